@@ -7,17 +7,27 @@ from pathlib import Path
 from farm.setup import cache_folder
 from farm.workspace import Workspace, say
 from hil.results import ExitStatus
+from hil.suite import load_cases
 
 _LONGEST_INPUT = 4096
 
 
-def _seed(target: str, corpus: Path, root: Path, hhc: Path) -> None:
+def _seed_compiler(corpus: Path, root: Path, _: Path) -> None:
     for source in sorted(root.glob("tests/conformance/*.hl")):
-        if target == "compiler":
-            (corpus / source.name).write_bytes(source.read_bytes()[:_LONGEST_INPUT])
-        for level in ("-O0", "-Os") * (target == "image"):
-            command = [hhc, level, "-o", corpus / f"{source.stem}{level}", source]
-            subprocess.run(command, stderr=subprocess.DEVNULL, check=True)
+        (corpus / source.name).write_bytes(source.read_bytes()[:_LONGEST_INPUT])
+
+
+def _seed_image(corpus: Path, root: Path, hhc: Path) -> None:
+    command: list[str | Path] = [hhc, "--board=mps2-an385", "-o", suite := corpus / "suite"]
+    for options in (
+        ["--library-tests", *root.glob("stdlib/*.hl")],
+        ["-O0", "--programs", *root.glob("tests/conformance/*.hl")],
+    ):
+        subprocess.run([*command, *options], stderr=subprocess.DEVNULL, check=True)
+        for case in load_cases(suite):
+            if 0 < len(case.image) <= _LONGEST_INPUT:
+                (corpus / case.name.replace("/", "_")).write_bytes(case.image)
+    suite.unlink()
 
 
 def fuzz(workspace: Workspace, arguments: Namespace) -> ExitStatus:
@@ -25,7 +35,8 @@ def fuzz(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     outputs = workspace.bazel.build(f"//tests/fuzz:{target}", "//compiler:hhc")
     corpus = cache_folder() / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
-    _seed(target, corpus, workspace.root, outputs / "compiler/hhc")
+    if seed := {"compiler": _seed_compiler, "image": _seed_image}.get(target):
+        seed(corpus, workspace.root, outputs / "compiler/hhc")
     findings = workspace.reports(name="fuzz")
     options = [f"-max_total_time={arguments.seconds}", f"-max_len={_LONGEST_INPUT}", "-timeout=120"]
     options += [f"-artifact_prefix={findings}/{target}-", "-print_final_stats=1"]

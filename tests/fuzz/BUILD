@@ -21,7 +21,11 @@ fuzz_target(
 
 fuzz_target(
     name = "image",
-    deps = ["//platforms/configs:full"],
+    deps = [
+        "//platforms/configs:full",
+        "//platforms/devices:declarations",
+        "//platforms/guests",
+    ],
 )
 
 fuzz_target(

@@ -1,5 +1,7 @@
 // Any text either is refused with a message, or gives an image that the verifier accepts.
+#include <array>
 #include <cstdlib>
+#include <sstream>
 #include <vector>
 
 #include "compiler/built_in.h"
@@ -24,18 +26,32 @@ const Target& Host() {
   return kHost;
 }
 
-}  // namespace
-
-// Reading the whole library takes most of the time, so only a text with threads gets it.
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const std::string_view text(reinterpret_cast<const char*>(data), size);
+// Reading the library would take most of the time, so a text gets its macros, without their tests
+// and comments, and the rest only if it has threads.
+std::vector<Source> Library(bool is_whole) {
   std::vector<Source> sources;
   for (const EmbeddedFile& file : LibraryFiles()) {
-    if (file.path.ends_with("/syntax.hl") || file.path.ends_with("/variadic.hl") ||
-        file.path.ends_with("/list.hl") || text.find("run-threads") != std::string_view::npos) {
-      sources.emplace_back(std::string(file.path), file.text, true);
+    if (!is_whole && !file.path.ends_with("/syntax.hl")) continue;
+    std::istringstream lines{std::string(file.text)};
+    std::string kept;
+    bool is_test = false;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with('('))
+        is_test = line.starts_with("(def-") && !line.starts_with("(def-syntax");
+      if (line.starts_with('#') || !(is_test || line.starts_with(';'))) kept += line + "\n";
     }
+    sources.emplace_back(std::string(file.path), kept, true);
   }
+  return sources;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const std::array kLibraries{Library(false), Library(true)};
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  std::vector<Source> sources =
+      kLibraries.at(text.find("run-threads") != std::string_view::npos ? 1 : 0);
   sources.emplace_back("fuzz.hl", text, false);
   Options options;
   options.passes = size % 4 == 0   ? Passes{}

@@ -1,7 +1,12 @@
 // Any bytes, with their header repaired, are refused or else run inside the VM's own memory. The
 // image, the stack, the heap and the table of streams are an allocation each, of just their size.
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
 #include <vector>
 
+#include "platforms/devices/devices.h"
+#include "platforms/guests/guests.h"
 #include "vm/builtins/core.h"
 #include "vm/builtins/crypto.h"
 #include "vm/builtins/streams.h"
@@ -12,7 +17,10 @@ namespace {
 
 using namespace hh;
 
-constexpr auto kDeclared = JoinGroups(builtins::kCore, builtins::kCrypto, builtins::kStreams);
+// As mps2-an385 numbers them, for which the first inputs are compiled.
+constexpr auto kDeclared =
+    JoinGroups(builtins::kCore, builtins::kCrypto, builtins::kStreams, devices::kLed,
+               devices::kUart, devices::kWatchdog, guests::kGroup);
 constexpr auto kTable = MakeBuiltinTable<kDeclared>();
 constexpr Version kAnyVersion{3, 0, 0};
 constexpr Configuration kFuzzed{kAnyVersion, 0, kTable};
@@ -28,7 +36,42 @@ struct Sink final : Host {
   std::size_t written = 0;
 };
 
+// A guest's image is a string in its host's, and so must be repaired first.
+void Repair(std::span<std::uint8_t> image) {
+  for (std::size_t at = image.size() - kHeaderSize; at > 0; --at) {
+    const std::size_t length = Read32(&image[at + 4]);
+    if (std::equal(&image[at], &image[at + 3], "HHL") && length >= kHeaderSize &&
+        length <= image.size() - at) {
+      WriteHeader(image.subspan(at, length), {kAnyVersion, 1, 0});
+    }
+  }
+  WriteHeader(image, {kAnyVersion, 1, 0});
+}
+
 }  // namespace
+
+std::int32_t drivers::SetLed(std::uint32_t led, bool /*is_lit*/) {
+  return led == 0 ? 0 : kNoSuchDevice;
+}
+void* drivers::TakeGuestMemory(std::size_t bytes) {
+  return bytes < 65536 ? std::malloc(bytes) : nullptr;
+}
+void drivers::ReturnGuestMemory(void* memory) { std::free(memory); }
+
+// It fills all the room that it is given, and reads all that it is sent.
+const StreamKind drivers::kUart{
+    .open = [](Context&, Stream&, Arguments) { return Error::kNone; },
+    .read =
+        [](Context&, Stream&, std::span<std::uint8_t>& room) {
+          std::fill(room.begin(), room.end(), 'u');
+          room = room.last(0);
+          return Error::kNone;
+        },
+    .write =
+        [](Context& context, Stream&, Bytes& bytes) {
+          return context.host->Write(std::exchange(bytes, bytes.last(0))) ? Error::kNone
+                                                                          : Error::kOutputFailed;
+        }};
 
 // The compiler's letter, which the VM ignores, chooses the sizes.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -37,7 +80,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::vector<Value> stack(200 - data[22] % 192);
   std::vector<Word> heap(1100 - std::size_t{4} * data[23]);
   std::vector<Stream> table(2);
-  WriteHeader(image, {kAnyVersion, 1, 0});
+  Repair(image);
 
   Sink sink;
   Machine machine(kFuzzed, sink, stack, heap, 256);

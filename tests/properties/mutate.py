@@ -96,7 +96,7 @@ def main() -> int:
         if is_caught(board, folder, list(sources), set()) is not False:
             sys.exit("the library's tests do not pass as it is")
         passing = {case.image for file in sources for case in cases_of(folder, file) or []}
-        while len(verdicts) < arguments.count:
+        while mutants and len(verdicts) < arguments.count:
             it = mutants.pop()
             path, source = folder / "stdlib" / it.file, sources[it.file]
             path.write_text(it.applied(source))
@@ -107,7 +107,9 @@ def main() -> int:
             verdicts += [] if verdict is None else [verdict]
             if verdict is False:
                 line = source.count("\n", 0, it.at) + 1
-                print(f"stdlib/{it.file}:{line}: {it.old} to {it.new} survives", flush=True)
+                column = it.at - source.rfind("\n", 0, it.at)
+                place = f"stdlib/{it.file}:{line}:{column}"
+                print(f"{place}: {it.old} to {it.new} survives", flush=True)
     print(f"caught {sum(verdicts)} of {len(verdicts)}, drawn from {len(mutants) + len(verdicts)}")
     return 100 * sum(verdicts) < _TARGET_PERCENT * len(verdicts)
 
