@@ -20,8 +20,8 @@ def _seed_compiler(corpus: Path, root: Path, _: Path) -> None:
 def _seed_image(corpus: Path, root: Path, hhc: Path) -> None:
     command: list[str | Path] = [hhc, "--board=mps2-an385", "-o", suite := corpus / "suite"]
     for options in (
-        ["--library-tests", *root.glob("stdlib/*.hl")],
-        ["-O0", "--programs", *root.glob("tests/conformance/*.hl")],
+        ["--library-tests", *map(str, root.glob("stdlib/*.hl"))],
+        ["-O0", "--programs", *map(str, root.glob("tests/conformance/*.hl"))],
     ):
         subprocess.run([*command, *options], stderr=subprocess.DEVNULL, check=True)
         for case in load_cases(suite):
