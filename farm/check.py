@@ -2,6 +2,7 @@
 
 import tempfile
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from farm.options import define_options
 from farm.report import Tally
 from farm.tools import tools_for
 from farm.workspace import Workspace, check_known, say
+from hil.errors import InputError
 from hil.fit import Reference
 from hil.results import ExitStatus, Result, Status, exit_status
 from hil.runner import SuiteRun
@@ -27,18 +29,18 @@ def print_result(result: Result) -> None:
 def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     tools = tools_for(workspace, board_name(workspace, arguments), arguments.config)
     host = tools_for(workspace, "host", "minimal" if arguments.config == "minimal" else "full")
-    cases = {}
+    options = ["--tests", *define_options(arguments)]
     with tempfile.TemporaryDirectory() as scratch:
-        # A user's own configuration may have builtins that the reference lacks.
-        for it in dict.fromkeys(
-            [tools, host] if host.firmware.config == arguments.config else [tools]
-        ):
-            it.compile(
-                Path(scratch, "suite"), ["--tests", *define_options(arguments)], arguments.files
-            )
-            cases[it] = load_cases(Path(scratch, "suite"))
-    check_known("case", arguments.case, [it.name for it in cases[tools]])
-    chosen = [it for it in cases[tools] if not arguments.case or it.name in arguments.case]
+        suite = Path(scratch, "suite")
+        tools.compile(suite, options, arguments.files)
+        cases, on_host = load_cases(suite), []
+        # With an extension, or if it is for this board alone, no case can be measured on the host.
+        with suppress(InputError):
+            if host.firmware.config == arguments.config and host != tools:
+                host.compile(suite, options, arguments.files, is_quiet=True)
+                on_host = load_cases(suite)
+    check_known("case", arguments.case, [it.name for it in cases])
+    chosen = [it for it in cases if not arguments.case or it.name in arguments.case]
 
     results = []
     with (
@@ -48,7 +50,7 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         run = SuiteRun(
             "check",
             board,
-            Reference(large, cases.get(host, [])),
+            Reference(large, cases if host == tools else on_host),
             replace(terms, seconds=arguments.seconds),
         )
         for result in run.run(chosen):

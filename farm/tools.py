@@ -41,6 +41,7 @@ class Tools:
         options: Sequence[str],
         files: Sequence[str | Path],
         cwd: Path | None = None,
+        is_quiet: bool = False,
     ) -> None:
         """The compiler's own messages go to standard error."""
         command: list[str | Path] = [
@@ -50,7 +51,8 @@ class Tools:
             "-o",
             output,
         ]
-        if status := subprocess.call([*command, *options, "--", *files], cwd=cwd):
+        messages = subprocess.DEVNULL if is_quiet else None
+        if status := subprocess.call([*command, *options, "--", *files], cwd=cwd, stderr=messages):
             raise (InputError if status == InputError.status else ToolError)("nothing was run")
 
 

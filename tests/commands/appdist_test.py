@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import json
 import re
 import signal
 import ssl
@@ -81,6 +82,18 @@ def test_only_what_passed_is_published(appdist, tmp_path):
     appdist("enrol", "c", "--board=microbit", "--line=console")
     assert "no image for 1 of the units" in appdist("assign", "app", "--group=all", expect=1).stderr
     assert appdist("status").stdout.count("app@1") == 3
+
+
+def test_a_units_failure_is_explained_from_the_published_image(tree, appdist, tmp_path):
+    (tmp_path / "a.hl").write_text(APP.format(works="t"))
+    appdist("publish", "app", "a.hl")
+    with open_registry(tmp_path / "fleet") as registry:
+        (row,) = registry.rows("SELECT debug FROM images")
+    debug = json.loads(row["debug"])
+    offset = next(it[0] for it in debug["lines"] if it[1:3] == ["a.hl", 2])
+    report = f"wrong-type {debug['checksum'] >> 4:x} {offset}"
+    said = tree.hh("explain", report, "--fleet", tmp_path / "fleet", expect=0).stdout
+    assert "at a.hl:2 in app" in said
 
 
 def test_the_exported_fleet_is_what_the_matrix_reads(tree, appdist, tmp_path):

@@ -133,6 +133,17 @@ def test_a_person_looks_after_a_unit(scratch, rig):
     assert rig.read_text() == before
 
 
+def test_a_unit_is_profiled_and_then_runs_a_check(scratch, rig):
+    scratch.write(
+        "a.hl", "(def (down n)\n(if n (down (- n 1))))\n(down 9) (def-test it (down nil))"
+    )
+    where = ["a.hl", "--rig", "mps2-an385-1", "--rigs", rig]
+    scratch.hh("profile", *where, expect=0)
+    calls = json.loads((scratch.out / "profile/profile.json").read_bytes())["calls"]
+    assert {it["caller"]: it["count"] for it in calls} == {"the top level": 1, "down": 9}
+    assert "the case checked nothing" in scratch.hh("check", *where, expect=1).stdout
+
+
 def test_the_matrix_runs_on_a_rig_and_a_release_records_a_physical_pass(scratch, rig):
     for name in ("tests/conformance", "tests/language"):  # Keeps these whole runs short.
         for file in sorted((scratch.root / name).glob("*.hl"))[1:]:

@@ -130,6 +130,11 @@ def test_check_is_green_only_if_its_cases_pass(hh, board):
     hh(DEEP, "check", "a.hl", "--board", board, expect=2)
 
 
+def test_check_gives_a_warning_once(hh):
+    source = "(def-test it (set unused 1) (fail-unless t))"
+    assert hh(source, "check", "a.hl", "--board", "microbit", expect=0).stderr.count("warning") == 1
+
+
 def test_the_tutorial_does_what_it_says(hh, tree):
     blocks = re.findall(
         r"```lisp\n(.*?)```", (tree.root / "docs/tutorial.md").read_text(), re.DOTALL
