@@ -12,11 +12,14 @@ from pathlib import Path
 
 from hil.errors import ToolError
 
+REPORT_PACKAGES = ["python3-jinja2", "python3-rich", "python3-serial"]
 BUILD_PACKAGES = [
+    *REPORT_PACKAGES,
     "bazel-rules-cc",
     "bazel-skylib",
     "g++",
     "g++-arm-linux-gnueabi",
+    "g++-powerpc-linux-gnu",
     "gcc-arm-none-eabi",
     "git",
     "googletest",
@@ -26,15 +29,15 @@ BUILD_PACKAGES = [
     "libstdc++-arm-none-eabi-newlib",
     "nettle-dev",
     "nlohmann-json3-dev",
-    "python3-jinja2",
     "python3-pyelftools",
-    "python3-rich",
-    "python3-serial",
     "qemu-system-arm",
     "qemu-user",
+    "zip",
 ]
-TOOL_PREFIXES = ["arm-linux-gnueabi-", "arm-none-eabi-", ""]
+TOOL_PREFIXES = ["arm-linux-gnueabi-", "arm-none-eabi-", "powerpc-linux-gnu-", ""]
+PACKAGE_PACKAGES = ["help2man"]
 TEST_PACKAGES = [
+    *PACKAGE_PACKAGES,
     "clang-format",
     "clang-tidy",
     "lcov",
@@ -43,10 +46,17 @@ TEST_PACKAGES = [
     "python3-pytest",
     "ser2net",
 ]
+REMOTE_PACKAGES = [
+    "bazel-bootstrap",
+    "bazel-bootstrap-source",
+    "iproute2",
+    "nginx-light",
+    "python3-pytest",
+]
 BENCH_PACKAGES = ["lua5.4"]
 FUZZ_PACKAGES = ["clang", "libclang-rt-14-dev"]
 MICROPYTHON = ["micropython=1.29.0"]
-LINTERS = ["buildifier=8.5.1", "mypy=2.3.0", "ruff=0.16.9"]
+LINTERS = ["actionlint=1.7.12", "buildifier=8.5.1", "mypy=2.3.0", "ruff=0.16.9"]
 
 _CONDA_CLIENTS = ["micromamba", "mamba", "conda"]
 

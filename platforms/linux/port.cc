@@ -41,6 +41,8 @@ void OnFault(int signal, siginfo_t* /*info*/, void* context) {
   const auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
 #ifdef __arm__
   firmware::OnFault(signal, registers.arm_pc, registers.arm_lr);
+#elif defined(__powerpc__)
+  firmware::OnFault(signal, registers.regs->nip, registers.regs->link);
 #else
   firmware::OnFault(signal, registers.gregs[REG_RIP], 0);
 #endif

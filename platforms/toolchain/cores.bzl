@@ -35,4 +35,5 @@ CORES = {
     "native-collect-always": _linux("", ["-O1", "-DHH_COLLECT_ALWAYS"] + _SANITIZERS, []),
     "native-fuzz": _linux("", ["-O1", "-g1", "-fconstexpr-steps=100000000", "-fsanitize=fuzzer-no-link"] + _SANITIZERS + ["-fno-sanitize=vptr,function"], ["-fsanitize=fuzzer"], "clang++"),
     "native-sanitized": _linux("", ["-Og"] + _SANITIZERS, []),
+    "powerpc-linux": _linux("powerpc-linux-gnu-"),
 }
