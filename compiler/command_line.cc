@@ -15,6 +15,7 @@ using Mode = CommandLine::Mode;
 
 enum LongOption : int {
   kBoard = 256,
+  kBrief,
   kConfig,
   kTarget,
   kLibrary,
@@ -30,7 +31,7 @@ enum LongOption : int {
   kPrograms
 };
 
-constexpr std::array<argp_option, 21> kOptions{{
+constexpr std::array<argp_option, 22> kOptions{{
     {nullptr, 'D', "NAME", 0, "Define NAME for #ifdef", 0},
     {nullptr, 'g', nullptr, 0, "Also write OUT.hlo.lines, for backtraces; with -S, show the source",
      0},
@@ -54,6 +55,8 @@ constexpr std::array<argp_option, 21> kOptions{{
     {"tests", kTests, nullptr, 0, "The tests in the FILEs", 1},
     {"library-tests", kLibraryTests, nullptr, 0, "The tests in these files of the library", 1},
     {"programs", kPrograms, nullptr, 0, "Each FILE on its own, which must print its .out", 1},
+    {"brief", kBrief, nullptr, 0, "With those, leave out the lines of the library's other files",
+     1},
     {},
 }};
 
@@ -92,6 +95,7 @@ error_t ParseOption(int key, char* argument, argp_state* state) {
     case kConfig:       command.config = value;             break;
     case kTarget:       command.target_file = value;        break;
     case kLibrary:      command.library_folder = value;     break;
+    case kBrief:        command.is_brief = true;            break;
     case kRom:          command.in_rom = true;              break;
     case kInspect:      command.mode = Mode::kInspection;   break;
     case kProbes:       command.has_probes = true;          break;

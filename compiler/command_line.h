@@ -42,6 +42,7 @@ struct CommandLine {
   bool in_rom = false;
   bool line_table = false;
   bool has_probes = false;
+  bool is_brief = false;
 };
 
 }  // namespace hh::compiler

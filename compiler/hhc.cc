@@ -123,7 +123,7 @@ void Run(const CommandLine& command) {
     use(compilation, sources.back());
   };
 
-  Suite suite;
+  Suite suite(command.is_brief);
   const auto add_tests = [&](Compilation& program, const Source&) { suite.AddTests(program); };
   switch (command.mode) {
     case Mode::kImage:

@@ -31,8 +31,8 @@ std::string NameOf(const Lambda* function) {
 
 // "lines" has rows of an offset, a file and a line, and then those of each macro's use and each
 // call that the code was inlined at. Made-up code has no file and line. "functions" has their
-// names.
-Json DebugTables(const LinkedImage& image) {
+// names. If `own` is given, the library's other files have 0 for every line.
+Json DebugTables(const LinkedImage& image, const Source* own = nullptr) {
   Json lines = Json::array();
   Json functions = Json::array();
   for (const auto& [offset, at] : image.lines) {
@@ -40,7 +40,8 @@ Json DebugTables(const LinkedImage& image) {
     Json names = Json::array();
     const auto add = [&](const Position& place, const std::string& name) {
       if (place.source == nullptr) return;
-      row.insert(row.end(), {place.source->name(), place.line()});
+      const bool has_line = own == nullptr || place.source == own || !place.source->is_library();
+      row.insert(row.end(), {place.source->name(), has_line ? place.line() : 0});
       names.push_back(name);
     };
     for (const Position* place = &at; place != nullptr; place = place->inlined_at) {
@@ -93,7 +94,7 @@ struct Suite::Cases {
   Json probes = Json::array();
 };
 
-Suite::Suite() : cases_(std::make_unique<Cases>()) {}
+Suite::Suite(bool is_brief) : is_brief_(is_brief), cases_(std::make_unique<Cases>()) {}
 Suite::~Suite() = default;
 
 void Suite::AddTests(Compilation& compilation) {
@@ -118,7 +119,7 @@ void Suite::Add(Compilation& compilation, const Unit* test, const TestHeading& h
   try {
     const LinkedImage image = compilation.Link(test);
     entry["image"] = ToHex(image.bytes);
-    entry.update(DebugTables(image));
+    entry.update(DebugTables(image, is_brief_ ? at.source : nullptr));
   } catch (const MissingBuiltin& missing) {
     entry["unavailable"] = missing.reason;
   }

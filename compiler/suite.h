@@ -15,7 +15,8 @@ std::string NamesJson(const Compilation& compilation);
 
 class Suite {
  public:
-  Suite();
+  // A brief one does not change when lines move in the library's other files.
+  explicit Suite(bool is_brief);
   ~Suite();
 
   // One case for each test. A case that needs a builtin which the target lacks says so instead of
@@ -33,6 +34,7 @@ class Suite {
 
   void Add(Compilation& compilation, const Unit* test, const TestHeading& heading, Position at);
 
+  bool is_brief_;
   std::unique_ptr<Cases> cases_;  // Keeps the JSON library out of this header.
 };
 

@@ -15,7 +15,11 @@ class Place:
     function: str = ""
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}" + f" in {self.function}" * bool(self.function)
+        return (
+            self.file
+            + f":{self.line}" * bool(self.line)
+            + f" in {self.function}" * bool(self.function)
+        )
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Case:
     name: str
     place: Place
     expects: str
-    """`checks`, `error` or `output`."""
+    """`checks`, `error` or `output`, or for GoogleTest `verdict`."""
     text: bytes
     """What the error must mention, or the exact output."""
     image: bytes

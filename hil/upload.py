@@ -10,12 +10,13 @@ _ADDRESSABLE = 0x10000
 
 def _longest_copy(image: bytes, at: int, previous: bytes) -> tuple[int, int]:
     """Where in `previous` the longest run from `at` lies, and its length; (0, 0) if too short."""
-    best = (0, 0)
-    for length in range(_SHORTEST_COPY, min(_LONGEST_PIECE, len(image) - at) + 1):
-        offset = previous.find(image[at : at + length], best[0])
-        if offset < 0:
-            break
-        best = (offset, length)
+    best, length, most = (0, 0), _SHORTEST_COPY, min(_LONGEST_PIECE, len(image) - at)
+    while length <= most and (offset := previous.find(image[at : at + length], best[0])) >= 0:
+        if previous.startswith(image[at : at + most], offset):
+            return offset, most
+        while previous.startswith(image[at + length : at + length + 1], offset + length):
+            length += 1
+        best, length = (offset, length), length + 1
     return best
 
 
