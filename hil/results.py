@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum, StrEnum
 from pathlib import Path
+from typing import Any
 
 
 class ExitStatus(IntEnum):
@@ -36,6 +37,8 @@ class Result:
     line: int = 0
     """Of the failure if that is known, else of the case."""
     backtrace: list[str] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    """In the code, for that backtrace."""
     bytes_needed: int | None = None
     bytes_available: int | None = None
     emulated: bool = False
@@ -62,5 +65,9 @@ def save_results(results: Iterable[Result], path: Path) -> None:
     path.write_text(json.dumps([asdict(result) for result in results]))
 
 
+def results_in(rows: Iterable[dict[str, Any]]) -> list[Result]:
+    return [Result(**it | {"status": Status(it["status"])}) for it in rows]
+
+
 def load_results(path: Path) -> list[Result]:
-    return [Result(**it | {"status": Status(it["status"])}) for it in json.loads(path.read_bytes())]
+    return results_in(json.loads(path.read_bytes()))

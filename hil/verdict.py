@@ -1,7 +1,9 @@
 """Whether an outcome is what a case expects. Only a positive end record passes."""
 
+from collections.abc import Iterable
+
 from hil.attempt import Ending, Outcome, Terms
-from hil.suite import Case
+from hil.suite import Case, LineTable
 from hil.text import printable
 
 _SHOWN_BYTES = 2000
@@ -41,6 +43,10 @@ def describe(outcome: Outcome, terms: Terms) -> str:
         Ending.OUT_OF_TIME: f"still running after {terms.seconds:g} s by the board's clock",
         Ending.TOO_MUCH_OUTPUT: f"it printed more than {terms.output_bytes:.0f} bytes",
     }[outcome.ending]
+
+
+def backtrace(message: str, lines: LineTable, offsets: Iterable[int]) -> str:
+    return "\n  at ".join([f"error: {message}", *map(str, lines.places(offsets))])
 
 
 def _first_difference(actual: bytes, expected: bytes) -> str:

@@ -1,7 +1,10 @@
 load("@rules_python//python:defs.bzl", "py_library")
 load("//tests:unit.bzl", "python_test")
 
-exports_files(["run_suite.py"])
+exports_files([
+    "run_image.py",
+    "run_suite.py",
+])
 
 # Public because every `hh_test` runs it.
 py_library(

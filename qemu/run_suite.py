@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 
 from hil.attempt import Terms
+from hil.board import RigError
+from hil.cc_cases import list_cases
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.junit import write_junit
@@ -27,22 +29,28 @@ def main() -> ExitStatus:
     parser.add_argument("--case-seconds", type=float, required=True)
     for option in ("--target", "--reference"):
         parser.add_argument(option, nargs=2, type=Path, metavar=("FIRMWARE", "CASES"))
+    parser.add_argument("--google-test", type=Path, metavar="FIRMWARE", help="in place of those")
     parser.add_argument("--case", action="append", help="run only this case")
     arguments = parser.parse_args()
 
-    cases = load_cases(arguments.target[1])
-    cases = [case for case in cases if not arguments.case or case.name in arguments.case]
+    target, large = (
+        getattr(arguments, it) or [arguments.google_test, None] for it in ("target", "reference")
+    )
     outputs = Path(os.environ["TEST_UNDECLARED_OUTPUTS_DIR"])
     seconds = float(os.environ.get("TEST_TIMEOUT", math.inf))
     deadline = time.monotonic() + max(seconds - _SECONDS_TO_REPORT, seconds / 2)
     results = []
     with (
-        EmulatedBoard(Firmware.load(arguments.target[0])) as board,
-        EmulatedBoard(Firmware.load(arguments.reference[0])) as large_board,
+        EmulatedBoard(Firmware.load(target[0])) as board,
+        EmulatedBoard(Firmware.load(large[0])) as large_board,
         (outputs / "serial.log").open("wb") as log,
     ):
-        reference = Reference(large_board, load_cases(arguments.reference[1]))
         terms = Terms(seconds=arguments.case_seconds, deadline=deadline, log=log)
+        reference = Reference(large_board, load_cases(large[1]) if large[1] else [])
+        cases = load_cases(target[1]) if target[1] else list_cases(board, terms)
+        if not cases:
+            raise RigError("it has no cases")
+        cases = [case for case in cases if not arguments.case or case.name in arguments.case]
         for result in SuiteRun(arguments.name, board, reference, terms).run(cases):
             results.append(result)
             if result.reason:
@@ -58,4 +66,8 @@ def main() -> ExitStatus:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except RigError as error:
+        print(printable(str(error)))
+        sys.exit(ExitStatus.UNTESTED)

@@ -4,13 +4,6 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("@rules_python//python:defs.bzl", "py_test")
 load("//rules/impl:platform.bzl", "built_for")
 
-_PLACES = {
-    "arm": ("//platforms/boards/bluegiga:platform", ["qemu-arm"]),
-    "collect-always": ("//tests/boards/collect-always:platform", []),
-    "host": ("//platforms/boards/host:platform", []),
-    "sanitized": ("//tests/boards/sanitized:platform", []),
-}
-
 def google_test(name, srcs, deps, on, data = []):
     """Declares the test NAME.PLACE for each place.
 
@@ -18,7 +11,7 @@ def google_test(name, srcs, deps, on, data = []):
       name: The stem of the tests' names.
       srcs: As for `cc_test`.
       deps: As for `cc_test`.
-      on: Some of `host`, `sanitized`, `collect-always` and `arm`, which runs under `qemu-arm`.
+      on: The checking builds of //tests/boards: `sanitized`, `collect-always` or both.
       data: As for `cc_test`.
     """
     cc_binary(
@@ -31,16 +24,15 @@ def google_test(name, srcs, deps, on, data = []):
         tags = ["manual"],
     )
     for place in on:
-        platform, emulator = _PLACES[place]
         binary = "{}_for_{}".format(name, place)
-        built_for(name = binary, testonly = True, binary = name, platform = platform)
+        built_for(name = binary, testonly = True, binary = name, platform = "//tests/boards/{}:platform".format(place))
 
         # buildifier: disable=native-sh-test
         native.sh_test(
             name = "{}.{}".format(name, place),
             srcs = ["//tests:exec.sh"],
-            args = emulator + ["$(rootpath {})".format(binary)],
-            data = data + [binary, "@hedgehog_tools//:qemu.txt"],
+            args = ["$(rootpath {})".format(binary)],
+            data = data + [binary],
         )
 
 def python_test(name, src = None, deps = [], data = [], timeout = "long"):

@@ -1,4 +1,6 @@
+load("@hedgehog_boards//:boards.bzl", "BOARDS")
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//rules:defs.bzl", "hh_cc_test")
 load("//tests:unit.bzl", "google_test")
 
 package(
@@ -76,17 +78,25 @@ cc_library(
     deps = ["//vm/builtins:core"],
 )
 
+TESTED = [
+    ":test_image",
+    "//vm/builtins:streams",
+]
+
 google_test(
     name = "vm_test",
     srcs = glob(["*_test.cc"]),
     on = [
-        "host",
         "sanitized",
         "collect-always",
-        "arm",
     ],
-    deps = [
-        ":test_image",
-        "//vm/builtins:streams",
-    ],
+    deps = TESTED,
+)
+
+hh_cc_test(
+    name = "vm-unit",
+    srcs = glob(["*_test.cc"]),
+    boards = [it for it in BOARDS if it.name in ("host", "bluegiga", "powerpc", "mps2-an385")],
+    copts = ["-O0"],
+    deps = TESTED,
 )

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <climits>
 #include <random>
 #include <string>
 #include <vector>
@@ -51,7 +52,7 @@ class HeapTest : public ::testing::Test, Host {
 
 TEST_F(HeapTest, IntegersSurviveAFieldOnBothSidesOfTheBoxingLimit) {
   for (const std::int32_t number :
-       {0, -1, 0x3FFFFFFF, 0x40000000, -0x40000000, -0x40000001, INT32_MAX, INT32_MIN}) {
+       {0, -1, 0x3FFFFFFF, 0x40000000, -0x40000000, -0x40000001, INT_MAX, INT_MIN}) {
     const std::uint32_t before = context_.heap.free_words();
     EXPECT_EQ(context_.heap.Unpack(context_.heap.Pack(Value::Int(number))), Value::Int(number));
     const bool is_small = number >= -0x40000000 && number <= 0x3FFFFFFF;

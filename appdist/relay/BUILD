@@ -1,4 +1,4 @@
-load("//rules/impl:application.bzl", "compiled_image")
+load("//rules/impl:image.bzl", "compiled_image")
 
 compiled_image(
     name = "relay",

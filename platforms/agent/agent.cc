@@ -13,7 +13,6 @@ namespace {
 constexpr std::int32_t kFuelPerSlice = 1000;
 constexpr std::uint32_t kMicrosecondsPerBeat = 100000;
 constexpr std::size_t kMaxBacktrace = 16;
-constexpr std::size_t kBuildIdBytes = 8;
 constexpr std::size_t kMemoryPerStream = 2048;
 constexpr std::size_t kMostStreams = 64;
 
@@ -69,15 +68,8 @@ void Agent::Serve() {
 
 void Agent::Greet() {
   is_loading_ = false;
-  const Version& version = configuration_.version;
   const Bytes previous = upload_.previous();
-  const std::array<std::size_t, 10> fields{
-      kLinkRevision, version.major, version.minor,   version.patch,   configuration_.seed,
-      arena_.size(), window_,       previous.size(), Crc32(previous), build_id_.size()};
-  static constexpr std::array<std::uint8_t, 10> kWidths{1, 2, 2, 2, 4, 4, 2, 2, 4, 1};
-  for (std::size_t i = 0; i < fields.size(); ++i) link_.Put(fields[i], kWidths[i]);
-  link_.Put(build_id_);
-  link_.Reply(Record::kGreeting);
+  link_.Greet(configuration_, arena_.size(), window_, previous, build_id_);
 }
 
 // What is called once is inlined, to save flash.
@@ -238,15 +230,9 @@ void Agent::FlushOutput() {
   if (link_.size() > 0) Report(Record::kOutput);
 }
 
-// Sends a record, and waits until the host asks for the next or starts afresh.
 void Agent::Report(Record record) {
   const std::uint32_t start = port::Microseconds();
-  Request request{};
-  do {
-    link_.Reply(std::exchange(record, Record::kIgnored));
-    request = static_cast<Request>(link_.Await().type);
-  } while (request != Request::kNext && request != Request::kHello);
-  abandoned_ = request == Request::kHello;
+  abandoned_ = !link_.Report(record);
   time_waiting_for_host_ += port::Microseconds() - start;
 }
 

@@ -5,11 +5,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "platforms/agent/frame.h"
 #include "platforms/agent/protocol.h"
+#include "vm/configuration.h"
 
 namespace hh::agent {
+
+inline constexpr std::size_t kBuildIdBytes = 8;
 
 class Link {
  public:
@@ -24,6 +28,30 @@ class Link {
 
   void Reply(Record record);
   bool owes_reply() const { return in_session_ && sent_.empty(); }
+
+  // These two are inlined to save flash.
+  // Replies, and waits until the host asks for the next record. False if it starts afresh instead.
+  [[gnu::always_inline]] bool Report(Record record) {
+    Request request{};
+    do {
+      Reply(std::exchange(record, Record::kIgnored));
+      request = static_cast<Request>(Await().type);
+    } while (request != Request::kNext && request != Request::kHello);
+    return request != Request::kHello;
+  }
+
+  // `window` is at most `kFrameCapacity`.
+  [[gnu::always_inline]] void Greet(const Configuration& configuration, std::size_t free_bytes,
+                                    std::size_t window, Bytes previous, const Bytes& build_id) {
+    const auto& [major, minor, patch] = configuration.version;
+    const std::array<std::size_t, 10> fields{
+        kLinkRevision, major,  minor,           patch,           configuration.seed,
+        free_bytes,    window, previous.size(), Crc32(previous), build_id.size()};
+    static constexpr std::array<std::uint8_t, 10> kWidths{1, 2, 2, 2, 4, 4, 2, 2, 4, 1};
+    for (std::size_t i = 0; i < fields.size(); ++i) Put(fields[i], kWidths[i]);
+    Put(build_id);
+    Reply(Record::kGreeting);
+  }
 
  private:
   std::size_t body_size_ = 0;

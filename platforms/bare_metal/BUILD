@@ -16,6 +16,7 @@ cc_library(
     name = "board",
     hdrs = [
         "board.h",
+        "cmsdk_uart.h",
         "pl011.h",
         "ring.h",
         "sp805.h",

@@ -6,11 +6,12 @@ cached result.
 
 load(":cores.bzl", "CORES")
 
-_EMULATORS = ["qemu-arm", "qemu-system-arm"]
+_EMULATORS = ["qemu-arm", "qemu-ppc", "qemu-system-arm"]
 
 _BUILD = """\
 exports_files(glob(["*.txt"]))
 filegroup(name = "compilers", srcs = glob(["*g++.txt"], exclude = ["clang++.txt"]), visibility = ["//visibility:public"])
+sh_test(name = "same_tools", srcs = ["same_tools.sh"], args = ["$(rootpath versions.txt)"], data = ["versions.txt"], size = "small")
 """
 
 def _run(ctx, program, *arguments):
@@ -32,6 +33,7 @@ def _include_directories(ctx, compiler):
 
 def _installed_tools_impl(ctx):
     includes = {}
+    programs = list(_EMULATORS)
     for compiler, prefix in {core.compiler: core.prefix for core in CORES.values()}.items():
         ctx.watch("/usr/bin/" + compiler)
 
@@ -39,6 +41,9 @@ def _installed_tools_impl(ctx):
         is_absent = compiler == "clang++" and not ctx.path("/usr/bin/" + compiler).exists
         includes[compiler] = [] if is_absent else _include_directories(ctx, compiler)
         ctx.file(compiler + ".txt", "" if is_absent else _version(ctx, compiler) + _version(ctx, prefix + "ld"))
+        programs += [] if compiler == "clang++" else [compiler, prefix + "ld"]
+    ctx.file("versions.txt", "".join(["/usr/bin/{} {}".format(it, _version(ctx, it)) for it in programs]))
+    ctx.symlink(Label(":same_tools.sh"), "same_tools.sh")
     ctx.file("qemu.txt", "".join([_version(ctx, emulator) for emulator in _EMULATORS]))
     ctx.file("includes.bzl", "INCLUDE_DIRECTORIES = {}\n".format(includes))
     ctx.file("BUILD", _BUILD)

@@ -2,33 +2,10 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load(":firmware.bzl", "firmware")
-load(":platform.bzl", "to_host")
+load(":image.bzl", "compiled_image")
 load(":target.bzl", "target_label")
 
 _LONGEST_WATCHDOG_MS = 100000
-
-def _image_impl(ctx):
-    image, lines = ctx.outputs.out, ctx.outputs.lines
-    options = ["--rom", "-g", "--target", ctx.file.target.path, "-o", image.path]
-    ctx.actions.run(
-        executable = ctx.executable._compiler,
-        arguments = options + ["-D" + it for it in ctx.attr.defines] + [it.path for it in ctx.files.srcs],
-        inputs = ctx.files.srcs + [ctx.file.target],
-        outputs = [image, lines],
-        mnemonic = "HhCompile",
-    )
-
-compiled_image = rule(
-    implementation = _image_impl,
-    attrs = {
-        "defines": attr.string_list(),
-        "lines": attr.output(),
-        "out": attr.output(),
-        "srcs": attr.label_list(allow_files = [".hl"], allow_empty = False),
-        "target": attr.label(allow_single_file = True, cfg = to_host),
-        "_compiler": attr.label(default = "//compiler:hhc", cfg = to_host, executable = True),
-    },
-)
 
 def _source_impl(ctx):
     ctx.actions.expand_template(
@@ -47,13 +24,14 @@ _source = rule(
     },
 )
 
-def hh_firmware(name, srcs, board, config = Label("//platforms/configs:full"), defines = [], stack_bytes = 0, streams = 4, watchdog_ms = 0, visibility = None):
+def hh_firmware(name, srcs, board, deps = [], config = Label("//platforms/configs:full"), defines = [], stack_bytes = 0, streams = 4, watchdog_ms = 0, visibility = None):
     """Links an application into a board's firmware, as NAME.elf and NAME.bin.
 
     Args:
       name: The firmware's name.
       srcs: The sources, in order.
       board: The label of the board's package.
+      deps: `hh_library`s.
       config: The label of the configuration.
       defines: Names for `#ifdef`.
       stack_bytes: The VM's stack; with 0, a quarter of the free RAM. The rest is its heap.
@@ -65,7 +43,7 @@ def hh_firmware(name, srcs, board, config = Label("//platforms/configs:full"), d
         fail("stack_bytes and streams must not be negative, and watchdog_ms must be from 0 to", _LONGEST_WATCHDOG_MS)
     board, config = [native.package_relative_label(it) for it in [board, config]]
     settings = {"{stack_bytes}": str(stack_bytes), "{streams}": str(streams), "{watchdog_ms}": str(watchdog_ms)}
-    _linked(name, name, Label("//platforms/application"), srcs, board, config, defines, settings, visibility)
+    _linked(name, name, Label("//platforms/application"), board, config, settings, visibility, srcs = srcs, deps = deps, defines = defines)
 
 def _no_field_firmware_impl(ctx):
     why = " ".join([
@@ -95,19 +73,11 @@ def field_firmware(name, board, is_possible, streams):
         return
     settings = {"{stack_bytes}": "0", "{streams}": str(streams), "{watchdog_ms}": "0"}
     sources = [Label("//platforms/field:bootstrap.hl")]
-    _linked(name, board.name + "-field", Label("//platforms/field:main"), sources, board, Label("//platforms/configs:full"), [], settings, public)
+    _linked(name, board.name + "-field", Label("//platforms/field:main"), board, Label("//platforms/configs:full"), settings, public, srcs = sources)
 
-def _linked(name, stem, main, srcs, board, config, defines, settings, visibility):
+def _linked(name, stem, main, board, config, settings, visibility, **program):
     description, builtins = [target_label(board, config, it) for it in [".json", "_builtins"]]
-    compiled_image(
-        name = name + "_image",
-        srcs = srcs,
-        defines = defines,
-        target = description,
-        out = name + ".hlo",
-        lines = name + ".hlo.lines",
-        tags = ["manual"],
-    )
+    compiled_image(name = name + "_image", target = description, out = name + ".hlo", lines = name + ".hlo.lines", tags = ["manual"], **program)
     _source(
         name = name + "_source",
         image = name + ".hlo",

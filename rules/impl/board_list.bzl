@@ -1,10 +1,29 @@
-"""Lists the folders of //platforms/boards, so that adding a board touches nothing else."""
+"""Lists the boards' folders, so that adding a board touches nothing else."""
+
+def _folders(folder):
+    children = folder.readdir(watch = "yes") if folder.is_dir else []
+    return sorted([it.basename for it in children if it.is_dir])
+
+def _labels(package, names):
+    return "[{}]".format(", ".join(['Label("{}/{}")'.format(package, it) for it in names]))
 
 def _board_list_impl(ctx):
-    folder = ctx.path(Label("//:WORKSPACE")).dirname.get_child("platforms", "boards")
-    names = sorted([child.basename for child in folder.readdir(watch = "yes") if child.is_dir])
-    labels = ['Label("@hedgehog//platforms/boards/{}")'.format(name) for name in names]
-    ctx.file("boards.bzl", "BOARDS = [{}]\n".format(", ".join(labels)))
+    shipped = _folders(ctx.path(Label("//:WORKSPACE")).dirname.get_child("platforms", "boards"))
+    folder = ctx.workspace_root.get_child("boards")
+    ctx.watch(folder)
+    own = []
+    for name in _folders(folder):
+        files = [folder.get_child(name, it) for it in ["BUILD", "BUILD.bazel"]]
+        for file in files:
+            ctx.watch(file)
+        if any([it.exists and "hh_board(" in ctx.read(it) for it in files]):
+            own.append(name)
+            if name in shipped:
+                fail("boards/{} has the name of one of Hedgehog's boards; choose another".format(name))
+    ctx.file("boards.bzl", "SHIPPED_BOARDS = {}\nBOARDS = SHIPPED_BOARDS + {}\n".format(
+        _labels("@hedgehog//platforms/boards", shipped),
+        _labels("@@//boards", own),  # buildifier: disable=canonical-repository
+    ))
     ctx.file("BUILD")
 
 board_list = repository_rule(implementation = _board_list_impl, local = True)

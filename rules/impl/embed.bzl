@@ -1,5 +1,6 @@
 """The generated sources of `hhc`."""
 
+load(":paths.bzl", "path_in_repository")
 load(":version.bzl", "LETTER_NUMBER", "compiler_version")
 
 def _embedded_files_impl(ctx):
@@ -9,7 +10,7 @@ def _embedded_files_impl(ctx):
         start, end = ["hh_{}_{}_{}".format(ctx.attr.function, index, it) for it in ["start", "end"]]
         lines.append('asm(R"(.pushsection .rodata; {}: .incbin "{}"; {}: .popsection)");'.format(start, file.path, end))
         lines.append('extern "C" const char {}[], {}[];'.format(start, end))
-        entries.append('{{"{}", {{{}, {}}}}}'.format(file.short_path, start, end))
+        entries.append('{{"{}", {{{}, {}}}}}'.format(path_in_repository(file), start, end))
     lines += [
         "std::span<const EmbeddedFile> {}() {{".format(ctx.attr.function),
         "  static const EmbeddedFile files[] = {{{}}};".format(", ".join(entries)),

@@ -6,8 +6,8 @@ load(":platform.bzl", "to_platform")
 _STAMP = Label("//platforms/configs:linked")
 
 def _firmware_impl(ctx):
-    elf, flat, facts = [ctx.actions.declare_file(ctx.attr.stem + it) for it in [".elf", ".bin", ".json"]]
-    objects = object_files(ctx.attr.builtins[0], lambda owner: owner != _STAMP)
+    elf, flat, facts = ctx.outputs.elf, ctx.outputs.flat, ctx.outputs.facts
+    objects = object_files(ctx.attr.builtins[0], lambda owner: owner != _STAMP) if ctx.attr.builtins else {}
     ctx.actions.run(
         executable = ctx.executable._finish,
         arguments = [json.encode({source: it.path for source, it in objects.items()}), str(ctx.attr.budget)] +
@@ -30,4 +30,5 @@ firmware = rule(
         "stem": attr.string(),
         "_finish": attr.label(default = "//rules/impl:finish_firmware", cfg = "exec", executable = True),
     },
+    outputs = {"elf": "%{stem}.elf", "facts": "%{stem}.json", "flat": "%{stem}.bin"},
 )

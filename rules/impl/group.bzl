@@ -1,6 +1,7 @@
 """Groups of builtins and constants. A user's extension is one, and so is each of Hedgehog's own."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":paths.bzl", "path_in_repository")
 
 GroupsInfo = provider(
     doc = "Groups, in the order that numbers their builtins.",
@@ -14,7 +15,7 @@ def groups_of(targets):
 # buildifier: disable=native-cc-info
 # buildifier: disable=native-cc-common
 def _groups_impl(ctx):
-    own = [struct(header = ctx.file.header.short_path, declarations = ctx.attr.declarations)] if ctx.file.header else []
+    own = [struct(header = path_in_repository(ctx.file.header), declarations = ctx.attr.declarations)] if ctx.file.header else []
     return [
         GroupsInfo(groups = groups_of(ctx.attr.groups) + own),
         cc_common.merge_cc_infos(direct_cc_infos = [it[CcInfo] for it in ctx.attr.groups + ctx.attr.libraries]),

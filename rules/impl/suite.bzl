@@ -1,9 +1,10 @@
 """The implementation of `hh_test`."""
 
 load("@hedgehog_boards//:boards.bzl", "BOARDS")
-load("@rules_python//python:defs.bzl", "py_test")
 load("//platforms/configs:configs.bzl", "CONFIGS")
-load(":target.bzl", "target_label")
+load(":library.bzl", "SOURCE_ATTRIBUTES", "sources_of")
+load(":runner.bzl", "runner_test")
+load(":target.bzl", "facts_label", "target_label")
 
 SuiteInfo = provider(
     doc = "A suite's sources, and how to compile them.",
@@ -17,38 +18,52 @@ SuiteInfo = provider(
 
 _HOST = Label("//platforms/boards/host")
 _HHC = Label("//compiler:hhc")
-_RUNNER = Label("//qemu:run_suite.py")
 
 def _suite_impl(ctx):
-    programs = [it.path for it in ctx.files.srcs if it.extension == "hl"]
-    arguments = ["--" + ctx.attr.kind, "-O2" if ctx.attr.optimise else "-O0"] + ["-D" + it for it in ctx.attr.defines] + programs
-    return [SuiteInfo(
-        name = ctx.label.name,
-        arguments = arguments,
-        files = ctx.files.srcs,
-        case_seconds = ctx.attr.case_seconds,
-    )]
+    if ctx.attr.deps and ctx.attr.kind != "tests":
+        fail("only the kind `tests` takes deps")
+    files = sources_of(ctx).to_list()
+    options = ["--" + ctx.attr.kind] + ([] if ctx.attr.optimise else ["-O0"]) + ["-D" + it for it in ctx.attr.defines]
+    arguments = options + [it.path for it in files if it.extension == "hl"]
+
+    # For the compilers of other releases, which run outside Bazel.
+    folder = ctx.label.name + ".suite/"
+    listing = ctx.actions.declare_file(folder + "arguments.json")
+    ctx.actions.write(listing, json.encode(arguments))
+    links = [ctx.actions.declare_file(folder + it.path) for it in files]
+    for link, file in zip(links, files):
+        ctx.actions.symlink(output = link, target_file = file)
+    return [
+        DefaultInfo(files = depset([listing] + links)),
+        SuiteInfo(name = ctx.label.name, arguments = arguments, files = files, case_seconds = ctx.attr.case_seconds),
+    ]
 
 _suite = rule(
     implementation = _suite_impl,
-    attrs = {
+    attrs = SOURCE_ATTRIBUTES | {
         "case_seconds": attr.int(),
         "defines": attr.string_list(),
         "kind": attr.string(values = ["library-tests", "programs", "tests"]),
         "optimise": attr.bool(),
-        "srcs": attr.label_list(allow_files = [".hl", ".out"], allow_empty = False),
+        "srcs": attr.label_list(allow_files = [".hl", ".out"]),
     },
 )
 
+# A test gets the brief form, so that it runs again only if its own code has changed. `./hh` asks for
+# the other when it needs a backtrace.
 def _compiled_suite_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
-    ctx.actions.run(
-        executable = ctx.executable.compiler,
-        arguments = ["--target", ctx.file.target.path, "-o", ctx.outputs.out.path] + suite.arguments + ctx.attr.options,
-        inputs = suite.files + [ctx.file.target],
-        outputs = [ctx.outputs.out],
-        mnemonic = "HhCompile",
-    )
+    whole = ctx.actions.declare_file(ctx.outputs.out.basename + ".lines")
+    for output, options in [(ctx.outputs.out, ["--brief"]), (whole, [])]:
+        ctx.actions.run(
+            executable = ctx.executable.compiler,
+            arguments = ["--target", ctx.file.target.path, "-o", output.path] + suite.arguments + ctx.attr.options + options,
+            inputs = suite.files + [ctx.file.target],
+            outputs = [output],
+            mnemonic = "HhCompile",
+            execution_requirements = {"no-sandbox": ""},  # Making one takes as long as the compiler does.
+        )
+    return [OutputGroupInfo(lines = [whole])]
 
 _compiled_suite = rule(
     implementation = _compiled_suite_impl,
@@ -89,34 +104,20 @@ def board_test(name, board, config, case_seconds, compiler = _HHC, options = [],
       reference: The board on which a case that runs short of memory is measured.
       tags: For the test.
     """
-    arguments = ["--name", name, "--case-seconds", str(case_seconds)]
-    data = {"@hedgehog_tools//:qemu.txt": None}
-    for option, where, how in [("--target", board, (compiler, options)), ("--reference", reference, (_HHC, []))]:
-        cases = _compile(name, where, config, *how)
-        firmware = target_label(where, config)
-        facts = "{}/{}-{}.json".format(firmware.package, where.name, config.name)
-        arguments += [option, facts, "$(rootpath {})".format(cases)]
-        data |= {cases: None, firmware: None}
-    tested = target_label(board, config)
-    py_test(
-        name = "{}.{}.{}".format(name, board.name, config.name),
-        srcs = [_RUNNER],
-        main = _RUNNER,
-        args = arguments,
-        data = data.keys(),
-        deps = [Label("//qemu")],
-        tags = tags + ["firmware=//{}:{}".format(tested.package, tested.name)],
-        size = "small",
-        timeout = "long",
-    )
+    files = {
+        option: [facts_label(where, config), _compile(name, where, config, *how)]
+        for option, where, how in [("--target", board, (compiler, options)), ("--reference", reference, (_HHC, []))]
+    }
+    runner_test(name, board, config, case_seconds, files, [target_label(it, config) for it in [board, reference]], tags)
 
-def hh_test(name, srcs, kind = "tests", defines = [], optimise = True, boards = BOARDS, configs = CONFIGS, case_seconds = 10):
+def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise = True, boards = BOARDS, configs = CONFIGS, case_seconds = 10):
     """Declares a suite, and a test NAME.BOARD.CONFIG for each board and configuration.
 
     Args:
       name: The suite's name in reports. It must be unique in the workspace.
       srcs: The sources, in order.
-      kind: `tests` runs the `def-test`s in `srcs`. `programs` runs each `.hl` on its own, and
+      deps: `hh_library`s.
+      kind: `tests` runs the `def-test`s in `srcs` and `deps`. `programs` runs each `.hl` on its own, and
         compares what it prints with the `.out` beside it. `library-tests` is for the library.
       defines: Names for `#ifdef`.
       optimise: Whether to compile with `-O2` or with `-O0`.
@@ -127,10 +128,12 @@ def hh_test(name, srcs, kind = "tests", defines = [], optimise = True, boards = 
     _suite(
         name = name,
         srcs = srcs,
+        deps = deps,
         kind = kind,
         defines = defines,
         optimise = optimise,
         case_seconds = case_seconds,
+        tags = ["manual"],
         visibility = ["//visibility:public"],
     )
     for board in boards:

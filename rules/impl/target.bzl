@@ -17,6 +17,10 @@ def target_label(board, config, suffix = ""):
         return board.same_package_label(config.name + suffix)
     return config.same_package_label("{}-{}{}".format(config.name, board.name, suffix))
 
+def facts_label(board, config):
+    """The label of the JSON file that lies beside a target's firmware."""
+    return target_label(board, config).same_package_label("{}-{}.json".format(board.name, config.name))
+
 def _sources_impl(ctx):
     groups = groups_of(ctx.attr.groups)
     for template, output in zip(ctx.files.templates, ctx.outputs.outs):

@@ -1,4 +1,4 @@
-load("@hedgehog_boards//:boards.bzl", "BOARDS")
+load("@hedgehog_boards//:boards.bzl", "SHIPPED_BOARDS")
 load("@rules_python//python:defs.bzl", "py_binary")
 load("//rules:defs.bzl", "hh_test")
 load(":manual.bzl", "manual")
@@ -21,11 +21,8 @@ manual(
     examples = "examples.hl",
     page = "reference.html",
     targets = [
-        "//{}:{}.json".format(
-            package_relative_label(board).package,
-            config,
-        )
-        for board in BOARDS
+        board.same_package_label(config + ".json")
+        for board in SHIPPED_BOARDS
         for config in [
             "full",
             "minimal",

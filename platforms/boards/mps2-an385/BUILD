@@ -4,9 +4,9 @@ hh_board(
     name = "mps2-an385",
     srcs = [
         "board.cc",
+        "clock.h",
         "devices.cc",
         "guest_memory.cc",
-        "uart.h",
     ],
     core = "cortex-m3",
     # The order numbers the builtins.

@@ -1,11 +1,12 @@
 // Port 1 is UART1. The LEDs are the two of the FPGA's own register.
+#include "platforms/bare_metal/cmsdk_uart.h"
 #include "platforms/bare_metal/sp805.h"
 #include "platforms/bare_metal/uart_stream.h"
-#include "platforms/boards/mps2-an385/uart.h"
+#include "platforms/boards/mps2-an385/clock.h"
 
 namespace hh {
 
-using Uart1 = board::CmsdkUart<0x40005000>;
+using Uart1 = board::CmsdkUart<0x40005000, board::kMegahertz>;
 using Port1 = board::UartStream<Uart1, 2, 256, Uart1::Start>;
 // Its interrupt is the NMI, whose handler restarts the board.
 using Watchdog = board::Sp805<0x40008000>;

@@ -1,13 +1,11 @@
-// The CMSDK UART, at the AN385's fixed 25 MHz.
+// The UART of ARM's Cortex-M System Design Kit.
 #pragma once
 
 #include "platforms/bare_metal/board.h"
 
 namespace hh::board {
 
-inline constexpr std::uint32_t kMegahertz = 25;
-
-template <std::uintptr_t kBase>
+template <std::uintptr_t kBase, std::uint32_t kMegahertz>
 class CmsdkUart {
  public:
   static void Start(std::uint32_t baud) {

@@ -1,0 +1,25 @@
+"""What a `WORKSPACE` file calls: Hedgehog's own, or that of a project that uses it."""
+
+load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
+load("//platforms/toolchain:installed_tools.bzl", "installed_tools")
+load("//rules/impl:board_list.bzl", "board_list")
+
+def _rules_python_impl(ctx):
+    ctx.symlink(Label("//third_party:rules_python.bzl"), "python/defs.bzl")
+    ctx.file("python/BUILD")
+
+_rules_python = repository_rule(implementation = _rules_python_impl)
+
+# buildifier: disable=unnamed-macro
+def hedgehog_workspace():
+    """Declares Hedgehog's toolchains, and the repositories that it needs and the workspace lacks.
+
+    Nothing is downloaded: they come from the Debian packages that `./hh` installs.
+    """
+    maybe(native.local_repository, name = "rules_cc", path = "/usr/share/bazel/rules/cc")
+    maybe(native.local_repository, name = "bazel_skylib", path = "/usr/share/bazel/tools/skylib")
+    maybe(_rules_python, name = "rules_python")
+    maybe(native.new_local_repository, name = "googletest", build_file = "@hedgehog//third_party:googletest.BUILD", path = "/usr/src/googletest")
+    installed_tools(name = "hedgehog_tools")
+    board_list(name = "hedgehog_boards")
+    native.register_toolchains("@hedgehog//platforms/toolchain:all")
