@@ -12,7 +12,7 @@ from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Registry, Scope, open_registry
 from farm.appdist_page import condition_of, moment
 from farm.rendering import print_table
-from farm.workspace import Workspace, check_known, say
+from farm.workspace import HOME, Workspace, check_known, say
 from hil.errors import InputError
 from hil.results import ExitStatus
 from versions.ledger import LEDGER, Release, read_ledger
@@ -31,7 +31,7 @@ def field_interpreters(ledger: Sequence[Release], board: str) -> list[str]:
 
 
 def enrol(workspace: Workspace, arguments: Namespace) -> ExitStatus:
-    ledger, board = read_ledger(workspace.root / LEDGER), arguments.board
+    ledger, board = read_ledger(HOME / LEDGER), arguments.board
     check_known(
         "board", [board], {name.rpartition("-")[0] for it in ledger for name in it.firmware}
     )

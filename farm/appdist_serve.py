@@ -13,11 +13,11 @@ from hil.results import ExitStatus
 
 
 def built_server(workspace: Workspace) -> Path:
-    return workspace.bazel.build("//appdist/server:sparrowd") / "appdist/server/sparrowd"
+    return workspace.build("//appdist/server:sparrowd") / "appdist/server/sparrowd"
 
 
 def built_relay(workspace: Workspace) -> Path:
-    return workspace.bazel.build("//appdist/relay", "//platforms/boards/bluegiga:full_hhi")
+    return workspace.build("//appdist/relay", "//platforms/boards/bluegiga:full_hhi")
 
 
 def _until_it_ends(station: stations.Station) -> ExitStatus:

@@ -1,6 +1,8 @@
 """The commands of `./hh` and their options."""
 
 import argparse
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from farm import setup
@@ -19,11 +21,75 @@ from farm.options import (
 from farm.program_arguments import add_program_commands
 
 
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise argparse.ArgumentTypeError("must be I/N, with I from 1 to N")
+    return int(match[1]), int(match[2])
+
+
+def _url(*schemes: str) -> Callable[[str], str]:
+    starts = tuple(f"{it}://" for it in schemes)
+
+    def url(text: str) -> str:
+        if not text.startswith(starts):
+            raise argparse.ArgumentTypeError(f"must start with {' or '.join(starts)}")
+        return text
+
+    return url
+
+
+def _add_farm(commands: Commands) -> None:
+    farm = add_command(
+        commands, "farm", "farm:farm", "test every board and configuration, and run the matrix"
+    )
+    add_filters(farm, board="B", config="C", suite="S", case="N", interpreter="VERSION")
+    machines = farm.add_argument_group("more than one machine")
+    machines.add_argument("--shard", type=_shard, metavar="I/N", help="run only this share")
+    machines.add_argument(
+        "--remote-cache",
+        type=_url("http", "https", "grpc", "grpcs"),
+        metavar="URL",
+        help="share results through this cache",
+    )
+    machines.add_argument(
+        "--remote-executor",
+        type=_url("grpc", "grpcs"),
+        metavar="URL",
+        help="build and test on these workers",
+    )
+    machines.add_argument(
+        "--jobs", type=within(int, 1, 2000), metavar="N", help="at once (default: two a core)"
+    )
+
+    merge = add_command(commands, "merge", "merge:merge", "join the reports of all shards")
+    merge.set_defaults(packages=setup.REPORT_PACKAGES)
+    merge.add_argument(
+        "places", nargs="+", type=Path, metavar="DIR", help="searched for report.json"
+    )
+
+
+def _add_projects(commands: Commands) -> None:
+    new = add_command(commands, "new", "new:new", "create a project that uses Hedgehog")
+    new.set_defaults(packages=["git"])
+    new.add_argument("folder", type=Path, metavar="DIR")
+    source = new.add_mutually_exclusive_group()
+    source.add_argument("--git", metavar="URL", help="where it gets Hedgehog (default: here)")
+    source.add_argument("--archive", type=Path, metavar="FILE", help="as ./hh package writes it")
+    add_command(
+        commands,
+        "package",
+        "package:package",
+        "write the source and tool archives",
+        setup.PACKAGE_PACKAGES,
+    )
+
+
 def _add_matrix(commands: Commands) -> None:
     matrix = add_command(
         commands, "matrix", "matrix:matrix", "run every compiler against every interpreter"
     )
-    add_filters(matrix, board="B", config="C")
+    add_filters(matrix, board="B", config="C", interpreter="VERSION")
     matrix.add_argument("--all", action="store_true", help="run retired releases too")
     matrix.add_argument(
         "--fleet", type=Path, metavar="UNITS.csv", help="name the compiler for each unit"
@@ -69,15 +135,20 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add_common(top, is_top=True)
+    top.add_argument("--project", type=Path, help=argparse.SUPPRESS)  # From a project's ./hh.
     commands = top.add_subparsers(required=True, metavar="COMMAND")
 
-    farm = add_command(
-        commands, "farm", "farm:farm", "test every board and configuration, and run the matrix"
-    )
-    add_filters(farm, board="B", config="C", suite="S", case="N")
-
+    _add_farm(commands)
+    _add_projects(commands)
     add_command(
-        commands, "test", "test:test", "run all of the project's own checks", setup.TEST_PACKAGES
+        commands, "test", "test:test", "run all of Hedgehog's own checks", setup.TEST_PACKAGES
+    )
+    add_command(
+        commands,
+        "test-remote",
+        "test:remote",
+        "run the farm on a worker and through a shared cache",
+        setup.REMOTE_PACKAGES,
     )
     add_command(commands, "build", "build:build", "build hhc, hhi and all firmware")
 

@@ -1,19 +1,27 @@
 """Starts the Bazel that a workspace pins."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from farm.labels import plain
 from farm.setup import Installer, cache_folder
 from hil.errors import ReportedError, ToolError
 
 BUILD_FAILED = 1
 TESTS_FAILED = 3
+
+
+def board_jobs(count: int | None = None) -> list[str]:
+    """An emulated board spends half of its time waiting on its serial line."""
+    return [f"--{it}={count or 'HOST_CPUS*2'}" for it in ("jobs", "local_test_jobs")]
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,8 @@ class Bazel:
     installer: Installer
     shared_cache: bool = True
     """Lets clones and past releases reuse each other's actions."""
+    remote: tuple[str, ...] = ()
+    """Options that take the place of that cache, whose hits a remote one would never get."""
 
     @cached_property
     def _launcher(self) -> list[str]:
@@ -36,7 +46,8 @@ class Bazel:
 
     def command(self, words: Sequence[str]) -> list[str]:
         """`words` may be anything that Bazel takes."""
-        settings = ["--disk_cache=" + str(cache_folder() / "actions")] * self.shared_cache
+        on_disk = ["--disk_cache=" + str(cache_folder() / "actions")] * self.shared_cache
+        settings = [*self.remote] or on_disk
         settings += ["--show_progress_rate_limit=15"] * (not sys.stderr.isatty())
         at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
         if at is None:
@@ -56,6 +67,19 @@ class Bazel:
         if done.returncode != 0:
             raise ToolError(f"bazel {words[0]} failed:\n{done.stderr.strip()}")
         return done.stdout.splitlines()
+
+    def rules(self, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The label of each rule, and its attributes that are strings or lists of them."""
+        wanted = "--proto:output_rule_attrs=args,remote,tags"
+        for line in self.ask("query", "--output=streamed_jsonproto", wanted, query):
+            rule = json.loads(line)["rule"]
+            yield (
+                plain(rule["name"]),
+                {
+                    it["name"]: it.get("stringValue", it.get("stringListValue", []))
+                    for it in rule.get("attribute", [])
+                },
+            )
 
     def build(self, *words: str) -> Path:
         """Builds quietly, and returns the folder of the outputs."""

@@ -185,7 +185,7 @@ def bench(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = workspace.reports("bench.html", "bench.json", name="bench")
     micropython = workspace.installer.conda_environment(MICROPYTHON) / "bin/micropython"
     tools = Tools(
-        workspace.bazel.build(
+        workspace.build(
             "//:bundle",
             "//compiler:hhc",
             "//platforms/linux:hhi",

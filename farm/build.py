@@ -8,7 +8,7 @@ from hil.results import ExitStatus
 
 
 def build(workspace: Workspace, _: Namespace) -> ExitStatus:
-    bundle = workspace.bazel.build("//:bundle") / "bundle"
+    bundle = workspace.build("//:bundle") / "bundle"
     for pattern in ("bin/*", "*/*.elf", "*/*.bin"):
         for path in bundle.glob(pattern):
             replace_file(path, workspace.out / path.relative_to(bundle))

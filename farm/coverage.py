@@ -14,7 +14,7 @@ from farm.check import print_result
 from farm.options import define_options
 from farm.rendering import print_table, write_page
 from farm.tools import Tools, tools_for
-from farm.workspace import Workspace, say
+from farm.workspace import HOME, Workspace, say
 from hil.attempt import Terms
 from hil.errors import ReportedError
 from hil.fit import Reference
@@ -103,12 +103,12 @@ def measure(
 ) -> Coverage:
     """Of these files under their own tests, or with none of the library."""
     tools = tools_for(workspace, "host", "full", is_profiler=True)
-    library = [f"stdlib/{it.name}" for it in sorted(workspace.root.glob("stdlib/*.hl"))]
+    library = [f"stdlib/{it.name}" for it in sorted(HOME.glob("stdlib/*.hl"))]
     run = partial(
         _run_suite,
         tools,
         ["--tests" if files else "--library-tests", *options],
-        None if files else workspace.root,
+        None if files else HOME,
     )
     hits: dict[Probe, int] = defaultdict(int)
     results = []
@@ -149,7 +149,7 @@ def library_figure(workspace: Workspace) -> str:
 def coverage(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = workspace.reports(*_FILES, name="coverage")
     found = measure(workspace, arguments.files, define_options(arguments))
-    root = Path.cwd() if arguments.files else workspace.root
+    root = Path.cwd() if arguments.files else HOME
     (folder / "lcov.info").write_text("".join(f"{it}\n" for it in _lcov(found, root)))
     sources = {
         it: (root / it).read_bytes().decode("utf-8-sig", "replace").replace("\r", "").split("\n")

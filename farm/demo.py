@@ -18,7 +18,7 @@ from farm.appdist_page import Door, condition_of, serving_page
 from farm.appdist_publish import publish_for_fleet
 from farm.appdist_serve import built_relay, built_server
 from farm.releases import open_releases
-from farm.workspace import Workspace, say
+from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError
 from hil.results import ExitStatus
 
@@ -103,7 +103,7 @@ def _enrol(
 
 def demo(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = workspace.reports("fleet.html", name="demo")
-    files = [str(workspace.root / f"examples/compressor/{it}.hl") for it in _FILES]
+    files = [str(HOME / f"examples/compressor/{it}.hl") for it in _FILES]
     with ExitStack() as stack:
         # The keys live only as long as the demo does.
         state = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -11,7 +11,7 @@ from hil.results import ExitStatus
 
 
 def doc(workspace: Workspace, arguments: Namespace) -> ExitStatus:
-    built = workspace.bazel.build("//rules/manual") / "rules/manual"
+    built = workspace.build("//rules/manual") / "rules/manual"
     if arguments.name is None:
         page = workspace.reports(name="manual") / "reference.html"
         page.write_bytes((built / page.name).read_bytes())

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from hil.errors import InputError
 from hil.results import ExitStatus
 from hil.suite import LineTable
 from hil.text import printable
+from hil.verdict import backtrace
 
 _MOST_BYTES = 16 << 20
 _FORMAT = 1
@@ -44,10 +45,6 @@ class Failure:
             yield cls(
                 match["error"], int(match["image"], 16), tuple(map(int, match["offsets"].split()))
             )
-
-
-def backtrace(message: str, lines: LineTable, offsets: Sequence[int]) -> str:
-    return "\n  at ".join([f"error: {message}", *map(str, lines.places(offsets))])
 
 
 def _debug_files(arguments: Namespace) -> Iterator[tuple[str, bytes]]:

@@ -32,7 +32,7 @@ def _seed_image(corpus: Path, root: Path, hhc: Path) -> None:
 
 def fuzz(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     target, saved = arguments.target, workspace.root / "tests/fuzz/saved" / arguments.target
-    outputs = workspace.bazel.build(f"//tests/fuzz:{target}", "//compiler:hhc")
+    outputs = workspace.build(f"//tests/fuzz:{target}", "//compiler:hhc")
     corpus = cache_folder() / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
     if seed := {"compiler": _seed_compiler, "image": _seed_image}.get(target):

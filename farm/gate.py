@@ -20,7 +20,7 @@ _MOST_PRINTED = 12
 
 
 def _library_forms(workspace: Workspace, file: Path) -> bytes:
-    tool = workspace.bazel.build("//compiler:library_forms") / "compiler/library_forms"
+    tool = workspace.build("//compiler:library_forms") / "compiler/library_forms"
     done = subprocess.run([tool, file], capture_output=True, check=False)
     if done.returncode != 0:
         raise ReportedError(done.stderr.decode(errors="replace").strip())

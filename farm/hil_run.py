@@ -6,15 +6,25 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from farm import report
+from farm.bazel import Bazel
 from farm.night import review
 from farm.rendering import Counter
 from farm.rigs import open_lab, rig_path, virtual_rig_file
-from farm.suites import WHOLE_SUITE, SuiteResults, SuiteTest, choose_tests, run_tests
+from farm.suites import (
+    WHOLE_SUITE,
+    SuiteResults,
+    SuiteTest,
+    cases_with_lines,
+    choose_tests,
+    run_tests,
+)
 from farm.workspace import Workspace, say
 from hil.board import RigError
+from hil.cc_cases import named_case
 from hil.errors import InputError, ToolError
 from hil.firmware import Firmware
 from hil.results import ExitStatus, Result
@@ -26,7 +36,7 @@ from hil.rig.history import History, open_history
 from hil.rig.model import Rig
 from hil.rig.rig_file import read_rig
 from hil.rig.work import Job, Task
-from hil.suite import load_cases
+from hil.suite import Place, load_cases
 from hil.text import printable
 from qemu.jobs import Compiled, suite_job
 from versions.repository import Repository
@@ -41,28 +51,33 @@ def _notify(rig: Rig, message: str) -> None:
 
 
 def _jobs(
-    outputs: Path, tests: Sequence[SuiteTest], cases: Sequence[str], scratch: Path
+    bazel: Bazel,
+    tests: Sequence[SuiteTest],
+    cases: Sequence[str],
+    emulated: Sequence[Result],
+    scratch: Path,
 ) -> list[Job]:
     """All is copied or read now, since someone may start another build during the night."""
-    copies: dict[str, Firmware] = {}
+    outputs = bazel.outputs
+    whole = cases_with_lines(bazel, [it for it in tests if not it.is_google_test])
+
+    @cache
+    def copy(description: str) -> Firmware:
+        return Firmware.load(outputs / description).copied_to(scratch)
 
     def compiled(test: SuiteTest, option: str) -> Compiled:
-        description, file = test.option(option, 2)
-        if description not in copies:
-            copies[description] = Firmware.load(outputs / description).copied_to(scratch)
-        package = test.label.removeprefix("//").partition(":")[0]
-        found = load_cases(outputs / package / file.removeprefix("$(rootpath ").removesuffix(")"))
-        return copies[description], [it for it in found if not cases or it.name in cases]
+        found = whole[test] if option == "--target" else load_cases(outputs / test.file(option, 1))
+        return copy(test.file(option)), [it for it in found if not cases or it.name in cases]
 
-    return [
-        suite_job(
-            it.suite,
-            float(it.option("--case-seconds")[0]),
-            compiled(it, "--target"),
-            compiled(it, "--reference"),
-        )
-        for it in tests
-    ]
+    def sides(test: SuiteTest) -> tuple[Compiled, Compiled]:
+        if not test.is_google_test:
+            return compiled(test, "--target"), compiled(test, "--reference")
+        # Only its firmware knows its cases, and has just listed them under QEMU.
+        own = (it for it in emulated if (it.suite, it.board) == (test.suite, test.board))
+        listed = [named_case(it.case, Place(it.file, it.line)) for it in own]
+        return (copy(test.description), listed), (copy(test.description), [])
+
+    return [suite_job(it.suite, it.case_seconds, *sides(it)) for it in tests]
 
 
 class _Recorder:
@@ -88,9 +103,7 @@ def _emulate(
 ) -> tuple[SuiteResults, list[SuiteTest], list[Result]]:
     """The results under QEMU, the suites that got so far, and the results of those that did not."""
     boards = sorted({unit.board for unit in lab.rig.units})
-    tests = choose_tests(
-        workspace.bazel, board=boards, config=arguments.config, suite=arguments.suite
-    )
+    tests = choose_tests(workspace, board=boards, config=arguments.config, suite=arguments.suite)
     say("building, and running under QEMU for comparison")
     emulated = run_tests(workspace.bazel, tests, arguments.case)
     unbuilt = {
@@ -111,7 +124,7 @@ def _run(
     repository = Repository(workspace.root)
     commit, changes = repository.commit_of("HEAD"), repository.changes()
     emulated, tests, unbuilt = _emulate(workspace, lab, arguments)
-    jobs = _jobs(workspace.bazel.outputs, tests, arguments.case, scratch)
+    jobs = _jobs(workspace.bazel, tests, arguments.case, emulated.results, scratch)
     is_clean = not changes and not repository.changes() and commit == repository.commit_of("HEAD")
     is_whole = not (arguments.config or arguments.suite or arguments.case)
     run = history.begin(commit, is_clean, is_whole)
@@ -125,7 +138,9 @@ def _run(
     dispatch.run(recorder.store)
     recorder.store(everything=True)
 
-    summary = report.Report(workspace.root, unbuilt + dispatch.results(), emulated.firmware)
+    summary = report.Report(
+        workspace.root, unbuilt + dispatch.results(), report.sizes_of(emulated.firmware)
+    )
     summary.problems += [(ExitStatus.UNTESTED, dispatch.stopped)] * bool(dispatch.stopped)
     for board in sorted(
         {unit.board for unit in lab.rig.units} - {it.board for it in summary.results}

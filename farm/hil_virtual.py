@@ -25,7 +25,7 @@ def campaign(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     firmware, facts = built_boards(workspace)
     start = time.monotonic()
     tally = campaigns.campaign(
-        workspace.bazel.outputs / "bundle/bin/hhc",
+        workspace.build("//:bundle") / "bundle/bin/hhc",
         firmware[arguments.board],
         firmware["host"],
         facts,

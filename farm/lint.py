@@ -47,6 +47,7 @@ def linters(workspace: Workspace) -> dict[str, Callable[[], bool]]:
     sources = [path for path in files("*.py") if path not in tests]
     starlark = files("*.bzl", "BUILD", "*.BUILD", "WORKSPACE")
     return {
+        "actionlint": check(tools / "actionlint", *files(".github/workflows/*.yml")),
         "buildifier": check(tools / "buildifier", "-mode=check", "-lint=warn", *starlark),
         "ruff check": check(tools / "ruff", "check", *files("*.py")),
         "ruff format": check(tools / "ruff", "format", "--diff", *files("*.py")),

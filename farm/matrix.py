@@ -1,20 +1,25 @@
 """`./hh matrix`."""
 
+import json
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from farm import matrix_report
 from farm.fleet import fleet
-from farm.releases import default_boards, open_releases
+from farm.labels import output_of
+from farm.releases import Releases, default_boards, open_releases
 from farm.rendering import Counter
 from farm.rigs import open_lab
+from farm.suites import SuiteTest, list_tests
 from farm.workspace import Workspace, check_known, say
-from hil.errors import InputError
+from hil.errors import InputError, ToolError
 from hil.results import ExitStatus
+from hil.suite import load_cases
 from versions.builds import compare
-from versions.bundle import Bundle, Target
+from versions.bundle import Bundle, Suite, Target
 from versions.ledger import Release
 from versions.matrix import Entry, Matrix, execute, interpreters_of
 from versions.rig_trials import run_trials_on
@@ -38,6 +43,54 @@ def latest(releases: list[Release]) -> list[Release]:
     return list({it.version.numbers: it for it in unretired(releases)}.values())[-2:]
 
 
+def chooser(workspace: Workspace, arguments: Namespace) -> Callable[[list[Release]], list[Release]]:
+    def named(releases: list[Release]) -> list[Release]:
+        known = {it.version.interpreter for it in releases}
+        check_known("interpreter", arguments.interpreter, known)
+        return [it for it in releases if it.version.interpreter in arguments.interpreter]
+
+    return named if arguments.interpreter else latest if workspace.is_project else unretired
+
+
+def _project_suites(workspace: Workspace, releases: Releases) -> list[Suite]:
+    """Each with the targets on which the tree's compiler finds a case in it to run."""
+    tree = releases.tree
+    declared: dict[str, list[SuiteTest]] = defaultdict(list)
+    for it in list_tests(workspace):
+        if not (it.is_google_test or it.label.startswith("@")):
+            declared[it.declaration] += [it] * (Target(it.board, it.config) in tree.firmware)
+    tests = [it for group in declared.values() for it in group]
+    outputs = workspace.bazel.build(*declared, *(f"{it.label}.compile" for it in tests))
+    suites = []
+    for label, group in declared.items():
+        folder = outputs / output_of(f"{label}.suite")
+        targets = frozenset(
+            Target(it.board, it.config)
+            for it in group
+            if not all(case.unavailable for case in load_cases(outputs / it.file("--target", 1)))
+        )
+        if targets:
+            arguments = json.loads((folder / "arguments.json").read_bytes())
+            suites.append(Suite(group[0].suite, arguments, group[0].case_seconds, folder, targets))
+    return suites
+
+
+def _project_targets(
+    suites: Sequence[Suite], boards: Sequence[str], configs: Sequence[str]
+) -> list[Target]:
+    targets = sorted({it for suite in suites for it in suite.targets})
+    targets = [it for it in targets if not configs or it.config in configs]
+    usual = [it for it in targets if it.board in default_boards(boards)]
+    for suite in () if boards else suites:
+        if suite.targets.isdisjoint(usual):
+            usual += [it for it in targets if it in suite.targets][:1]
+    return usual
+
+
+class NoMatrixError(InputError):
+    """Nothing that was chosen is in a release's bundle."""
+
+
 def run_matrix(
     workspace: Workspace,
     boards: Sequence[str] = (),
@@ -52,26 +105,37 @@ def run_matrix(
         for alteration in releases.alterations():
             say(f"warning: {alteration}")
         targets = choose_targets(releases.tree, default_boards(boards), configs)
+        suites = _project_suites(workspace, releases) if workspace.is_project else None
+        if suites is not None and not (targets := _project_targets(suites, boards, configs)):
+            raise NoMatrixError("no hh_test runs in full or minimal on these boards")
         entries = [Entry(releases.builder.bundle_of(release), release) for release in chosen]
     discrepancies = [compare(it, entry.bundle) for it, entry in zip(chosen, entries, strict=True)]
     entries.append(Entry(releases.tree))
     executed = execute(
-        entries, interpreters_of(entries), targets, releases.cache, Counter("matrix"), run
+        entries, interpreters_of(entries), targets, releases.cache, Counter("matrix"), run, suites
     )
     return replace(
         executed, discrepancies=list(filter(None, discrepancies)), ledger=releases.ledger
     )
 
 
+def require_interpreters(executed: Matrix, names: Sequence[str]) -> None:
+    ran = {it.interpreter.bundle.version.interpreter for it in executed.cells if not it.refusal}
+    for name in set(names) - ran:
+        raise ToolError(f"interpreter {name} ran nothing: it has none of these targets")
+
+
 def matrix(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     if arguments.fleet:
-        if arguments.config or arguments.all or arguments.rigs:
-            raise InputError("--fleet takes none of --config, --all and --rigs")
+        if arguments.config or arguments.all or arguments.rigs or arguments.interpreter:
+            raise InputError("--fleet takes none of --config, --all, --interpreter and --rigs")
         return fleet(workspace, arguments)
     if arguments.app or arguments.defines:
         raise InputError("--app and -D need --fleet")
+    if arguments.all and arguments.interpreter:
+        raise InputError("--all takes no --interpreter")
     folder = workspace.reports(*matrix_report.FILES)
-    choose = list if arguments.all else unretired
+    choose = list if arguments.all else chooser(workspace, arguments)
     if arguments.rigs:
         with open_lab(workspace, arguments.rigs, arguments.board) as lab:
             boards = list(dict.fromkeys(unit.board for unit in lab.rig.units))
@@ -80,7 +144,7 @@ def matrix(workspace: Workspace, arguments: Namespace) -> ExitStatus:
             )
     else:
         executed = run_matrix(workspace, arguments.board, arguments.config, choose)
-    matrix_report.write(executed, folder)
-    matrix_report.print_matrix(executed)
+    require_interpreters(executed, arguments.interpreter)
+    matrix_report.print_matrix(matrix_report.write(executed, folder))
     say(f"the matrix is {folder / 'matrix.html'}")
     return executed.status

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from farm.rendering import hardware_statement, marked, print_table, write_json, write_page
 from hil.results import Status
@@ -14,6 +15,9 @@ from versions.matrix import BROKEN, REFUSED, RUNS, Cell, Entry, Matrix
 
 FILES = ("matrix.html", "matrix.md", "matrix.json")
 _MOST_FAILURES_SHOWN = 5
+
+Summary = dict[str, Any]
+"""The content of matrix.json, from which the grid is drawn."""
 
 
 def evidence(cell: Cell) -> list[str]:
@@ -34,27 +38,30 @@ def evidence(cell: Cell) -> list[str]:
 class Pair:
     """One compiler and one interpreter, over all targets."""
 
-    compiler: Entry
-    interpreter: Entry
-    cells: list[Cell]
+    compiler: str
+    interpreter: str
+    cells: list[dict[str, Any]]
 
     @property
     def anchor(self) -> str:
-        return f"{self.compiler.bundle.version}-on-{self.interpreter.bundle.version.interpreter}"
+        return f"{self.compiler}-on-{self.interpreter}"
 
     @property
     def word(self) -> str:
-        observed = {cell.observed for cell in self.cells}
+        observed = {cell["observed"] for cell in self.cells}
         return next((it for it in (BROKEN, RUNS, REFUSED) if it in observed), "not run")
 
 
-def grid(matrix: Matrix) -> list[tuple[Entry, list[Pair]]]:
-    cells: dict[tuple[int, int], list[Cell]] = defaultdict(list)
-    for cell in matrix.cells:
-        cells[id(cell.compiler), id(cell.interpreter)].append(cell)
+def grid(summary: Summary) -> list[tuple[dict[str, Any], list[Pair]]]:
+    cells = defaultdict(list)
+    for cell in summary["cells"]:
+        cells[cell["compiler"], cell["interpreter"]].append(cell)
     return [
-        (row, [Pair(row, it, cells[id(row), id(it)]) for it in matrix.interpreters])
-        for row in matrix.compilers
+        (
+            row,
+            [Pair(row["version"], it, cells[row["version"], it]) for it in summary["interpreters"]],
+        )
+        for row in summary["versions"]
     ]
 
 
@@ -83,17 +90,6 @@ def _neighbours(matrix: Matrix) -> list[tuple[str, str, list[Change]]]:
     ]
 
 
-def template_values(matrix: Matrix) -> dict[str, object]:
-    results = [result for cell in matrix.cells for result in cell.results]
-    return {
-        "hardware": hardware_statement(results),
-        "matrix": matrix,
-        "grid": grid(matrix),
-        "evidence": evidence,
-        "standing": standing,
-    }
-
-
 def _cell_json(cell: Cell) -> dict[str, object]:
     return {
         "compiler": str(cell.compiler.bundle.version),
@@ -109,17 +105,11 @@ def _cell_json(cell: Cell) -> dict[str, object]:
         "emulated": any(it.emulated for it in cell.results),
         "refusal": cell.refusal or None,
         "evidence": evidence(cell),
+        "exit_status": cell.status,
     }
 
 
-def write(matrix: Matrix, folder: Path) -> None:
-    neighbours = _neighbours(matrix)
-    values = template_values(matrix) | {
-        "neighbours": neighbours,
-        "version_tree": _version_tree(matrix),
-    }
-    for page in ("matrix.html", "matrix.md"):
-        write_page(folder / page, **values)
+def summarise(matrix: Matrix) -> Summary:
     versions = [
         {
             "version": str(entry.bundle.version),
@@ -129,37 +119,51 @@ def write(matrix: Matrix, folder: Path) -> None:
         }
         for entry in matrix.compilers
     ]
-    content = {
+    return {
         "format": 1,
         "exit_status": matrix.status,
         "versions": versions,
+        "interpreters": [it.bundle.version.interpreter for it in matrix.interpreters],
+        "targets": list(map(str, matrix.targets)),
+        "tested": "the project's suites"
+        if matrix.is_of_project
+        else "the compiler's library tests and conformance programs",
+        "hardware": hardware_statement(it for cell in matrix.cells for it in cell.results),
         "discrepancies": [asdict(it) for it in matrix.discrepancies],
         "changes": [
             {"from": old, "to": new, "changes": [it.what for it in changes]}
-            for old, new, changes in neighbours
+            for old, new, changes in _neighbours(matrix)
         ],
         "cells": [_cell_json(cell) for cell in matrix.cells],
     }
-    write_json(folder / "matrix.json", content)
 
 
-def _labelled(entry: Entry) -> str:
-    return str(entry.bundle.version) + f" ({standing(entry)})" * (standing(entry) != "released")
+def write(matrix: Matrix, folder: Path) -> Summary:
+    summary = summarise(matrix)
+    for page in ("matrix.html", "matrix.md"):
+        write_page(
+            folder / page, matrix=summary, grid=grid(summary), version_tree=_version_tree(matrix)
+        )
+    write_json(folder / "matrix.json", summary)
+    return summary
 
 
-def print_matrix(matrix: Matrix) -> None:
+def print_matrix(summary: Summary) -> None:
     print_table(
         "Compilers against interpreters",
-        ["compiler", *(it.bundle.version.interpreter for it in matrix.interpreters)],
+        ["compiler", *summary["interpreters"]],
         (
-            [_labelled(row), *(marked(it.word, it.word != BROKEN) for it in pairs)]
-            for row, pairs in grid(matrix)
+            [
+                row["version"] + f" ({row['standing']})" * (row["standing"] != "released"),
+                *(marked(it.word, it.word != BROKEN) for it in pairs),
+            ]
+            for row, pairs in grid(summary)
         ),
     )
-    for cell in matrix.cells:
-        if cell.status:
-            pair = f"{cell.compiler.bundle.version} for {cell.image_target}"
-            pair += f" on {cell.interpreter.bundle.version.interpreter} {cell.target}"
-            print(printable(f"BROKEN {pair}: {evidence(cell)[0] if evidence(cell) else ''}"))
-    for it in matrix.discrepancies:
-        print(printable(f"{'NOTE' if it.excused else 'NOT REPRODUCED'} {it.version}: {it.message}"))
+    for cell in summary["cells"]:
+        if cell["exit_status"]:
+            pair = "{compiler} for {image_board}-{image_config} on {interpreter} {board}-{config}"
+            print(printable(f"BROKEN {pair.format_map(cell)}: {cell['evidence'][0]}"))
+    for it in summary["discrepancies"]:
+        word = "NOTE" if it["excused"] else "NOT REPRODUCED"
+        print(printable(f"{word} {it['version']}: {it['message']}"))

@@ -47,15 +47,14 @@ def _test(releases: Releases, bundle: Bundle, is_head: bool) -> list[Result]:
             raise ReportedError(
                 "the commit's firmware is not the working tree's: is a file ignored?"
             )
-        bazel = releases.workspace.bazel
-        results = run_tests(bazel, list_tests(bazel), []).results
+        results = run_tests(releases.workspace.bazel, list_tests(releases.workspace), []).results
         _require_green(exit_status(results), "a suite does not pass; ./hh farm has the report")
         boards = list(default_boards())
     entries = [Entry(bundle)]
     targets = choose_targets(bundle, boards, [])
     own_cells = execute(entries, entries, targets, releases.cache, Counter("own tests"))
     if own_cells.status:
-        matrix_report.print_matrix(own_cells)
+        matrix_report.print_matrix(matrix_report.summarise(own_cells))
     _require_green(own_cells.status, "the bundle does not pass its own tests")
     return results + [result for cell in own_cells.cells for result in cell.results]
 

@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from farm.bazel import Bazel
+from farm.history import history
 from farm.setup import TOOL_PREFIXES, cache_folder
-from farm.workspace import Workspace, say
+from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError, ToolError
 from versions.builds import Builder
 from versions.bundle import Bundle
@@ -32,7 +33,7 @@ class Releases:
 
     @cached_property
     def tree(self) -> Bundle:
-        return Bundle(self.workspace.bazel.build("//:bundle") / "bundle")
+        return Bundle(self.workspace.build("//:bundle") / "bundle")
 
     @property
     def cache(self) -> Cache:
@@ -43,7 +44,7 @@ class Releases:
         return self.builder.repository
 
     def alterations(self) -> list[str]:
-        return alterations(self.repository) if self.ledger else []
+        return alterations(self.repository) if self.ledger and self.repository.root == HOME else []
 
 
 def _installed_tools() -> list[str]:
@@ -55,12 +56,12 @@ def _installed_tools() -> list[str]:
 @contextmanager
 def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iterator[Releases]:
     """With `fresh_cache`, releases are built there, and reuse nothing that was built before."""
-    ledger = read_ledger(workspace.root / LEDGER)
+    ledger = read_ledger(HOME / LEDGER)
     started: list[Bazel] = []
 
     def build_bundle(root: Path, name: str) -> Path:
         say(f"building {name} from its own commit")
-        started[:] = [Bazel(root, workspace.installer, shared_cache=fresh_cache is None)]
+        started[:] = [Bazel(root, workspace.installer, fresh_cache is None, workspace.remote)]
         try:
             return started[0].build("--define=release=true", "//:bundle") / "bundle"
         except ReportedError as error:
@@ -68,7 +69,7 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
 
     cache = Cache(fresh_cache or cache_folder())
     try:
-        builder = Builder(Repository(workspace.root), cache, _installed_tools(), build_bundle)
+        builder = Builder(history(workspace), cache, _installed_tools(), build_bundle)
         yield Releases(workspace, ledger, builder)
     finally:
         cache.remove_unused()

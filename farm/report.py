@@ -3,22 +3,32 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from farm import matrix_report
 from farm.night import Night
 from farm.rendering import hardware_statement, marked, print_table, write_json, write_page
+from farm.shards import Shard
 from farm.suites import WHOLE_SUITE
+from farm.workspace import say
 from hil.firmware import Firmware
 from hil.junit import write_junit
 from hil.results import ExitStatus, Result, Status, exit_status, worst
 from hil.text import printable
-from versions.matrix import Matrix
 
 FILES = ("index.html", "report.json", "junit.xml")
 _MOST_FAILURES_PRINTED = 20
+_SIZES = ("board", "config", "stand_in", "flash_used", "flash_bytes", "ram_used", "ram_bytes")
+
+Sizes = dict[tuple[str, str], dict[str, Any]]
+"""What the report tells of each firmware, by board and configuration."""
+
+
+def sizes_of(firmware: dict[tuple[str, str], Firmware]) -> Sizes:
+    return {target: {key: getattr(it, key) for key in _SIZES} for target, it in firmware.items()}
 
 
 @dataclass(frozen=True)
@@ -62,18 +72,21 @@ class Finding:
 class Report:
     root: Path
     results: list[Result]
-    firmware: dict[tuple[str, str], Firmware]
-    matrix: Matrix | None = None
+    firmware: Sizes
+    matrix: matrix_report.Summary | None = None
     problems: list[tuple[ExitStatus, str]] = field(default_factory=list)
     """What went wrong outside any case."""
     command: Sequence[str] = ("./hh", "farm")
     """What runs a case again."""
     night: Night | None = None
     coverage: str = ""
+    shard: Shard | None = None
+    actions: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         tested = {it.board for it in self.results if it.status is not Status.SKIPPED}
-        for board in sorted({it.board for it in self.results} - tested):
+        # A shard may have only suites that a board cannot run. The merge sees them all.
+        for board in [] if self.shard else sorted({it.board for it in self.results} - tested):
             self.problems.append((ExitStatus.UNTESTED, f"every case was skipped on {board}"))
         if not self.results:
             self.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
@@ -81,7 +94,7 @@ class Report:
     @property
     def status(self) -> ExitStatus:
         others = [status for status, _ in self.problems]
-        others += [self.matrix.status] if self.matrix else []
+        others += [ExitStatus(self.matrix["exit_status"])] if self.matrix else []
         return worst([exit_status(self.results), *others])
 
     @property
@@ -109,8 +122,8 @@ class Report:
             units = {it.unit + " (emulated)" * it.emulated for it in results if it.unit}
             return ", ".join(sorted(units)) or "no unit"
         firmware = self.firmware.get((result.board, result.config))
-        if firmware and firmware.stand_in and result.runner == "qemu":
-            return f"QEMU, {firmware.stand_in} as a stand-in"
+        if firmware and firmware["stand_in"] and result.runner == "qemu":
+            return f"QEMU, {firmware['stand_in']} as a stand-in"
         return {"native": "this machine", "qemu": "QEMU"}[result.runner]
 
     def findings(self, red: bool) -> list[Finding]:
@@ -127,28 +140,23 @@ class Report:
 
     def write(self, folder: Path) -> None:
         when = datetime.now(UTC).isoformat(timespec="seconds")
-        sizes = (
-            "board",
-            "config",
-            "stand_in",
-            "flash_used",
-            "flash_bytes",
-            "ram_used",
-            "ram_bytes",
-        )
         content = {
             "format": 1,
             "finished": when,
             "exit_status": self.status,
             "problems": [message for _, message in self.problems],
+            "problem_statuses": [status for status, _ in self.problems],
+            "has_matrix": bool(self.matrix),
             "coverage": self.coverage,
-            "firmware": [{key: getattr(it, key) for key in sizes} for it in self.firmware.values()],
+            "firmware": list(self.firmware.values()),
+            "shard": self.shard and asdict(self.shard),
+            "actions": self.actions,
             "results": [vars(result) for result in self.results],
         }
         write_json(folder / "report.json", content | (self.night.as_json() if self.night else {}))
         write_junit([*self.results, *self._other_results()], folder / "junit.xml")
-        values: dict[str, object] = {"matrix": None}
-        values |= matrix_report.template_values(self.matrix) if self.matrix else {}
+        values: dict[str, object] = {"matrix": self.matrix}
+        values["grid"] = self.matrix and matrix_report.grid(self.matrix)
         values["statement"] = hardware_statement(self.results)
         write_page(
             folder / "index.html", report=self, when=when, total=Tally(self.results), **values
@@ -165,7 +173,8 @@ class Report:
 
         others = [result("farm", "complete run", *problem) for problem in self.problems]
         if self.matrix:
-            others.append(result("matrix", "as expected", self.matrix.status, "see matrix.html"))
+            status = self.matrix["exit_status"]
+            others.append(result("matrix", "as expected", status, "see matrix.html"))
         return others
 
     def print(self) -> None:
@@ -192,4 +201,11 @@ class Report:
             self.night.print()
         for _, message in self.problems:
             print(printable(message))
-        print(f"{'RED' if self.status else 'GREEN'}: {Tally(self.results)}")
+        part = f", in {self.shard} only" if self.shard else ""
+        print(f"{'RED' if self.status else 'GREEN'}: {Tally(self.results)}{part}")
+
+    def publish(self, folder: Path) -> ExitStatus:
+        self.write(folder)
+        self.print()
+        say(f"the report is {folder / 'index.html'}")
+        return self.status

@@ -32,7 +32,7 @@ def unit_named(rig: Rig, name: str) -> Unit:
 def built_boards(workspace: Workspace) -> tuple[dict[str, Firmware], dict[str, BoardFacts]]:
     """Each board's `full` firmware, and what its description says of probes."""
     firmware, facts = {}, {}
-    for path in (workspace.bazel.build("//:bundle") / "bundle/firmware").glob("*-full.json"):
+    for path in (workspace.build("//:bundle") / "bundle/firmware").glob("*-full.json"):
         board = json.loads(path.read_bytes())["board"]
         firmware[board["name"]] = Firmware.load(path)
         facts[board["name"]] = BoardFacts(

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from farm.chosen_board import board_name, chosen_board
-from farm.explain import Failure, backtrace
+from farm.explain import Failure
 from farm.options import define_options
 from farm.tools import tools_for
 from farm.workspace import Workspace, say
@@ -23,14 +22,10 @@ from hil.results import ExitStatus
 from hil.scenario.record import Recorder
 from hil.scenario.scenario_file import scenario_source
 from hil.suite import LineTable
-from hil.verdict import describe, offenders
+from hil.text import write_through
+from hil.verdict import backtrace, describe, offenders
 
 _LARGEST_STACK = 1 << 20  # As hhi has by default.
-
-
-def _write_through(data: bytes) -> None:
-    while data:
-        data = data[os.write(sys.stdout.fileno(), data) :]
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ def run_through_link(workspace: Workspace, arguments: Namespace, program: Progra
         terms = replace(
             line_terms,
             largest_stack=_LARGEST_STACK,
-            on_output=program.on_output or _write_through,
+            on_output=program.on_output or write_through,
             on_profile=program.on_profile,
         )
         outcome = attempt(board, image, terms)
@@ -94,7 +89,7 @@ def _recording(workspace: Workspace) -> Iterator[Recorder]:
     path = workspace.out / "run/record.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w") as file:
-        recorder = Recorder(file, _write_through)
+        recorder = Recorder(file, write_through)
         yield recorder
         recorder.finish()
     say(f"recorded {recorder.events} outputs in {path}")

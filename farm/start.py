@@ -4,25 +4,32 @@ import importlib
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(ROOT), str(ROOT / "version-matrix")]
+HOME = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(HOME), str(HOME / "version-matrix")]
+# Bazel fetches a repository again if a file appears in it.
+sys.dont_write_bytecode = "--project" in sys.argv
 
 from farm.arguments import parse_arguments  # noqa: E402
 from farm.setup import Installer  # noqa: E402
 from farm.workspace import Workspace, say  # noqa: E402
-from hil.errors import ReportedError  # noqa: E402
+from hil.errors import InputError, ReportedError  # noqa: E402
 from hil.results import ExitStatus  # noqa: E402
+
+_OF_HEDGEHOG_ITSELF = ("bench", "fuzz", "gate", "package", "release", "test")
 
 
 def main() -> int:
     arguments = parse_arguments(sys.argv[1:])
+    module, function = arguments.command.split(":")
+    root = (arguments.project or HOME).resolve()
     try:
+        if root != HOME and module in _OF_HEDGEHOG_ITSELF:
+            raise InputError("that is for Hedgehog's own checkout; ./hh farm tests a project")
         installer = Installer(may_install=not arguments.no_install)
         installer.debian_packages(arguments.packages)
-        out = arguments.out.absolute() if arguments.out else ROOT / "out"
-        module, function = arguments.command.split(":")
+        out = arguments.out.absolute() if arguments.out else root / "out"
         command = getattr(importlib.import_module(f"farm.{module}"), function)
-        return int(command(Workspace(ROOT, out, installer), arguments))
+        return int(command(Workspace(root, out, installer), arguments))
     except ReportedError as error:
         say(str(error))
         return error.status

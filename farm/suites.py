@@ -2,22 +2,25 @@
 
 import json
 import tempfile
+import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
 
-from farm.bazel import BUILD_FAILED, Bazel
-from farm.targets import Target, tagged
-from farm.workspace import check_known
+from farm.bazel import BUILD_FAILED, Bazel, board_jobs
+from farm.labels import output_of, plain, tagged
+from farm.workspace import Workspace, check_known
 from hil.errors import InputError
 from hil.firmware import Firmware
-from hil.results import Result, Status, load_results
+from hil.results import Result, Status, results_in
+from hil.suite import Case, load_cases
 from hil.verdict import show
 from qemu.board import runner_of
 
 WHOLE_SUITE = "(whole suite)"
+_PROOFS = ("stdlib", "tests/conformance", "tests/language")
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,31 @@ class SuiteTest:
     arguments: tuple[str, ...]
     firmware: str
 
-    def option(self, name: str, count: int = 1) -> tuple[str, ...]:
-        at = self.arguments.index(name) + 1
-        return self.arguments[at : at + count]
+    @property
+    def is_google_test(self) -> bool:
+        return "--google-test" in self.arguments
+
+    @property
+    def case_seconds(self) -> float:
+        return float(_option(self.arguments, "--case-seconds"))
+
+    @property
+    def declaration(self) -> str:
+        """The label of its `hh_test`."""
+        return self.label.rsplit(".", 2)[0]
+
+    @property
+    def description(self) -> str:
+        """That of its firmware."""
+        return self.file("--google-test" if self.is_google_test else "--target")
+
+    def file(self, option: str, place: int = 0) -> str:
+        """The path among Bazel's outputs of a file that the runner is given."""
+        return output_of(_option(self.arguments, option, place).removeprefix("$(rootpath ")[:-1])
+
+
+def _option(arguments: Sequence[str], name: str, place: int = 0) -> str:
+    return arguments[arguments.index(name) + 1 + place]
 
 
 @dataclass(frozen=True)
@@ -39,25 +64,35 @@ class SuiteResults:
     results: list[Result]
     firmware: dict[tuple[str, str], Firmware]
     """By board and configuration, for those that were built."""
+    actions: dict[str, int]
+    """How many Bazel ran in each way, such as `remote cache hit`."""
 
 
-def list_tests(bazel: Bazel) -> list[SuiteTest]:
-    query = r'attr(tags, "\bfarm\b", tests(//...))'
-    lines = bazel.ask(
-        "query", "--output=streamed_jsonproto", "--proto:output_rule_attrs=args,tags", query
-    )
-    tests = []
-    for rule in (json.loads(line)["rule"] for line in lines):
-        suite, board, config = rule["name"].rpartition(":")[2].rsplit(".", 2)
-        lists = {it["name"]: it.get("stringListValue", []) for it in rule["attribute"]}
-        firmware = tagged(lists["tags"], "firmware")
-        tests.append(SuiteTest(rule["name"], suite, board, config, tuple(lists["args"]), firmware))
+def _tests_in(bazel: Bazel, packages: str) -> Iterator[SuiteTest]:
+    for label, it in bazel.rules(rf'attr(tags, "\[farm, firmware=", tests({packages}))'):
+        _, board, config = label.rsplit(".", 2)
+        firmware = plain(tagged(it["tags"], "firmware"))
+        yield SuiteTest(
+            label, _option(it["args"], "--name"), board, config, tuple(it["args"]), firmware
+        )
+
+
+def list_tests(workspace: Workspace) -> list[SuiteTest]:
+    """A project has its own, and those that prove the VM on the boards that it has added."""
+    tests = list(_tests_in(workspace.bazel, "//..."))
+    if workspace.is_project:
+        proofs = _tests_in(workspace.bazel, " + ".join(f"@hedgehog//{it}:all" for it in _PROOFS))
+        tests += [it for it in proofs if not it.firmware.startswith("@")]
+    declared: dict[str, str] = {}
+    for it in tests:
+        if (other := declared.setdefault(it.suite, it.declaration)) != it.declaration:
+            raise InputError(f"the suites {other} and {it.declaration} need different names")
     return sorted(tests, key=lambda it: it.label)
 
 
-def choose_tests(bazel: Bazel, **filters: Sequence[str]) -> list[SuiteTest]:
+def choose_tests(workspace: Workspace, **filters: Sequence[str]) -> list[SuiteTest]:
     """Each filter is named for a field of `SuiteTest`. An empty one lets all through."""
-    tests = list_tests(bazel)
+    tests = list_tests(workspace)
     for field, wanted in filters.items():
         check_known(field, wanted, {getattr(test, field) for test in tests})
     for field, wanted in filters.items():
@@ -78,15 +113,34 @@ class _Events:
         lines = stream.read_text().split("\n")[:-1] if stream.exists() else []
         events: list[dict[str, Any]] = [json.loads(line) for line in lines]
         self.tests = {
-            it["id"]["testResult"]["label"]: it["testResult"] for it in events if "testResult" in it
+            plain(it["id"]["testResult"]["label"]): it["testResult"]
+            for it in events
+            if "testResult" in it
         }
         self.built = {
-            it["id"]["targetCompleted"]["label"]
+            plain(it["id"]["targetCompleted"]["label"])
             for it in events
             if it.get("completed", {}).get("success")
         }
         failed = [it["action"] for it in events if "stderr" in it.get("action", {})]
-        self.complaints = {it["label"]: show(_path(it["stderr"]).read_bytes()) for it in failed}
+        self.complaints = {
+            plain(it["label"]): show(_path(it["stderr"]).read_bytes()) for it in failed
+        }
+        summaries = [it["buildMetrics"]["actionSummary"] for it in events if "buildMetrics" in it]
+        self.actions = {
+            it["name"]: it.get("count", 0)
+            for summary in summaries
+            for it in summary.get("runnerCount", [])
+            if it["name"] not in ("total", "internal")
+        }
+
+
+def _saved_results(outputs: Path) -> list[Result] | None:
+    try:
+        with zipfile.ZipFile(outputs) as archive:
+            return results_in(json.loads(archive.read("results.json")))
+    except (FileNotFoundError, KeyError, zipfile.BadZipFile):
+        return None
 
 
 def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> Iterator[Result]:
@@ -104,8 +158,7 @@ def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> I
         return
 
     log = next(_path(it) for it in event["testActionOutput"] if it["name"] == "test.log")
-    saved = log.parent / "test.outputs/results.json"
-    results = load_results(saved) if saved.exists() else None
+    results = _saved_results(log.parent / "test.outputs/outputs.zip")
     yield from results or []
     # An empty list is the suite's way to say that it has none of the cases asked for.
     explained = results is not None and (not results or any(it.is_red for it in results))
@@ -114,35 +167,62 @@ def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> I
         yield whole_suite(Status.RIG_ERROR, reason)
 
 
-def run_tests(bazel: Bazel, tests: Sequence[SuiteTest], cases: Sequence[str]) -> SuiteResults:
-    firmware_labels = {it.firmware: Target(it.firmware, it.board, it.config) for it in tests}
+def cases_with_lines(bazel: Bazel, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:
+    """Those that the tests run lack the lines of the library."""
+    if tests:
+        bazel.build("--output_groups=lines", *(f"{it.label}.compile" for it in tests))
+    return {it: load_cases(bazel.outputs / f"{it.file('--target', 1)}.lines") for it in tests}
+
+
+def _with_backtrace(result: Result, cases: Sequence[Case]) -> Result:
+    for case in cases:
+        if case.name == result.case:
+            return replace(result, backtrace=list(map(str, case.lines.places(result.offsets))))
+    return result
+
+
+def run_tests(
+    bazel: Bazel, tests: Sequence[SuiteTest], cases: Sequence[str], jobs: int | None = None
+) -> SuiteResults:
+    descriptions = {it.firmware: it.description for it in tests}
     with tempfile.TemporaryDirectory() as scratch:
         stream = Path(scratch, "events.json")
+        labels = Path(scratch, "labels")
+        labels.write_text("\n".join([*descriptions, *(test.label for test in tests)]))
         status = bazel.call(
             "test",
-            "--config=boards",
+            *board_jobs(jobs),
+            "--remote_download_outputs=all",
+            "--zip_undeclared_test_outputs",
+            "--nobuild_event_json_file_path_conversion",
             "--keep_going",
             "--test_output=summary",
             "--test_summary=none",
             "--ui_event_filters=-info" + ",-fail" * bool(cases),
             f"--build_event_json_file={stream}",
             *(f"--test_arg=--case={case}" for case in cases),
-            *firmware_labels,
-            *(test.label for test in tests),
+            f"--target_pattern_file={labels}",
         )
         events = _Events(stream)
 
-    firmware = {
-        (it.board, it.config): Firmware.load(bazel.outputs / it.description)
-        for label, it in firmware_labels.items()
+    loaded = {
+        label: Firmware.load(bazel.outputs / description)
+        for label, description in descriptions.items()
         if label in events.built
     }
-    results: list[Result] = []
+    firmware = {}
+    found = {}
     for test in tests:
-        built = firmware.get((test.board, test.config))
+        built = loaded.get(test.firmware)
+        if built and not test.is_google_test:
+            firmware[test.board, test.config] = built
         runner = runner_of(built) if built else "native" if test.board == "host" else "qemu"
-        results += _results_of(test, runner, events, status)
+        found[test] = list(_results_of(test, runner, events, status))
+    cases_of = cases_with_lines(
+        bazel, [it for it in tests if any(one.offsets for one in found[it])]
+    )
+    results = [_with_backtrace(one, cases_of.get(it, [])) for it in tests for one in found[it]]
     if not any(result.is_red for result in results):
         for absent in sorted(set(cases) - {result.case for result in results}):
             raise InputError(f"none of these suites has a case {absent!r}")
-    return SuiteResults(results, firmware)
+    return SuiteResults(results, firmware, events.actions)

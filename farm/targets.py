@@ -1,10 +1,9 @@
-"""Finds the firmware of a board in a configuration, which may be a user's `hh_config`."""
+"""Finds the firmware of a board in a configuration, either of which may be a user's own."""
 
-import json
 from dataclasses import dataclass
 
-from farm.bazel import Bazel
-from farm.workspace import check_known
+from farm.labels import output_of, tagged
+from farm.workspace import Workspace, check_known
 from hil.errors import InputError
 
 
@@ -15,30 +14,21 @@ class Target:
     config: str
 
     @property
-    def package(self) -> str:
-        return self.label.removeprefix("//").partition(":")[0]
-
-    @property
-    def name(self) -> str:
-        return self.label.partition(":")[2]
-
-    @property
-    def description(self) -> str:
-        """Its path among Bazel's outputs."""
-        return f"{self.package}/{self.board}-{self.config}.json"
+    def stem(self) -> str:
+        """The path of its files among Bazel's outputs, less their suffix."""
+        return output_of(f"{self.label.partition(':')[0]}:{self.board}-{self.config}")
 
 
-def tagged(tags: list[str], key: str) -> str:
-    return next(it.removeprefix(f"{key}=") for it in tags if it.startswith(f"{key}="))
+def all_targets(workspace: Workspace) -> list[Target]:
+    others = "+ @hedgehog//platforms/boards/..." if workspace.is_project else "- //tests/boards/..."
+    return [
+        Target(label, tagged(it["tags"], "board"), tagged(it["tags"], "config"))
+        for label, it in workspace.bazel.rules(rf'attr(tags, "\bconfig=", //... {others})')
+    ]
 
 
-def find_target(bazel: Bazel, board: str, config: str) -> Target:
-    query = ["--output=streamed_jsonproto", "--proto:output_rule_attrs=tags"]
-    targets = []
-    for line in bazel.ask("query", *query, r'attr(tags, "\bconfig=", //... - //tests/boards/...)'):
-        rule = json.loads(line)["rule"]
-        tags = rule["attribute"][0]["stringListValue"]
-        targets.append(Target(rule["name"], tagged(tags, "board"), tagged(tags, "config")))
+def find_target(workspace: Workspace, board: str, config: str) -> Target:
+    targets = all_targets(workspace)
     check_known("board", [board], {it.board for it in targets})
     check_known("configuration", [config], {it.config for it in targets if it.board == board})
     found = [it for it in targets if (it.board, it.config) == (board, config)]

@@ -10,7 +10,7 @@ from functools import partial
 from rich.text import Text
 
 from farm import matrix_report
-from farm.bazel import BUILD_FAILED, TESTS_FAILED
+from farm.bazel import BUILD_FAILED, TESTS_FAILED, board_jobs
 from farm.gate import check
 from farm.lint import linters
 from farm.matrix import latest, run_matrix
@@ -33,7 +33,7 @@ def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
 
 def _matrix(workspace: Workspace) -> ExitStatus:
     matrix = run_matrix(workspace, choose=latest)
-    matrix_report.print_matrix(matrix)
+    matrix_report.print_matrix(matrix_report.summarise(matrix))
     return matrix.status
 
 
@@ -51,7 +51,7 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
     }
     steps["Bazel tests"] = partial(_bazel_tests, workspace, "--test_tag_filters=-farm")
     steps["suites on the boards"] = partial(
-        _bazel_tests, workspace, "--config=boards", "--test_tag_filters=farm"
+        _bazel_tests, workspace, *board_jobs(), "--test_tag_filters=farm"
     )
     steps["release gate"] = partial(check, workspace, Namespace(commit=None))
     steps["matrix of the latest releases"] = partial(_matrix, workspace)
@@ -75,3 +75,13 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
     failed = sum(map(bool, statuses))
     print(f"checks: {len(statuses) - failed} passed, {failed} failed")
     return worst(statuses)
+
+
+def remote(workspace: Workspace, _: Namespace) -> ExitStatus:
+    """The worker cannot be told to listen only on loopback, so all runs in a network of its own."""
+    workspace.bazel.ask("version")  # Nothing can be installed from there.
+    command = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
+    command += ["sh", sys.executable, "-m", "pytest", "-s", "--durations=5", "tests/remote"]
+    return (
+        ExitStatus.FAILED if subprocess.call(command, cwd=workspace.root) else ExitStatus.ALL_WELL
+    )

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from farm.labels import output_of
 from farm.setup import cache_folder
 from farm.targets import find_target
-from farm.workspace import Workspace
+from farm.workspace import HOME, Workspace
 from hil.errors import InputError, ToolError
 from hil.firmware import Firmware
 
@@ -63,29 +64,22 @@ def _digest(*parts: object) -> str:
 def _state_of_sources(workspace: Workspace) -> str:
     """Changes with any file that a build may read. Of programs, it reads only the library."""
     paths = [str(_INSTALLED), *map(str, Path.home().glob(".bazelrc"))]
-    for folder, folders, files in os.walk(workspace.root):
-        folders[:] = [
-            it
-            for it in folders
-            if not it.startswith((".", "__pycache__"))
-            and Path(folder, it) not in (workspace.out, workspace.root / "out")
-        ]
-        is_library = folder == str(workspace.root / "stdlib")
-        paths += [f"{folder}/{it}" for it in files if is_library or not it.endswith(".hl")]
+    library = f"{HOME}/stdlib/"
+    paths += [it for it in workspace.files() if it.startswith(library) or not it.endswith(".hl")]
     stats = ((it, os.stat(it)) for it in sorted(paths) if os.path.exists(it))
     return _digest([(path, it.st_ino, it.st_size, it.st_ctime_ns) for path, it in stats])
 
 
 def _build(workspace: Workspace, board: str, config: str, is_profiler: bool, folder: Path) -> None:
-    target = find_target(workspace.bazel, board, config)
-    outputs = workspace.bazel.build("//compiler:hhc", target.label + "_profiler" * is_profiler)
-    stem = target.description.removesuffix(".json") + "-profiler" * is_profiler
-    shutil.copy(outputs / "compiler/hhc", folder)
+    target = find_target(workspace, board, config)
+    shutil.copy(workspace.build("//compiler:hhc") / "compiler/hhc", folder)
+    outputs = workspace.bazel.build(target.label + "_profiler" * is_profiler)
+    stem = target.stem + "-profiler" * is_profiler
     for suffix in (".json", ".elf", ".bin"):
         shutil.copy(outputs / (stem + suffix), folder / f"firmware{suffix}")
     if Tools(folder).firmware.os == "linux" and not is_profiler:
         workspace.bazel.build(f"{target.label}_hhi")
-        shutil.copy(outputs / f"{target.package}/{target.name}_hhi", folder / "hhi")
+        shutil.copy(outputs / output_of(f"{target.label}_hhi"), folder / "hhi")
 
 
 def tools_for(workspace: Workspace, board: str, config: str, is_profiler: bool = False) -> Tools:

@@ -1,8 +1,9 @@
 """What every command works in."""
 
+import os
 import shutil
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,9 @@ from farm.bazel import Bazel
 from farm.setup import Installer
 from hil.errors import InputError
 from hil.text import printable
+
+HOME = Path(__file__).resolve().parent.parent
+"""Hedgehog's own sources."""
 
 
 def say(message: str) -> None:
@@ -33,12 +37,36 @@ def replace_file(source: Path, destination: Path) -> None:
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    """Hedgehog's own folder, or that of a project that uses it."""
     out: Path
     installer: Installer
+    remote: tuple[str, ...] = ()
+    """Bazel's options for a remote cache or executor."""
+
+    @property
+    def is_project(self) -> bool:
+        return self.root != HOME
 
     @cached_property
     def bazel(self) -> Bazel:
-        return Bazel(self.root, self.installer)
+        return Bazel(self.root, self.installer, remote=self.remote)
+
+    def build(self, *labels: str) -> Path:
+        """Builds some of Hedgehog's own targets, and returns the folder of their outputs."""
+        outputs = self.bazel.build(*(f"@hedgehog{it}" for it in labels))
+        return outputs / "external/hedgehog" if self.is_project else outputs
+
+    def files(self) -> Iterator[str]:
+        """Those of the project and of Hedgehog, but for hidden folders and output."""
+        outputs = {str(it) for it in (self.out, self.root / "out", HOME / "out")}
+        for top in {self.root, HOME}:
+            for folder, folders, files in os.walk(top):
+                folders[:] = [
+                    it
+                    for it in folders
+                    if not it.startswith((".", "__pycache__")) and f"{folder}/{it}" not in outputs
+                ]
+                yield from (f"{folder}/{it}" for it in files)
 
     def reports(self, *stale: str, name: str = "farm") -> Path:
         """The reports' folder, without these files: an old green one must not outlast a bad run."""

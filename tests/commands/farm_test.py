@@ -1,6 +1,7 @@
 """`./hh farm`: what must be green, and what must turn it red."""
 
 import os
+import re
 import signal
 import time
 from collections import Counter, defaultdict
@@ -48,9 +49,9 @@ class TestThisCheckout:
             and (it["suite"] == "conformance") == conformance
         )
 
-    def test_covers_nine_boards_in_both_configurations(self, report):
+    def test_covers_ten_boards_in_both_configurations(self, report):
         targets = {(it["board"], it["config"]) for it in report["results"]}
-        assert len(targets) >= 18
+        assert len(targets) >= 20
         assert targets == {(it["board"], it["config"]) for it in report["firmware"]}
 
     def test_300_library_cases_pass_with_64_kib(self, report):
@@ -71,7 +72,7 @@ class TestThisCheckout:
         common = set.intersection(*(passed[it] for it in large))
         assert len(passed[board] & common) >= share * len(common) > 300
 
-    @pytest.mark.parametrize("board", ["host", "bluegiga", "aplicom", "mps2-an385"])
+    @pytest.mark.parametrize("board", ["host", "bluegiga", "powerpc", "aplicom", "mps2-an385"])
     def test_every_conformance_program_passes(self, tree, report, board):
         programs = list(tree.root.glob("tests/conformance/*.hl"))
         assert self.tally(report, board, conformance=True) == {"passed": len(programs)}
@@ -102,6 +103,14 @@ def test_a_wrong_library_function_is_red_and_the_rerun_command_shows_it_again(sc
     assert rerun in page
     scratch.hh(*rerun.split()[1:], expect=1)
     assert statuses(scratch) == {"queue-add-puts-items-at-the-back": "failed"}
+
+
+def test_the_reports_backtrace_has_the_librarys_lines(scratch):
+    scratch.add_suite("(def-test it\n(fail-unless (len (cons 1 2))))")
+    scratch.hh("farm", *BOARD, "--suite", "mine", expect=1)
+    (result,) = scratch.report("report.json")["results"]
+    assert re.match(r"stdlib/list.hl:[1-9]\d* in ", result["backtrace"][0])
+    assert result["backtrace"][-1] == "mine/mine.hl:2 in the test it"
 
 
 def test_an_endless_case_is_red_and_hides_no_other(scratch):
@@ -151,3 +160,20 @@ def test_what_a_board_prints_stays_text(scratch):
     assert "\033" not in done.stdout + page
     failure = ElementTree.fromstring(scratch.report("junit.xml")).find(".//failure")
     assert failure.get("message").startswith("<script>]]>")
+
+
+def test_an_edit_to_one_library_file_reruns_only_what_depends_on_it(scratch):
+    def ran():
+        scratch.hh("farm", "--board", "host", "--config", "minimal", *suites, expect=0)
+        return {it: (logs / f"{it}.host.minimal/test.log").stat().st_ctime_ns for it in names}
+
+    names = ["avl", "dict", "integer", "string"]
+    suites = [f"--suite={it}" for it in names]
+    logs = Path(scratch.bazel_info("bazel-testlogs"), "stdlib")
+    before = ran()
+    scratch.edit("stdlib/avl.hl", "\n\n", "\n\n;; Moves every line.\n\n")
+    moved = ran()
+    assert [it for it in names if before[it] != moved[it]] == ["avl"]
+    scratch.edit("stdlib/avl.hl", "(def (avl-fold tree f init)", "(def (avl-fold tree f init) (gc)")
+    changed = ran()
+    assert [it for it in names if moved[it] != changed[it]] == ["avl", "dict"]

@@ -41,6 +41,10 @@ class Project:
     def hh(self, *words, expect, cwd=None):
         return self.finish(self.start(*words, cwd=cwd), expect)
 
+    @property
+    def declared(self):
+        return (self.root / "version.bzl").read_text().split('VERSION = "')[1].split('"')[0]
+
     def bazel_info(self, key):
         return self.hh("bazel", "info", key, expect=0).stdout.strip()
 
@@ -58,11 +62,11 @@ class Scratch(Project):
     @classmethod
     @contextmanager
     def create(cls, folder, boards=None):
-        """The copy shares only the installed tools and Bazel's disk cache with this checkout."""
+        """The copy shares with this checkout only the tools, and caches that go by content."""
         copy = cls(folder / "a clone", folder / "out", folder / "cache")
         listing = ["git", "ls-files", "-z", "-co", "--exclude-standard"]
         for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
-            is_other_board = boards and Path(name).match("platforms/boards/*/*")
+            is_other_board = boards and name.startswith("platforms/boards/")
             if (ROOT / name).is_file() and not (
                 is_other_board and name.split("/")[2] not in boards
             ):
@@ -75,11 +79,7 @@ class Scratch(Project):
             copy.edit("farm/releases.py", '["host", "mps2-an385"]', repr(sorted(boards)))
         copy.git("init", "-q", "-b", "main")
         copy.commit()
-        cache = copy.cache_home / "hedgehog"
-        cache.mkdir(parents=True)
-        for shared in ("tools", "actions"):
-            (cache_folder() / shared).mkdir(parents=True, exist_ok=True)
-            (cache / shared).symlink_to(cache_folder() / shared)
+        cache = copy.share("tools", "actions", "suites", "trials")
         try:
             yield copy
         finally:
@@ -89,6 +89,15 @@ class Scratch(Project):
                     Project(workspace, copy.out, copy.cache_home).hh(
                         "bazel", "clean", "--expunge", expect=0
                     )
+
+    def share(self, *folders):
+        """Gives it these folders of this checkout's cache, and returns its own."""
+        cache = self.cache_home / "hedgehog"
+        cache.mkdir(parents=True)
+        for name in folders:
+            (cache_folder() / name).mkdir(parents=True, exist_ok=True)
+            (cache / name).symlink_to(cache_folder() / name)
+        return cache
 
     def write(self, name, text):
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hil.errors import ReportedError
 from hil.firmware import Firmware
-from versions.cache import Cache, digest
+from versions.cache import Cache, digest, file_digest
 from versions.number import Version
 
 
@@ -31,6 +31,10 @@ class Suite:
     name: str
     arguments: list[str]
     case_seconds: float
+    sources: Path | None = None
+    """Of a project's suite. With none, they are in the bundle."""
+    targets: frozenset[Target] = frozenset()
+    """Where a project's suite has a case to run."""
 
 
 class Bundle:
@@ -90,8 +94,11 @@ class Bundle:
         return digest({it: self.checksums[it] for it in self.checksums if "firmware/" not in it})
 
     def compiled_suite(self, suite: Suite, target: Target, cache: Cache) -> Path:
+        own = sorted(suite.sources.rglob("*.*")) if suite.sources else []
+        texts = [file_digest(it) for it in own if it.is_file()]
+        folder = suite.sources or self.folder / "sources"
         return cache.get(
             "suites",
-            digest(self._compiler_digest, suite.arguments, str(target)),
-            lambda path: self.compile(suite.arguments, target, path, self.folder / "sources"),
+            digest(self._compiler_digest, suite.arguments, str(target), *texts),
+            lambda path: self.compile(suite.arguments, target, path, folder),
         )

@@ -1,12 +1,14 @@
 """Every compiler against every interpreter: what the rules expect, and what was observed."""
 
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 from hil.results import ExitStatus, Result, Status, exit_status, worst
 from versions.builds import Discrepancy
-from versions.bundle import Bundle, CompileError, Target
+from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache
 from versions.ledger import Release
 from versions.trials import Progress, RunTrials, Trial, run_trials, suite_trial
@@ -32,6 +34,8 @@ class Cell:
     interpreter: Entry
     target: Target
     image_target: Target
+    suites: Sequence[Suite] | None = None
+    """A project's, to run in place of the compiler's own."""
     results: list[Result] = field(default_factory=list)
     problem: str = ""
     """What kept it from being run."""
@@ -47,7 +51,8 @@ class Cell:
 
     @property
     def excused(self) -> bool:
-        return bool(self.compiler.withdrawn or self.interpreter.withdrawn)
+        """A project's suites must pass wherever it has chosen to run them."""
+        return self.suites is None and bool(self.compiler.withdrawn or self.interpreter.withdrawn)
 
     @property
     def expected(self) -> str:
@@ -83,6 +88,7 @@ class Matrix:
     discrepancies: Sequence[Discrepancy] = ()
     ledger: Sequence[Release] = ()
     """All releases, run or not."""
+    is_of_project: bool = False
 
     @property
     def status(self) -> ExitStatus:
@@ -106,20 +112,22 @@ def _trials(cell: Cell, cache: Cache) -> Iterator[Trial]:
             cases = compiler.compiled_suite(suite, cell.image_target, cache)
             yield Trial(*where, suite, cases, refusal=cell.refusal)
         return
-    for suite in compiler.suites:
+    for suite in cell.suites or compiler.suites:
         yield suite_trial(compiler, interpreter, suite, cell.target, cell.image_target, cache)
 
 
 def run_cells(
     cells: Sequence[Cell], cache: Cache, progress: Progress, run: RunTrials = run_trials
 ) -> None:
-    planned = []
-    for cell in cells:
+    def plan(cell: Cell) -> tuple[Cell, list[Trial]]:
         try:
-            trials = [replace(it, keeps_failures=cell.excused) for it in _trials(cell, cache)]
-            planned.append((cell, trials))
+            return cell, [replace(it, keeps_failures=cell.excused) for it in _trials(cell, cache)]
         except CompileError as error:
             cell.problem = str(error)
+            return cell, []
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        planned = list(pool.map(plan, cells))
     results = run((trial for _, trials in planned for trial in trials), cache, progress)
     for cell, trials in planned:
         cell.results = [result for trial in trials for result in results[trial.key()]]
@@ -132,6 +140,7 @@ def execute(
     cache: Cache,
     progress: Progress,
     run: RunTrials = run_trials,
+    suites: Sequence[Suite] | None = None,
 ) -> Matrix:
     """Offers each compiler's images for each target to each interpreter on each target."""
     cells = [
@@ -141,5 +150,9 @@ def execute(
         )
         if target in interpreter.bundle.firmware and image_target in compiler.bundle.firmware
     ]
+    if suites is not None:
+        for cell in cells:
+            cell.suites = [it for it in suites if {cell.target, cell.image_target} <= it.targets]
+        cells = [cell for cell in cells if cell.suites or cell.refusal]
     run_cells(cells, cache, progress, run)
-    return Matrix(compilers, interpreters, targets, cells)
+    return Matrix(compilers, interpreters, targets, cells, is_of_project=suites is not None)

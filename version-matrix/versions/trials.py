@@ -67,7 +67,20 @@ def suite_trial(
     )
 
 
-_cases_digest = cache(file_digest)
+@cache
+def _cases_digest(cases: Path) -> str:
+    """Of what is run, and not of its lines. It is kept beside the file, which never changes."""
+
+    def write(path: Path) -> None:
+        parts = [
+            (it.name, it.expects, it.text.hex(), it.image.hex(), it.unavailable)
+            for it in load_cases(cases)
+        ]
+        path.write_text(digest(parts))
+
+    return (
+        Cache(cases.parent.parent).get(cases.parent.name, f"{cases.name}.digest", write).read_text()
+    )
 
 
 @cache

@@ -1,0 +1,2 @@
+# A project's `./hh` asks Bazel where this is.
+exports_files(["start.py"])

@@ -1,0 +1,182 @@
+"""Hedgehog from another workspace: `./hh new`, `./hh package` and the public rules."""
+
+import json
+import shutil
+import string
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.commands.project import Scratch
+
+JUDGED = """#include <gtest/gtest.h>
+#include <csignal>
+#include <cstdlib>
+TEST(It, Fails) {
+  EXPECT_EQ(1 + 1, 3) << "<why>";
+}
+TEST(It, Crashes) { std::abort(); }
+#ifdef __linux__
+TEST(It, Dies) { EXPECT_EXIT(std::abort(), testing::KilledBySignal(SIGABRT), ""); }
+#endif
+TEST(It, Skips) { GTEST_SKIP() << "not today"; }
+TEST(It, DISABLED_Rests) { FAIL(); }
+class Each : public testing::TestWithParam<int> {};
+TEST_P(Each, Passes) { EXPECT_EQ(GetParam(), 7); }
+INSTANTIATE_TEST_SUITE_P(One, Each, testing::Values(7));
+"""
+NEVER_RUN = """#include <gtest/gtest.h>
+struct Device : testing::Environment {
+  void SetUp() override { GTEST_SKIP() << "no device"; }
+};
+const auto* device = testing::AddGlobalTestEnvironment(new Device);
+TEST(It, Fails) { FAIL(); }
+"""
+
+
+@pytest.fixture(scope="module")
+def hedgehog(small_copy):
+    """It has one release, and no microbit."""
+    copy, first_commit = small_copy
+    copy.reset(first_commit)
+    copy.edit("examples/project/BUILD", "boards/microbit", "boards/mps2-an385")
+    copy.cut(copy.declared)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def archives(hedgehog):
+    return hedgehog.hh("package", expect=0).stdout.splitlines()
+
+
+@contextmanager
+def workspace_in(hedgehog, root):
+    project = Scratch(root, root / "out", hedgehog.cache_home)
+    try:
+        yield project
+    finally:
+        project.hh("bazel", "clean", "--expunge", expect=0)
+
+
+@pytest.fixture(scope="module")
+def created(hedgehog, tmp_path_factory):
+    root = tmp_path_factory.mktemp("git") / "my project"
+    hedgehog.hh("new", root, "--git", hedgehog.root.as_uri(), expect=0)
+    with workspace_in(hedgehog, root) as project:
+        project.git("init", "-q", "-b", "main")
+        yield project, project.commit()
+
+
+@pytest.fixture
+def project(created):
+    created[0].reset(created[1])
+    return created[0]
+
+
+def results(project, folder="farm"):
+    rows = json.loads((project.out / folder / "report.json").read_bytes())["results"]
+    return {(it["board"], it["suite"], it["case"]): it for it in rows}
+
+
+def assert_farm_is_green(project, version):
+    project.hh("farm", expect=0)
+    found = results(project)
+    assert {suite for _, suite, _ in found} == {"smoothing-tests", "parity"}
+    case = found["mps2-an385", "smoothing-tests", "smooth-averages-neighbours"]
+    assert (case["runner"], case["status"]) == ("qemu", "passed")
+    cells = [it for it in project.report("matrix.json")["cells"] if it["observed"] == "runs"]
+    assert {it["compiler"] for it in cells} == {version, f"{version}+dev"}
+    assert {it["cases"] for it in cells} == {2}
+    assert "suites passed" in project.report("index.html")
+
+
+def test_a_project_from_a_git_url_gets_its_report_and_matrix(hedgehog, project):
+    assert_farm_is_green(project, hedgehog.declared)
+    project.edit("smoothing.hl", "(cdr samples)", "(cdr (cdr samples))")
+    printed = project.hh("farm", "--board", "host", expect=1).stdout
+    assert "FAILED smoothing-tests/smooth-averages-neighbours" in printed
+    assert "BROKEN" in printed
+
+
+def test_a_project_from_the_archive_does_too(hedgehog, archives, tmp_path):
+    hedgehog.hh("new", tmp_path / "p", "--archive", archives[0], expect=0)
+    assert "not an empty folder" in hedgehog.hh("new", tmp_path / "p", expect=2).stderr
+    hedgehog.hh("new", tmp_path / "q", "--archive", archives[1], expect=2)
+    assert not (tmp_path / "q").exists()
+    with workspace_in(hedgehog, tmp_path / "p") as project:
+        assert_farm_is_green(project, hedgehog.declared)
+
+
+def test_the_unpacked_archive_runs_the_farm_with_the_releases(hedgehog, archives, tmp_path):
+    subprocess.run(["tar", "-xf", archives[0]], cwd=tmp_path, check=True)
+    with workspace_in(hedgehog, tmp_path / f"hedgehog-{hedgehog.declared}") as unpacked:
+        unpacked.hh("farm", "--board", "host", expect=0)
+        assert unpacked.report("matrix.json")["versions"][0]["standing"] == "released"
+
+
+def test_the_tools_need_nothing_else(hedgehog, archives, tmp_path):
+    subprocess.run(["tar", "-xf", archives[1], "--strip-components=1"], cwd=tmp_path, check=True)
+    (tmp_path / "sum.hl").write_text("(print (len (list 1 2 3)))")
+    subprocess.run(["bin/hhc", "sum.hl"], cwd=tmp_path, env={}, check=True)
+    assert subprocess.check_output(["bin/hhi", "sum.hlo"], cwd=tmp_path, env={}) == b"3"
+    for name, option in (("hhc", "board"), ("hhi", "heap")):
+        page = (tmp_path / f"share/man/man1/{name}.1").read_text()
+        assert rf"\-\-{option}" in page
+        assert hedgehog.declared in page
+
+
+def test_a_project_builds_and_runs_its_programs(project):
+    smoothed = "smoothed: (30 40)\n"
+    assert project.hh("bazel", "run", "//:app", expect=0).stdout == smoothed
+    ran = project.hh("run", "smoothing.hl", "app.hl", "--board", "mps2-an385", expect=0)
+    assert ran.stdout == smoothed
+    project.hh("bazel", "test", "//...", expect=0)
+    assert b"smoothed: " in (project.root / "bazel-bin/app-microbit.bin").read_bytes()
+    project.edit("app.hl", "3)", "'three)")
+    assert "at smoothing.hl:3 in smooth" in project.hh("bazel", "run", "//:app", expect=1).stderr
+    assert "own checkout" in project.hh("release", "cut", expect=2).stderr
+
+
+def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, project):
+    shutil.copytree(hedgehog.root / "examples/project/boards", project.root / "boards")
+    project.edit("driver/BUILD", "boards = [", 'boards = ["//boards/mps2-an386",')
+    chosen = ["--board", "mps2-an386", "--config", "full"]
+    chosen += [f"--suite={it}" for it in ("hedgehog-queue", "smoothing-tests", "parity")]
+    project.hh("farm", *chosen, expect=0)
+    project.hh("hil", "run", "--virtual", "--twins=1", "--baud=10000000", *chosen, expect=0)
+    emulated, on_rig = results(project), results(project, "hil")
+    assert emulated.keys() == on_rig.keys()
+    assert len(on_rig) > 10
+    released = ["--interpreter", hedgehog.declared.rstrip(string.ascii_lowercase)]
+    assert "ran nothing" in project.hh("matrix", *chosen[:4], *released, expect=3).stderr
+    assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
+
+
+def test_each_case_of_google_test_gets_its_own_verdict(project):
+    project.write("driver/parity_test.cc", JUDGED)
+    project.hh("farm", "--suite", "parity", expect=1)
+    for board in ("host", "mps2-an385"):
+        found = {case: it for (where, _, case), it in results(project).items() if where == board}
+        assert board != "host" or found.pop("It.Dies")["status"] == "passed"
+        assert {case: it["status"] for case, it in found.items()} == {
+            "It.Fails": "failed",
+            "It.Crashes": "failed",
+            "It.Skips": "skipped",
+            "It.DISABLED_Rests": "skipped",
+            "One/Each.Passes/0": "passed",
+        }
+        assert (found["It.Fails"]["file"], found["It.Fails"]["line"]) == (
+            "driver/parity_test.cc",
+            5,
+        )
+        assert "<why>" in found["It.Fails"]["reason"]
+        assert "crashed" in found["It.Crashes"]["reason"]
+        assert found["It.Skips"]["reason"] == "not today"
+    project.write("driver/parity_test.cc", NEVER_RUN)
+    project.hh("farm", "--suite", "parity", expect=3)
+    assert {(it["status"], it["reason"]) for it in results(project).values()} == {
+        ("skipped", "no device")
+    }
+    project.write("driver/parity_test.cc", "")
+    assert "it has no cases" in project.hh("farm", "--suite", "parity", expect=3).stdout
