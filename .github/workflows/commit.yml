@@ -1,0 +1,73 @@
+name: Every commit
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init
+    timeout-minutes: 90
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The matrix builds the commits that the ledger pins.
+          persist-credentials: false
+      - uses: ./.github/actions/prepare
+      - run: ./hh test
+
+  shard:
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        index: [1, 2, 3]
+    env:
+      # A pull request from a fork gets no secret, and so cannot write to the cache.
+      CACHE: ${{ secrets.HEDGEHOG_REMOTE_CACHE }}
+      SHARD: ${{ matrix.index }}/${{ strategy.job-total }}
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The matrix builds the commits that the ledger pins.
+          persist-credentials: false
+      - uses: ./.github/actions/prepare
+      - run: ./hh farm --shard "$SHARD" ${CACHE:+--remote-cache "$CACHE"}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: shard-${{ matrix.index }}
+          path: out/farm
+
+  farm:
+    needs: shard
+    if: always() # A job that is skipped counts as passed.
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - run: ./hh merge shards
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: farm
+          path: out/farm
