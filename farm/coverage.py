@@ -16,7 +16,6 @@ from farm.rendering import print_table, write_page
 from farm.tools import Tools, tools_for
 from farm.workspace import HOME, Workspace, say
 from hil.attempt import Terms
-from hil.errors import ReportedError
 from hil.fit import Reference
 from hil.probes import Counts, Probe, probes_of
 from hil.results import ExitStatus, Result, exit_status
@@ -67,7 +66,7 @@ class Coverage:
         return Share.of(n for group in groups for n in group)
 
 
-def _by_file(hits: dict[Probe, int]) -> dict[str, FileCoverage]:
+def by_file(hits: dict[Probe, int]) -> dict[str, FileCoverage]:
     files: dict[str, FileCoverage] = defaultdict(FileCoverage)
     for probe, count in hits.items():
         file = files[probe.file]
@@ -84,7 +83,7 @@ def _by_file(hits: dict[Probe, int]) -> dict[str, FileCoverage]:
     return dict(sorted(files.items()))
 
 
-def _run_suite(
+def run_suite(
     tools: Tools, options: Sequence[str], cwd: Path | None, files: Sequence[str]
 ) -> tuple[dict[Probe, int], list[Result]]:
     with tempfile.TemporaryDirectory() as scratch, EmulatedBoard(tools.firmware) as board:
@@ -98,14 +97,18 @@ def _run_suite(
     return dict.fromkeys(counts.probes, 0) | counts.by_probe(), results
 
 
+def library_files() -> list[str]:
+    return [f"stdlib/{it.name}" for it in sorted(HOME.glob("stdlib/*.hl"))]
+
+
 def measure(
     workspace: Workspace, files: Sequence[str] = (), options: Sequence[str] = ()
 ) -> Coverage:
     """Of these files under their own tests, or with none of the library."""
     tools = tools_for(workspace, "host", "full", is_profiler=True)
-    library = [f"stdlib/{it.name}" for it in sorted(HOME.glob("stdlib/*.hl"))]
+    library = library_files()
     run = partial(
-        _run_suite,
+        run_suite,
         tools,
         ["--tests" if files else "--library-tests", *options],
         None if files else HOME,
@@ -118,7 +121,7 @@ def measure(
             for probe, count in counts.items():
                 if probe.file in (files or library):
                     hits[probe] += count
-    return Coverage(_by_file(hits), results)
+    return Coverage(by_file(hits), results)
 
 
 def _lcov(coverage: Coverage, root: Path) -> Iterator[str]:
@@ -133,17 +136,6 @@ def _lcov(coverage: Coverage, root: Path) -> Iterator[str]:
         for key, share in (("BR", coverage.branches(name)), ("L", coverage.lines(name))):
             yield from (f"{key}F:{share.found}", f"{key}H:{share.hit}")
         yield "end_of_record"
-
-
-def library_figure(workspace: Workspace) -> str:
-    """For the farm's report. It is measured once for each build."""
-    saved = tools_for(workspace, "host", "full", is_profiler=True).folder / "coverage.txt"
-    if not saved.exists():
-        found = measure(workspace)
-        if red := next((it for it in found.results if it.is_red), None):
-            raise ReportedError(f"{red.case}: {red.reason}")
-        saved.write_text(f"{found.lines()} of lines, and {found.branches()} of branches")
-    return saved.read_text()
 
 
 def coverage(workspace: Workspace, arguments: Namespace) -> ExitStatus:

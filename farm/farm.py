@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from farm import matrix_report, report
-from farm.coverage import library_figure
+from farm.library_coverage import library_figure
 from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix
 from farm.remote import check_worker, remote_options
 from farm.shards import take_shard

@@ -1,8 +1,10 @@
 """`./hh check`, `explain`, `profile`, `coverage` and `doc`."""
 
 import json
+import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,27 @@ def test_the_tests_reach_nearly_all_of_the_library(tree):
         r" all .*?\((\d+) of (\d+)", tree.hh("coverage", expect=0).stdout
     ).groups()
     assert int(hit) >= 0.98 * int(found) > 1000
+
+
+def test_the_farms_figure_follows_an_edit_as_a_whole_measurement_does(scratch):
+    program = (
+        "from farm.library_coverage import *; from farm.setup import Installer; "
+        'print(library_figure(Workspace(HOME, HOME / "out", Installer(False))))'
+    )
+
+    def figure():
+        environment = {"PYTHONPATH": ".:version-matrix", "XDG_CACHE_HOME": str(scratch.cache_home)}
+        return subprocess.check_output(
+            [sys.executable, "-c", program],
+            cwd=scratch.root,
+            env=os.environ | environment,
+            text=True,
+        )
+
+    before = figure()
+    scratch.edit("stdlib/list.hl", "(def (rotate l n)", "(def (rotate l n)\n(if (eq? l 7)\n(gc))")
+    whole = re.search(r" all +(.*?\)) +(.*?\))", scratch.hh("coverage", expect=0).stdout)
+    assert before != figure() == f"{whole[1]} of lines, and {whole[2]} of branches\n"
 
 
 @pytest.mark.parametrize("board", ["host", "microbit"])

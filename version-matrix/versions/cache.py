@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_KINDS = ("bundles", "histories", "suites", "trials")
+_KINDS = ("bundles", "coverage", "histories", "suites", "trials")
 _DAYS_KEPT = 30
 
 
