@@ -37,7 +37,15 @@ def _lasting_names(tools: Tools, files: list[str]) -> dict[Probe, str]:
     """A probe keeps such a name when lines move, and loses it when its own form is edited."""
     places = {file: _places(file) for file in files}
     return {
-        it: f"{places[it.file][it.line - 1]} {it.kind} {it.function} {it.line - it.function_line} {it.ordinal}"
+        it: repr(
+            (
+                places[it.file][it.line - 1],
+                it.kind,
+                it.function,
+                it.ordinal,
+                it.line - it.function_line,
+            )
+        )
         for it in probes_of(json.loads(_compiled(tools, files[0], "--probes"))["probes"])
         if it.file in places
     }
