@@ -32,6 +32,7 @@ checked_suite(
         "//platforms/boards/bluegiga",
         "//platforms/boards/host",
         "//platforms/boards/mps2-an385",
+        "//platforms/boards/powerpc",
     ],
     configs = ["//platforms/configs:full"],
 )

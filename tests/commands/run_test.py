@@ -92,7 +92,7 @@ def test_build_gives_tools_that_work_together_and_all_firmware(tree, tmp_path):
         for kind in ("elf", "bin")
     }
     assert sorted(it.name for it in (tree.out / "field").glob("*.elf")) == [
-        f"{board}-field.elf" for board in ("bluegiga", "host", "microbit")
+        f"{board}-field.elf" for board in ("bluegiga", "host", "microbit", "powerpc")
     ]
 
 

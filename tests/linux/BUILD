@@ -9,6 +9,7 @@ checked_suite(
     boards = [
         "//platforms/boards/bluegiga",
         "//platforms/boards/host",
+        "//platforms/boards/powerpc",
     ],
     case_seconds = 30,
     configs = ["//platforms/configs:full"],
