@@ -1,4 +1,4 @@
-"""The whole farm of the last commit, each time in a clean clone with an empty cache of its own."""
+"""The whole farm of the last commit, each time in a clean clone that has no cached actions."""
 
 import subprocess
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ NEWEST = ["--interpreter", read_ledger(ROOT / LEDGER)[-1].version.interpreter]
 def clean_clone(folder):
     clone = Scratch(folder / "clone", folder / "out", folder / "cache")
     subprocess.run(["git", "clone", "-q", ROOT, clone.root], check=True)
-    cache = clone.share("tools")
+    cache = clone.share("tools", "bundles", "suites", "trials")
     try:
         yield clone
     finally:
