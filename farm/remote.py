@@ -23,7 +23,7 @@ def check_worker(workspace: Workspace) -> None:
         "--nocache_test_results",
         "--test_output=errors",
         "--test_summary=none",
-        "--ui_event_filters=-info",
+        "--show_result=0",
         "@hedgehog_tools//:same_tools",
     )
     if status == TESTS_FAILED:
