@@ -25,7 +25,7 @@ def scan(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     ports = [identity_of(it) for it in list_ports.comports() if it.vid is not None]
     listed = () if is_new else read_rig(path).units
     entries = list(proposals(usb_devices(), ports, built_boards(workspace)[1], listed))
-    if entries:
+    if entries or is_new:
         print("\n".join(["format = 1\n" if is_new else "", *entries]), end="")
     say(f"{len(entries)} boards found that {path} does not list; the file is not changed")
     for port in ports:

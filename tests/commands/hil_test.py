@@ -133,6 +133,12 @@ def test_a_person_looks_after_a_unit(scratch, rig):
     assert rig.read_text() == before
 
 
+def test_a_first_scan_gives_a_rig_file_even_with_no_board(scratch, tmp_path):
+    rig = tmp_path / "rigs.toml"
+    rig.write_text(scratch.hh("hil", "scan", "--rigs", rig, expect=0).stdout)
+    scratch.hh("hil", "status", "--rigs", rig, expect=0)
+
+
 def test_a_unit_is_profiled_and_then_runs_a_check(scratch, rig):
     scratch.write(
         "a.hl", "(def (down n)\n(if n (down (- n 1))))\n(down 9) (def-test it (down nil))"
