@@ -36,6 +36,8 @@ def _from_git(url: str) -> str:
 
 
 def _from_archive(path: Path) -> str:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
     try:
         with tarfile.open(path) as archive:
             (top,) = (
