@@ -55,7 +55,7 @@ def _tools(workspace: Workspace, bundle: Bundle, scratch: Path) -> dict[str, Pat
         command: list[str | Path] = [
             "help2man",
             "--no-info",
-            "--source=Hedgehog",
+            f"--source=Hedgehog {bundle.version}",
             f"--name={summary}",
         ]
         command += [
