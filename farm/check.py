@@ -33,7 +33,8 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     with tempfile.TemporaryDirectory() as scratch:
         suite = Path(scratch, "suite")
         tools.compile(suite, options, arguments.files)
-        cases, on_host = load_cases(suite), []
+        cases = load_cases(suite)
+        on_host = cases if host == tools else []
         # With an extension, or if it is for this board alone, no case can be measured on the host.
         with suppress(InputError):
             if host.firmware.config == arguments.config and host != tools:
@@ -50,7 +51,7 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         run = SuiteRun(
             "check",
             board,
-            Reference(large, cases if host == tools else on_host),
+            Reference(large, on_host),
             replace(terms, seconds=arguments.seconds),
         )
         for result in run.run(chosen):

@@ -179,8 +179,7 @@ def run(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         except Exception as error:
             _notify(rig, f"Hedgehog's run did not complete: {error}")
             raise
-    summary.print()
-    say(f"the report is {folder / 'index.html'}")
+    summary.print(folder)
     if summary.status:
         units = summary.night.units if summary.night else []
         lines = [f"Hedgehog's run is red: {report.Tally(summary.results)}"]

@@ -41,9 +41,10 @@ def _bundle(releases: Releases) -> Bundle:
     declared = replace(releases.tree.version, unreleased=False)
     for it in releases.ledger:
         releases.repository.require(it.commit, f"release {it.version}")
-        changed = set(releases.repository.changed_files(it.commit, None, ["."]))
-        if it.version == declared and changed <= {str(LEDGER)}:
-            return releases.builder.bundle_of(it)
+        if it.version == declared:
+            changed = set(releases.repository.changed_files(it.commit, None, ["."]))
+            if changed <= {str(LEDGER)}:
+                return releases.builder.bundle_of(it)
     return releases.tree
 
 

@@ -177,7 +177,7 @@ class Report:
             others.append(result("matrix", "as expected", status, "see matrix.html"))
         return others
 
-    def print(self) -> None:
+    def print(self, folder: Path) -> None:
         failures = self.findings(red=True)
         for finding in failures[:_MOST_FAILURES_PRINTED]:
             first = finding.first
@@ -203,9 +203,9 @@ class Report:
             print(printable(message))
         part = f", in {self.shard} only" if self.shard else ""
         print(f"{'RED' if self.status else 'GREEN'}: {Tally(self.results)}{part}")
+        say(f"the report is {folder / 'index.html'}")
 
     def publish(self, folder: Path) -> ExitStatus:
         self.write(folder)
-        self.print()
-        say(f"the report is {folder / 'index.html'}")
+        self.print(folder)
         return self.status

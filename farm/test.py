@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
@@ -37,9 +37,9 @@ def _matrix(workspace: Workspace) -> ExitStatus:
     return matrix.status
 
 
-def _command_tests(workspace: Workspace) -> ExitStatus:
-    """These start `./hh`, and so Bazel, which rules out running them under Bazel."""
-    command = [sys.executable, "-m", "pytest", "--durations=5", "tests/commands"]
+def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> ExitStatus:
+    """For tests that start `./hh`, and so Bazel, which rules out running them under Bazel."""
+    command = [*prefix, sys.executable, "-m", "pytest", "--durations=5", *options]
     return (
         ExitStatus.FAILED if subprocess.call(command, cwd=workspace.root) else ExitStatus.ALL_WELL
     )
@@ -55,7 +55,7 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
     )
     steps["release gate"] = partial(check, workspace, Namespace(commit=None))
     steps["matrix of the latest releases"] = partial(_matrix, workspace)
-    steps["command tests"] = partial(_command_tests, workspace)
+    steps["command tests"] = partial(_pytest, workspace, "tests/commands")
 
     statuses = []
     rows: list[list[str | Text]] = []
@@ -80,8 +80,5 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
 def remote(workspace: Workspace, _: Namespace) -> ExitStatus:
     """The worker cannot be told to listen only on loopback, so all runs in a network of its own."""
     workspace.bazel.ask("version")  # Nothing can be installed from there.
-    command = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
-    command += ["sh", sys.executable, "-m", "pytest", "-s", "--durations=5", "tests/remote"]
-    return (
-        ExitStatus.FAILED if subprocess.call(command, cwd=workspace.root) else ExitStatus.ALL_WELL
-    )
+    apart = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
+    return _pytest(workspace, "-s", "tests/remote", prefix=[*apart, "sh"])
