@@ -25,7 +25,6 @@ hh_board(
         "-icount",
         "shift=6",
     ],
-    flash_budget = 24000,
     flash_kib = 256,
     interrupts = 7,
     openocd = ["board/ek-lm3s6965.cfg"],
