@@ -23,6 +23,12 @@ class Writer {
   ~Writer() = default;
 };
 
+// The compiler marks these points in a test's image.
+enum class Milestone : std::uint8_t {
+  kTestBegins,   // The set-up code has run, and the test's own body is next.
+  kPanicBegins,  // What is printed from here on is the message of a panic.
+};
+
 // What the embedder provides. If `Write` returns false, the program ends with an error.
 class Host : public Writer, public CollectionWatcher {
  public:
@@ -31,6 +37,7 @@ class Host : public Writer, public CollectionWatcher {
   // The program feeds its watchdog, which is to bite after this long from now on. 0 changes
   // nothing.
   virtual void FeedWatchdog(std::uint32_t /*milliseconds*/) {}
+  virtual void OnMilestone(Milestone /*milestone*/) {}
 
  protected:
   ~Host() = default;

@@ -51,6 +51,7 @@
   X("available-mem",        "",     AvailableMemory)      \
   X("hedgehog-version",     "",     InterpreterVersion)   \
   X("$count-check",         "",     CountCheck)           \
+  X("$milestone",           "i",    PassMilestone)        \
   X("$clock",               "",     Clock)                \
   X("$sleep",               "i",    Sleep)
 // clang-format on

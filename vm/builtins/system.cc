@@ -100,6 +100,14 @@ Error CountCheck(Context& context, Arguments /*arguments*/) {
   return context.Give(Value::Nil());
 }
 
+// The checks of a test's set-up code do not count for the test.
+Error PassMilestone(Context& context, Arguments arguments) {
+  const auto milestone = static_cast<Milestone>(arguments[0].low());
+  if (milestone == Milestone::kTestBegins) context.checks = 0;
+  context.host->OnMilestone(milestone);
+  return context.Give(Value::Nil());
+}
+
 Error Clock(Context& context, Arguments /*arguments*/) {
   return context.Give(Value::Bits(context.host->Microseconds()));
 }
