@@ -44,6 +44,11 @@ def _add_farm(commands: Commands) -> None:
         commands, "farm", "farm:farm", "test every board and configuration, and run the matrix"
     )
     add_filters(farm, board="B", config="C", suite="S", case="N", interpreter="VERSION")
+    farm.add_argument(
+        "--accept-skips",
+        action="store_true",
+        help="list the cases that do not fit a board in skips.jsonl",
+    )
     machines = farm.add_argument_group("more than one machine")
     machines.add_argument("--shard", type=_shard, metavar="I/N", help="run only this share")
     machines.add_argument(

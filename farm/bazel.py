@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from typing import Any
 
 from farm.labels import plain
 from farm.setup import Installer, cache_folder
+from hil.children import tied
 from hil.errors import ReportedError, ToolError
 
 BUILD_FAILED = 1
@@ -54,15 +56,19 @@ class Bazel:
             return [*self._launcher, *words]
         return [*self._launcher, *words[:at], *settings, *words[at:]]
 
+    def _client(self, words: Sequence[str]) -> list[str | Path]:
+        """Bazel's server cancels a command when its client is gone."""
+        return tied(self.command(words), signal.SIGTERM)
+
     def call(self, *words: str) -> int:
         """All that Bazel prints goes to standard error."""
         return subprocess.call(
-            self.command(words), cwd=self.root, stdin=subprocess.DEVNULL, stdout=sys.stderr
+            self._client(words), cwd=self.root, stdin=subprocess.DEVNULL, stdout=sys.stderr
         )
 
     def ask(self, *words: str) -> list[str]:
         done = subprocess.run(
-            self.command(words), cwd=self.root, capture_output=True, text=True, check=False
+            self._client(words), cwd=self.root, capture_output=True, text=True, check=False
         )
         if done.returncode != 0:
             raise ToolError(f"bazel {words[0]} failed:\n{done.stderr.strip()}")

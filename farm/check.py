@@ -2,6 +2,7 @@
 
 import tempfile
 from argparse import Namespace
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +10,16 @@ from pathlib import Path
 from farm.chosen_board import board_name, chosen_board
 from farm.options import define_options
 from farm.report import Tally
+from farm.skips import listed_skips
 from farm.tools import tools_for
 from farm.workspace import Workspace, check_known, say
 from hil.errors import InputError
+from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.results import ExitStatus, Result, Status, exit_status
 from hil.runner import SuiteRun
-from hil.suite import load_cases
+from hil.skips import allow_skips
+from hil.suite import Case, load_cases
 from hil.text import printable
 from qemu.board import EmulatedBoard
 
@@ -24,6 +28,20 @@ def print_result(result: Result) -> None:
     if result.status is not Status.PASSED:
         head = f"{result.file}:{result.line}: {result.case}: {result.status}: {result.reason}"
         print(printable("\n  at ".join([head, *result.backtrace])), flush=True)
+
+
+def _allow_listed_skips(workspace: Workspace, firmware: Firmware, cases: list[Case]) -> list[Case]:
+    """These files are in no suite, so a skip counts if it is listed for its file."""
+    by_file = defaultdict(list)
+    for skip in listed_skips(workspace):
+        if (skip.board, skip.config) == (firmware.board, firmware.config):
+            by_file[(workspace.root / skip.file).resolve()].append(skip)
+    return [allow_skips([case], by_file[Path(case.place.file).resolve()])[0] for case in cases]
+
+
+def _for_no_board(skipped: Result) -> Result:
+    reason = f"no board compiles it: it is {skipped.reason}; correct the name, or give it with -D"
+    return replace(skipped, status=Status.FAILED, reason=reason)
 
 
 def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
@@ -42,6 +60,7 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
                 on_host = load_cases(suite)
     check_known("case", arguments.case, [it.name for it in cases])
     chosen = [it for it in cases if not arguments.case or it.name in arguments.case]
+    chosen = _allow_listed_skips(workspace, tools.firmware, chosen)
 
     results = []
     with (
@@ -54,9 +73,9 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
             Reference(large, on_host),
             replace(terms, seconds=arguments.seconds),
         )
-        for result in run.run(chosen):
-            print_result(result)
-            results.append(result)
+        for case, result in zip(chosen, run.run(chosen), strict=True):
+            results.append(_for_no_board(result) if case.is_for_no_board else result)
+            print_result(results[-1])
         print(f"{Tally(results)} on {board.firmware.board}" + " (emulated)" * board.emulated)
     if all(it.status is Status.SKIPPED for it in results):
         say("nothing was tested")

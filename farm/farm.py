@@ -8,6 +8,7 @@ from farm.library_coverage import library_figure
 from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix
 from farm.remote import check_worker, remote_options
 from farm.shards import take_shard
+from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, mention_stale_skips
 from farm.suites import choose_tests, run_tests
 from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError
@@ -40,8 +41,8 @@ def _add_coverage(workspace: Workspace, summary: report.Report) -> None:
 
 def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = workspace.reports(*report.FILES, *matrix_report.FILES)
-    if arguments.shard and arguments.case:
-        raise InputError("--shard takes no --case")
+    if arguments.shard and (arguments.case or arguments.accept_skips):
+        raise InputError("--shard takes no --case or --accept-skips")
     if arguments.interpreter and (arguments.suite or arguments.case):
         raise InputError("--interpreter is for the matrix, which --suite and --case leave out")
     workspace = replace(workspace, remote=remote_options(arguments))
@@ -53,13 +54,16 @@ def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         shard, tests = take_shard(workspace, tests, arguments.interpreter, *arguments.shard)
     if arguments.remote_executor:
         check_worker(workspace)
+    listed_skips(workspace)  # A mistake in the list is told before the long run.
     found = run_tests(workspace.bazel, tests, arguments.case, arguments.jobs)
+    if arguments.accept_skips and accept_skips(workspace, found.results, not arguments.case):
+        found = run_tests(workspace.bazel, tests, arguments.case, arguments.jobs)
+    mention_stale_skips(workspace, found.results)
+    results = fail_cases_that_never_run(workspace, found.results)
     say("actions: " + (", ".join(f"{n} {how}" for how, n in found.actions.items()) or "none"))
 
     sizes = report.sizes_of(found.firmware)
-    summary = report.Report(
-        workspace.root, found.results, sizes, shard=shard, actions=found.actions
-    )
+    summary = report.Report(workspace.root, results, sizes, shard=shard, actions=found.actions)
     if not (arguments.suite or arguments.case or (shard and shard.index > 1)):
         _add_matrix(workspace, arguments, summary)
         if not (summary.status or arguments.board or arguments.config or workspace.is_project):

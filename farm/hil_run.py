@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 
 from farm import report
-from farm.bazel import Bazel
 from farm.night import review
 from farm.rendering import Counter
 from farm.rigs import open_lab, rig_path, virtual_rig_file
+from farm.skips import fail_cases_that_never_run, listed_skips
 from farm.suites import (
     WHOLE_SUITE,
     SuiteResults,
@@ -36,6 +36,7 @@ from hil.rig.history import History, open_history
 from hil.rig.model import Rig
 from hil.rig.rig_file import read_rig
 from hil.rig.work import Job, Task
+from hil.skips import allow_skips, skips_of
 from hil.suite import Place, load_cases
 from hil.text import printable
 from qemu.jobs import Compiled, suite_job
@@ -51,15 +52,19 @@ def _notify(rig: Rig, message: str) -> None:
 
 
 def _jobs(
-    bazel: Bazel,
+    workspace: Workspace,
     tests: Sequence[SuiteTest],
     cases: Sequence[str],
     emulated: Sequence[Result],
     scratch: Path,
 ) -> list[Job]:
     """All is copied or read now, since someone may start another build during the night."""
-    outputs = bazel.outputs
-    whole = cases_with_lines(bazel, [it for it in tests if not it.is_google_test])
+    outputs, skips = workspace.bazel.outputs, listed_skips(workspace)
+    lisp_tests = [test for test in tests if not test.is_google_test]
+    whole = {
+        test: allow_skips(found, skips_of(skips, test.suite, test.board, test.config))
+        for test, found in cases_with_lines(workspace.bazel, lisp_tests).items()
+    }
 
     @cache
     def copy(description: str) -> Firmware:
@@ -118,13 +123,21 @@ def _emulate(
     )
 
 
+def _never_run(workspace: Workspace, emulated: Sequence[Result]) -> list[str]:
+    """A message for each case that every board of its suite skips."""
+    judged = zip(emulated, fail_cases_that_never_run(workspace, emulated), strict=True)
+    names = {f"{now.suite}/{now.case}" for was, now in judged if now.status is not was.status}
+    return [f"every board of its suite skips {name}" for name in sorted(names)]
+
+
 def _run(
     workspace: Workspace, lab: Lab, arguments: Namespace, history: History, scratch: Path
 ) -> report.Report:
     repository = Repository(workspace.root)
     commit, changes = repository.commit_of("HEAD"), repository.changes()
     emulated, tests, unbuilt = _emulate(workspace, lab, arguments)
-    jobs = _jobs(workspace.bazel, tests, arguments.case, emulated.results, scratch)
+    jobs = _jobs(workspace, tests, arguments.case, emulated.results, scratch)
+    never_run = _never_run(workspace, emulated.results)
     is_clean = not changes and not repository.changes() and commit == repository.commit_of("HEAD")
     is_whole = not (arguments.config or arguments.suite or arguments.case)
     run = history.begin(commit, is_clean, is_whole)
@@ -142,6 +155,7 @@ def _run(
         workspace.root, unbuilt + dispatch.results(), report.sizes_of(emulated.firmware)
     )
     summary.problems += [(ExitStatus.UNTESTED, dispatch.stopped)] * bool(dispatch.stopped)
+    summary.problems += [(ExitStatus.FAILED, message) for message in never_run]
     for board in sorted(
         {unit.board for unit in lab.rig.units} - {it.board for it in summary.results}
     ):

@@ -57,7 +57,7 @@ def _project_suites(workspace: Workspace, releases: Releases) -> list[Suite]:
     tree = releases.tree
     declared: dict[str, list[SuiteTest]] = defaultdict(list)
     for it in list_tests(workspace):
-        if not (it.is_google_test or it.label.startswith("@")):
+        if not (it.is_google_test or it.is_external):
             declared[it.declaration] += [it] * (Target(it.board, it.config) in tree.firmware)
     tests = [it for group in declared.values() for it in group]
     outputs = workspace.bazel.build(*declared, *(f"{it.label}.compile" for it in tests))

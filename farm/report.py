@@ -88,8 +88,16 @@ class Report:
         # A shard may have only suites that a board cannot run. The merge sees them all.
         for board in [] if self.shard else sorted({it.board for it in self.results} - tested):
             self.problems.append((ExitStatus.UNTESTED, f"every case was skipped on {board}"))
+        for board, config in [] if self.shard else sorted(self._too_small()):
+            if board in tested:
+                self.problems.append((ExitStatus.UNTESTED, f"no case fits {board} in {config}"))
         if not self.results:
             self.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
+
+    def _too_small(self) -> set[tuple[str, str]]:
+        """The targets that ran no case, though they have the builtins for some."""
+        ran = {(it.board, it.config) for it in self.results if it.status is not Status.SKIPPED}
+        return {(it.board, it.config) for it in self.results if it.bytes_needed} - ran
 
     @property
     def status(self) -> ExitStatus:

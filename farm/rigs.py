@@ -2,7 +2,6 @@
 
 import json
 import random
-import signal
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -41,19 +40,11 @@ def built_boards(workspace: Workspace) -> tuple[dict[str, Firmware], dict[str, B
     return firmware, facts
 
 
-def stop_on_termination() -> None:
-    """A cancelled job, or a closed terminal, is then handled as Ctrl-C is."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
-
-
 @contextmanager
 def open_lab(
     workspace: Workspace, path: Path, boards: Sequence[str] = (), units: Sequence[str] = ()
 ) -> Iterator[Lab]:
     """Its rig has only the chosen units."""
-    stop_on_termination()
     rig = read_rig(path)
     if not rig.units:
         raise InputError(f"{path} lists no units; ./hh hil scan proposes some")
@@ -82,7 +73,6 @@ def virtual_machines(workspace: Workspace) -> dict[str, Firmware]:
 
 @contextmanager
 def virtual_rig_file(workspace: Workspace, arguments: Namespace) -> Iterator[Path]:
-    stop_on_termination()
     machines = virtual_machines(workspace)
     boards = arguments.board or ["lm3s6965evb"]
     check_known("virtual board", boards, machines)

@@ -16,6 +16,7 @@ from farm.options import define_options
 from farm.tools import tools_for
 from farm.workspace import Workspace, say
 from hil.attempt import Ending, attempt
+from hil.children import tied
 from hil.errors import ToolError
 from hil.firmware import Firmware
 from hil.results import ExitStatus
@@ -50,7 +51,7 @@ def _run_with_hhi(program: Program, hhi: Path) -> int:
     command = [*program.firmware.emulator, str(hhi), f"--report={report}", f"--stack={stack}"]
     command += [f"--heap={memory - stack}", str(program.image)]
     sifted = subprocess.PIPE if program.on_output else None
-    with subprocess.Popen(command, stdout=sifted) as process:
+    with subprocess.Popen(tied(command), stdout=sifted) as process:
         while (
             program.on_output
             and process.stdout

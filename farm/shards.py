@@ -13,6 +13,7 @@ from versions.cache import digest, file_digest
 _SOURCES = {
     "BUILD",
     "WORKSPACE",
+    "skips",
     ".S",
     ".bzl",
     ".c",

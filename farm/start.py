@@ -12,6 +12,7 @@ sys.dont_write_bytecode = "--project" in sys.argv
 from farm.arguments import parse_arguments  # noqa: E402
 from farm.setup import Installer  # noqa: E402
 from farm.workspace import Workspace, say  # noqa: E402
+from hil.children import interrupt_on_termination  # noqa: E402
 from hil.errors import InputError, ReportedError  # noqa: E402
 from hil.results import ExitStatus  # noqa: E402
 
@@ -22,6 +23,7 @@ def main() -> int:
     arguments = parse_arguments(sys.argv[1:])
     module, function = arguments.command.split(":")
     root = (arguments.project or HOME).resolve()
+    interrupt_on_termination()
     try:
         if root != HOME and module in _OF_HEDGEHOG_ITSELF:
             raise InputError("that is for Hedgehog's own checkout; ./hh farm tests a project")

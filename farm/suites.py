@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
@@ -35,6 +36,11 @@ class SuiteTest:
     @property
     def is_google_test(self) -> bool:
         return "--google-test" in self.arguments
+
+    @property
+    def is_external(self) -> bool:
+        """Whether it is one of Hedgehog's own, run by a project."""
+        return self.label.startswith("@")
 
     @property
     def case_seconds(self) -> float:
@@ -77,7 +83,8 @@ def _tests_in(bazel: Bazel, packages: str) -> Iterator[SuiteTest]:
         )
 
 
-def list_tests(workspace: Workspace) -> list[SuiteTest]:
+@cache
+def list_tests(workspace: Workspace) -> Sequence[SuiteTest]:
     """A project has its own, and those that prove the VM on the boards that it has added."""
     tests = list(_tests_in(workspace.bazel, "//..."))
     if workspace.is_project:
@@ -92,7 +99,7 @@ def list_tests(workspace: Workspace) -> list[SuiteTest]:
 
 def choose_tests(workspace: Workspace, **filters: Sequence[str]) -> list[SuiteTest]:
     """Each filter is named for a field of `SuiteTest`. An empty one lets all through."""
-    tests = list_tests(workspace)
+    tests = list(list_tests(workspace))
     for field, wanted in filters.items():
         check_known(field, wanted, {getattr(test, field) for test in tests})
     for field, wanted in filters.items():

@@ -16,6 +16,7 @@ from farm.lint import linters
 from farm.matrix import latest, run_matrix
 from farm.rendering import marked, print_table
 from farm.workspace import Workspace, say
+from hil.children import tied
 from hil.errors import ReportedError
 from hil.results import ExitStatus, worst
 
@@ -41,7 +42,9 @@ def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> 
     """For tests that start `./hh`, and so Bazel, which rules out running them under Bazel."""
     command = [*prefix, sys.executable, "-m", "pytest", "--durations=5", *options]
     return (
-        ExitStatus.FAILED if subprocess.call(command, cwd=workspace.root) else ExitStatus.ALL_WELL
+        ExitStatus.FAILED
+        if subprocess.call(tied(command), cwd=workspace.root)
+        else ExitStatus.ALL_WELL
     )
 
 

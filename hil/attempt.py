@@ -84,6 +84,15 @@ class Outcome:
     crash: str = ""
     started: bool = False
     """Whether any record showed that the program ran."""
+    test_began: bool = False
+    """Whether the set-up code of a test's image has ended, and its body begun."""
+    panic_start: int = 0
+    """Where in the output the message of the last panic starts, if the image marks that."""
+
+    @property
+    def panic_message(self) -> bytes:
+        is_panic = self.error is not None and self.error.name == "panic"
+        return self.output[self.panic_start :] if is_panic else b""
 
     @property
     def short_of_memory(self) -> bool:
@@ -104,6 +113,20 @@ def attempt(board: Board, image: bytes, terms: Terms) -> Outcome:
         explained = RigError("; ".join(filter(None, [board.diagnosis(), str(error)])))
         explained.failure = running.failure
         raise explained from error
+
+
+def _backtrace(record: Message, before: str) -> tuple[int, ...]:
+    """The counted code offsets that follow the one field `before`."""
+    _, count = fields(f"{before}B", record)
+    return fields(f"{before}B{count}I", record)[2:]
+
+
+def _with_milestones(outcome: Outcome, record: Message, before: str) -> Outcome:
+    """Adds what follows the fields `before`. Firmware before 3.1.4 sends nothing there."""
+    if len(record.body) == struct.calcsize("<" + before):
+        return outcome
+    *_, test_began, panic_start = fields(f"{before}BI", record)
+    return replace(outcome, test_began=bool(test_began), panic_start=panic_start)
 
 
 class _Attempt:
@@ -187,13 +210,12 @@ class _Attempt:
                     if len(self._output) > self._terms.output_bytes:
                         return replace(outcome, ending=Ending.TOO_MUCH_OUTPUT)
                 case Record.HEARTBEAT if fields("I", record)[0] > self._terms.seconds * 1000:
-                    return replace(outcome, ending=Ending.OUT_OF_TIME)
+                    offsets = _backtrace(record, "I") if len(record.body) > 4 else ()
+                    return replace(outcome, ending=Ending.OUT_OF_TIME, offsets=offsets)
                 case Record.ERROR:
-                    code, count = fields("BB", record)
-                    offsets = fields(f"BB{count}I", record)[2:]
-                    outcome = replace(
-                        outcome, error=self._board.firmware.error(code), offsets=offsets
-                    )
+                    error = self._board.firmware.error(fields("B", record)[0])
+                    outcome = replace(outcome, error=error, offsets=_backtrace(record, "B"))
+                    outcome = _with_milestones(outcome, record, f"BB{len(outcome.offsets)}I")
                     if outcome.error and not outcome.short_of_memory:
                         self.failure = outcome.error.message
                 case Record.CRASH:
@@ -203,4 +225,5 @@ class _Attempt:
                     status, checks = fields("BI", record)
                     finished = status == 0 and outcome.error is None
                     ending = Ending.FINISHED if finished else Ending.FAILED
+                    outcome = _with_milestones(outcome, record, "BI")
                     return replace(outcome, ending=ending, checks=checks)

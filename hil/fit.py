@@ -1,7 +1,7 @@
 """Measures the memory that a case needs.
 
-Running out of memory on a small board excuses a case only if it passes on a large one and is seen
-there to need more than the small one has. Stack and heap use are the same on every board.
+Running out of memory on a small board can excuse a case only if it passes on a large one and is
+seen there to need more than the small one has. Stack and heap use are the same on every board.
 """
 
 from collections.abc import Callable, Sequence

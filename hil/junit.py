@@ -27,6 +27,12 @@ def _totals(results: list[Result]) -> dict[str, str]:
     }
 
 
+def _story(result: Result) -> str:
+    """Some viewers show only an element's text, and not its message."""
+    place = f"{result.file}:{result.line}: " if result.file else ""
+    return "\n  at ".join([place + result.reason, *result.backtrace])
+
+
 def write_junit(results: Iterable[Result], path: Path) -> None:
     results = list(results)
     suites: dict[str, list[Result]] = defaultdict(list)
@@ -38,6 +44,8 @@ def write_junit(results: Iterable[Result], path: Path) -> None:
         suite = ElementTree.SubElement(root, "testsuite", {"name": name} | _totals(members))
         for result in members:
             attributes = {"classname": name, "name": printable(result.case)}
+            if result.file:
+                attributes["file"] = printable(result.file)
             case = ElementTree.SubElement(
                 suite, "testcase", attributes, time=f"{result.seconds:.3f}"
             )
@@ -48,5 +56,5 @@ def write_junit(results: Iterable[Result], path: Path) -> None:
                     message=printable(result.reason),
                     type=result.status.value,
                 )
-                detail.text = printable("\n".join(result.backtrace))
+                detail.text = printable(_story(result))
     ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)

@@ -50,6 +50,11 @@ class Result:
     def is_red(self) -> bool:
         return self.status not in (Status.PASSED, Status.SKIPPED)
 
+    @property
+    def is_left_out(self) -> bool:
+        """Whether it was skipped because `#ifdef` or `#ifndef` drops its text."""
+        return self.status is Status.SKIPPED and self.reason.startswith("left out by #")
+
 
 def worst(statuses: Iterable[ExitStatus]) -> ExitStatus:
     order = [ExitStatus.FAILED, ExitStatus.WRONG_INPUT, ExitStatus.UNTESTED, ExitStatus.ALL_WELL]

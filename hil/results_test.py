@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -40,3 +41,11 @@ def test_junit_counts_flaky_as_a_failure_and_a_rig_error_as_an_error(tmp_path):
         "case-skipped": ["skipped"],
         "case-rig-error": ["error"],
     }
+
+
+def test_the_text_of_a_junit_failure_has_the_place_and_the_reason(tmp_path):
+    (failed,) = results("failed")
+    failed = replace(failed, reason="1 is not 2", file="a.hl", line=3, backtrace=["a.hl:3 in f"])
+    write_junit([failed], tmp_path / "junit.xml")
+    failure = ElementTree.parse(tmp_path / "junit.xml").find(".//failure")
+    assert failure.text == "a.hl:3: 1 is not 2\n  at a.hl:3 in f"

@@ -11,11 +11,17 @@ from hil.cc_cases import VERDICT
 from hil.fit import Reference, measure
 from hil.image import is_intact
 from hil.results import Result, Status
+from hil.skips import SKIPS_FILE
 from hil.suite import Case
 from hil.verdict import objection, show
 
 MAX_OUTPUT_BYTES = 256 * 1024
 _RIG_ERRORS_BEFORE_GIVING_UP = 3
+
+
+def _why_no_skip(case: Case) -> str:
+    listing = f"lists only {case.listed_bytes}" if case.listed_bytes else "does not list it"
+    return f"{SKIPS_FILE} {listing} (./hh farm --accept-skips would)"
 
 
 @dataclass(frozen=True)
@@ -84,8 +90,10 @@ class SuiteRun:
                 f"needs {needed} bytes (image {image}, stack {need.stack}, heap {need.heap}), "
                 f"and the board has {available}"
             )
-            skipped = self._result(case, Status.SKIPPED, reason)
-            return replace(skipped, bytes_needed=needed, bytes_available=available)
+            unfit = self._result(case, Status.SKIPPED, reason)
+            if needed > case.listed_bytes:
+                unfit = self._result(case, Status.FAILED, f"{reason}; {_why_no_skip(case)}")
+            return replace(unfit, bytes_needed=needed, bytes_available=available)
         # It fits, but not with the usual share of stack and heap.
         stack = need.stack + (available - needed) // 2 // SLOT_BYTES * SLOT_BYTES
         fitted = replace(terms, memory=Memory(stack, available - image - stack))

@@ -55,6 +55,12 @@ class Case:
     lines: LineTable
     unavailable: str
     """If not empty, why the target cannot have this case."""
+    listed_bytes: float = 0
+    """If it does not fit, it is skipped only if it needs no more than this. See `hil.skips`."""
+    has_milestones: bool = False
+    """Whether the image marks where its body and a panic begin. Compilers before 3.1.4 do not."""
+    is_for_no_board: bool = False
+    """Whether `#ifdef` leaves it out on every board that the compiler knows."""
 
 
 def load_cases(path: Path) -> list[Case]:
@@ -67,6 +73,8 @@ def load_cases(path: Path) -> list[Case]:
             image=bytes.fromhex(case.get("image", "")),
             lines=LineTable.of(case),
             unavailable=case.get("unavailable", ""),
+            has_milestones=case.get("milestones", False),
+            is_for_no_board=case.get("for_no_board", False),
         )
         for case in json.loads(path.read_bytes())["cases"]
     ]

@@ -1,5 +1,6 @@
 """Whether an outcome is what a case expects. Only a positive end record passes."""
 
+import re
 from collections.abc import Iterable
 
 from hil.attempt import Ending, Outcome, Terms
@@ -8,6 +9,11 @@ from hil.text import printable
 
 _SHOWN_BYTES = 2000
 _SHOWN_OPERAND = 120
+# As stdlib/check.hl words them.
+_FAILED_CHECK = re.compile(
+    rb"\nERROR: (Condition .* failed\.\n|.* but should have been )", re.DOTALL
+)
+_ABOUT_A_CHECK = re.compile(rb"Condition|should have been")
 
 
 def show(data: bytes) -> str:
@@ -60,14 +66,29 @@ def _first_difference(actual: bytes, expected: bytes) -> str:
     return f"line {number} of the output is {got_text} but should have been {wanted_text}"
 
 
+def _is_expected_error(case: Case, outcome: Outcome) -> bool:
+    if outcome.ending is not Ending.FAILED or outcome.error is None:
+        return False
+    if outcome.error.name != "panic":
+        return case.text in outcome.error.message.encode()
+    if not case.has_milestones:
+        return case.text in outcome.output
+    # The message of a failed check quotes the test's own source, which may well hold the text.
+    if _FAILED_CHECK.match(outcome.panic_message) and not _ABOUT_A_CHECK.search(case.text):
+        return False
+    return case.text in outcome.panic_message
+
+
 def objection(case: Case, outcome: Outcome, terms: Terms) -> str | None:
     """Why the case did not pass, or None if it did."""
+    has_ended = outcome.ending in (Ending.FINISHED, Ending.FAILED)
+    if case.has_milestones and has_ended and not outcome.test_began:
+        return f"its body never began, since in the code above it: {describe(outcome, terms)}"
     if case.expects == "error":
-        if outcome.ending is Ending.FAILED and outcome.error is not None:
-            is_panic = outcome.error.name == "panic"
-            if case.text in (outcome.output if is_panic else outcome.error.message.encode()):
-                return None
-        return f'expected the error "{show(case.text)}", but got: {describe(outcome, terms)}'
+        if _is_expected_error(case, outcome):
+            return None
+        got = show(outcome.panic_message) or describe(outcome, terms)
+        return f'expected the error "{show(case.text)}", but got: {got}'
     if outcome.ending is not Ending.FINISHED:
         return describe(outcome, terms)
     if case.expects == "output":

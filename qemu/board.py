@@ -10,12 +10,10 @@ from collections.abc import Sequence
 import serial
 
 from hil.board import BAUD, Board, RigError
+from hil.children import tied
 from hil.firmware import Firmware
 from hil.link import open_console
 from hil.verdict import show
-
-# The board must not outlive a killed farm.
-_TIED_TO_PARENT = ["setpriv", "--pdeathsig", "KILL", "--"]
 
 
 def runner_of(firmware: Firmware) -> str:
@@ -72,7 +70,7 @@ class EmulatedBoard(Board):
             tty.setraw(slave)
             port = self._resources.enter_context(open_console(os.ttyname(slave), BAUD))
             self.process = subprocess.Popen(
-                [*_TIED_TO_PARENT, *self._command],
+                tied(self._command),
                 stdin=master,
                 stdout=master,
                 stderr=self._errors,

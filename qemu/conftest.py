@@ -12,6 +12,7 @@ from hil.attempt import Terms
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.runner import SuiteRun
+from hil.skips import allow_skips
 from hil.suite import load_cases
 from qemu.board import EmulatedBoard
 
@@ -37,12 +38,13 @@ class Bench:
         subprocess.run(command, cwd=self.folder, check=True)
         return load_cases(self.folder / "t.json")
 
-    def run(self, source, through=None, **terms):
+    def run(self, source, through=None, skips=(), **terms):
         """The results by case. `through` is a board that stands in front of this one."""
         with through or self.board as board, EmulatedBoard(self.load("host")) as large:
             reference = Reference(large, self.compile(source, "host"))
             run = SuiteRun("suite", board, reference, Terms(**{"seconds": 30} | terms))
-            return {result.case: result for result in run.run(self.compile(source))}
+            cases = allow_skips(self.compile(source), skips)
+            return {result.case: result for result in run.run(cases)}
 
     def connect(self, name):
         connection = socket.socket(socket.AF_UNIX)

@@ -15,6 +15,7 @@ from hil.fit import Reference
 from hil.junit import write_junit
 from hil.results import ExitStatus, exit_status, save_results
 from hil.runner import SuiteRun
+from hil.skips import allow_skips, read_skips
 from hil.suite import load_cases
 from hil.text import printable
 from qemu.board import EmulatedBoard
@@ -30,6 +31,7 @@ def main() -> ExitStatus:
     for option in ("--target", "--reference"):
         parser.add_argument(option, nargs=2, type=Path, metavar=("FIRMWARE", "CASES"))
     parser.add_argument("--google-test", type=Path, metavar="FIRMWARE", help="in place of those")
+    parser.add_argument("--skips", type=Path, help="its share of the workspace's list")
     parser.add_argument("--case", action="append", help="run only this case")
     arguments = parser.parse_args()
 
@@ -51,6 +53,7 @@ def main() -> ExitStatus:
         if not cases:
             raise RigError("it has no cases")
         cases = [case for case in cases if not arguments.case or case.name in arguments.case]
+        cases = allow_skips(cases, read_skips(arguments.skips) if arguments.skips else [])
         for result in SuiteRun(arguments.name, board, reference, terms).run(cases):
             results.append(result)
             if result.reason:

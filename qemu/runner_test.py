@@ -12,6 +12,7 @@ from hil import frame
 from hil.attempt import Ending, Terms, attempt
 from hil.link import Record
 from hil.results import ExitStatus, Status, exit_status
+from hil.skips import Skip
 from qemu.board import EmulatedBoard
 from qemu.relay import RelayedBoard, by_frame
 
@@ -74,6 +75,25 @@ def test_a_failure_points_at_its_line(bench_for):
     assert result.reason == "an argument has the wrong type: 5"
 
 
+def listed(case, size):
+    return Skip("suite", "stm32vldiscovery", "full", "t.hl", case, size)
+
+
+def test_a_case_that_does_not_fit_fails_unless_it_is_listed_with_all_that_it_needs(bench_for):
+    def run(*skips):
+        source = UPTO + "(def-test large (fail-unless (upto 1000 nil)))"
+        return bench_for("stm32vldiscovery").run(source, skips=skips)["large"]
+
+    unlisted = run(listed("another", 20000))
+    assert unlisted.status is Status.FAILED
+    assert "skips.jsonl does not list it" in unlisted.reason
+    need = unlisted.bytes_needed
+    assert run(listed("large", need)).status is Status.SKIPPED
+    grown = run(listed("large", need - 8))
+    assert grown.status is Status.FAILED
+    assert f"skips.jsonl lists only {need - 8}" in grown.reason
+
+
 def test_only_a_passing_case_that_is_seen_not_to_fit_is_skipped(bench_for):
     results = bench_for("stm32vldiscovery").run(
         UPTO
@@ -82,7 +102,8 @@ def test_only_a_passing_case_that_is_seen_not_to_fit_is_skipped(bench_for):
         + "(def-test large-and-wrong (fail-unless (not (upto 1000 nil))))"
         + "(def-test mostly-stack (fail-unless (deep 200)))"
         + "(def-test mostly-heap (fail-unless (upto 690 nil)))"
-        + f'(def-test large-image (fail-unless (print "{"x" * 7000}")))'
+        + f'(def-test large-image (fail-unless (print "{"x" * 7000}")))',
+        skips=[listed(name, 20000) for name in ("large", "large-and-wrong", "large-image")],
     )
     assert {name: result.status for name, result in results.items()} == {
         "large": "skipped",

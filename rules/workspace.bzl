@@ -3,6 +3,7 @@
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load("//platforms/toolchain:installed_tools.bzl", "installed_tools")
 load("//rules/impl:board_list.bzl", "board_list")
+load("//rules/impl:skip_list.bzl", "skip_list")
 
 def _rules_python_impl(ctx):
     ctx.symlink(Label("//third_party:rules_python.bzl"), "python/defs.bzl")
@@ -22,4 +23,5 @@ def hedgehog_workspace():
     maybe(native.new_local_repository, name = "googletest", build_file = "@hedgehog//third_party:googletest.BUILD", path = "/usr/src/googletest")
     installed_tools(name = "hedgehog_tools")
     board_list(name = "hedgehog_boards")
+    skip_list(name = "hedgehog_skips")
     native.register_toolchains("@hedgehog//platforms/toolchain:all")

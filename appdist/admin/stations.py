@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from appdist.admin.registry import database_in
+from hil.children import tied
 from hil.errors import ToolError
 
 LOOPBACK = "127.0.0.1"
@@ -19,7 +20,7 @@ _RELAY_HEAP = 2 << 20
 
 @contextmanager
 def _running(command: Sequence[str | Path], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:  # noqa: ANN401
-    with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", "--", *command], **options) as process:
+    with subprocess.Popen(tied(command), **options) as process:
         try:
             yield process
         finally:

@@ -1,5 +1,7 @@
 """The Bazel test that runs one suite on one emulated board."""
 
+load("@bazel_skylib//rules:write_file.bzl", "write_file")
+load("@hedgehog_skips//:skips.bzl", "SKIPS")
 load("@rules_python//python:defs.bzl", "py_test")
 
 _RUNNER = Label("//qemu:run_suite.py")
@@ -18,14 +20,19 @@ def runner_test(name, board, config, case_seconds, files, firmware, tags):
     """
 
     # In a project, Hedgehog's suites take no name from the project's own.
-    arguments = ["--name", (native.repo_name() + "-").lstrip("-") + name, "--case-seconds", str(case_seconds)]
+    prefix = (native.repo_name() + "-").lstrip("-")
+    test = "{}.{}.{}".format(name, board.name, config.name)
+    if prefix + test in SKIPS:
+        write_file(name = test + "_skips", out = test + ".skips", content = SKIPS[prefix + test], tags = ["manual"])
+        files = files | {"--skips": [test + ".skips"]}
+    arguments = ["--name", prefix + name, "--case-seconds", str(case_seconds)]
     data = [Label("@hedgehog_tools//:qemu.txt")] + firmware
     for option, members in files.items():
         labels = [native.package_relative_label(it) for it in members]
         arguments += [option] + ["$(rootpath {})".format(it) for it in labels]
         data += labels
     py_test(
-        name = "{}.{}.{}".format(name, board.name, config.name),
+        name = test,
         srcs = [_RUNNER],
         main = _RUNNER,
         args = arguments,

@@ -1,5 +1,6 @@
 """The runs that the matrix is made of. Each is known by its inputs' bytes, and made once."""
 
+import os
 import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -12,10 +13,12 @@ import hil
 import qemu
 from hil.attempt import Terms, attempt
 from hil.board import Board, RigError
+from hil.children import tie_worker
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.results import Result, Status, load_results, save_results
 from hil.runner import SuiteRun
+from hil.skips import allow_skips
 from hil.suite import Case, load_cases
 from hil.verdict import describe
 from qemu.board import EmulatedBoard
@@ -126,7 +129,7 @@ def _run(trial: Trial, board: Board) -> list[Result]:
     with EmulatedBoard(trial.reference[0]) as large_board:
         reference = Reference(large_board, load_cases(trial.reference[1]))
         run = SuiteRun(trial.suite.name, board, reference, Terms(seconds=trial.suite.case_seconds))
-        return list(run.run(load_cases(trial.cases)))
+        return list(run.run(allow_skips(load_cases(trial.cases), None)))
 
 
 def _run_batch(batch: list[Trial]) -> list[list[Result]]:
@@ -149,7 +152,7 @@ def run_trials(
     if not batches:
         return results
 
-    pool = ProcessPoolExecutor()
+    pool = ProcessPoolExecutor(initializer=tie_worker, initargs=(os.getpid(),))
     try:
         futures = {pool.submit(_run_batch, batch): batch for batch in batches.values()}
         for done, future in enumerate(as_completed(futures), 1):

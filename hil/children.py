@@ -1,0 +1,28 @@
+"""Keeps the programs that a command starts from outliving it, however it is killed."""
+
+import ctypes
+import os
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+def tied(command: Sequence[str | Path], by: signal.Signals = signal.SIGKILL) -> list[str | Path]:
+    """`command`, made to get the signal `by` when the thread that started it ends."""
+    return ["setpriv", "--pdeathsig", by.name, "--", *command]
+
+
+def tie_worker(parent: int) -> None:
+    """The same for this process, a worker that `parent` has forked."""
+    ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def interrupt_on_termination() -> None:
+    """Makes `kill` and a closed terminal act as Ctrl-C does, so that all is tidied up."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
