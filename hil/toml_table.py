@@ -1,7 +1,7 @@
 """Reads the TOML files that users keep, with errors that name the line."""
 
 import difflib
-import math
+import json
 import os
 import re
 import tomllib
@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from hil.errors import InputError
+from hil.text_file import is_undecoded, lines_of, read_text
 
 _MAX_BYTES = 1 << 20
+_MAX_SECONDS = 1 << 30
 _KIND_NAMES = {
     str: "text",
     bool: "true or false",
@@ -65,8 +67,8 @@ class Table:
     def seconds(self, key: str, default: float) -> float:
         self.asked.add(key)
         value = self.values.get(key, default)
-        if type(value) not in (int, float) or not 0 < value < math.inf:
-            self.fail(key, f"{key} must be a number above 0")
+        if type(value) not in (int, float) or not 0 < value < _MAX_SECONDS:
+            self.fail(key, f"{key} must be a number above 0, and below {_MAX_SECONDS}")
         return float(value)
 
     def words(self, key: str, default: tuple[str, ...] | None = ()) -> tuple[str, ...]:
@@ -92,35 +94,49 @@ class Table:
             self.fail(key, f"write [[{key}]], with two pairs of brackets")
         head = re.compile(rf"\s*\[\[\s*{key}\s*\]\]")
         starts = [number for number, it in enumerate(self.lines, 1) if head.match(it)]
-        tables = []
+        tables, inline_start = [], self.line_of(key)
         for index, values in enumerate(self.get(key, list, [])):
             if not isinstance(values, dict):
                 self.fail(key, f"each {key} must be a table")
-            start = starts[index] if starts[index:] else self.line_of(key)
+            start = starts[index] if index < len(starts) else inline_start
             tables.append(Table(self.path, self.lines, start, values))
         return tables
 
     def finished(self, result: _T) -> _T:
-        for key in self.values.keys() - self.asked:
+        for key in (key for key in self.values if key not in self.asked):
             self.fail(key, f"unknown key {key!r}; here there are {', '.join(sorted(self.asked))}")
         return result
 
 
+def _syntax_error(path: Path, lines: list[str], error: Exception) -> InputError:
+    place = re.search(r"\(at line (\d+)", str(error))
+    number = min(int(place[1]), len(lines)) if place else len(lines)
+    line, advice = lines[number - 1], ""
+    if is_undecoded(line):
+        advice = "; this is not UTF-8, so save the file as UTF-8"
+    elif re.search("[\u2018\u2019\u201c\u201d]", line):
+        advice = "; TOML's quotes are straight ones"
+    elif re.search(r"= *[0-9]+,[0-9]", line):
+        advice = "; TOML's numbers have a decimal point, and no commas"
+    return InputError(f"{path}:{number}: {error}{advice}")
+
+
+def _check_decoded(top: Table) -> None:
+    """Bytes that are not UTF-8 may stand only in comments."""
+    if is_undecoded(json.dumps(top.values, ensure_ascii=False, default=str)):
+        lines = [(number, line) for number, line in enumerate(top.lines, 1) if is_undecoded(line)]
+        outside_comments = [it for it in lines if is_undecoded(it[1].partition("#")[0])]
+        number = (outside_comments or lines)[0][0]
+        raise InputError(f"{top.path}:{number}: this is not UTF-8; save the file as UTF-8")
+
+
 def read_table(path: Path, known_format: int, if_missing: str = "") -> Table:
+    lines = [line.rstrip("\r\n") for line in lines_of(read_text(path, _MAX_BYTES, if_missing))]
     try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
-            raise InputError(f"{path} is over {_MAX_BYTES} bytes")
-        text = data.decode("utf-8-sig")
-        top = Table(path, text.split("\n"), 1, tomllib.loads(text))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}{if_missing}") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
+        top = Table(path, lines or [""], 1, tomllib.loads("\n".join(lines) + "\n"))
+        _check_decoded(top)
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(path, lines, error) from error
     if top.get("format", int) != known_format:
         top.fail("format", f"this Hedgehog reads format {known_format}")
     return top

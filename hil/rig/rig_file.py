@@ -27,6 +27,8 @@ def _console(unit: Table) -> str | UsbPort:
     table = unit.table("console")
     usb = table.matching("usb", "(?i)[0-9a-f]{4}:[0-9a-f]{4}", 'an id such as "0d28:0204"').lower()
     interface = table.get("interface", int, -1)
+    if interface < 0 and "interface" in table.values:
+        table.fail("interface", "interface must be a number from 0 up")
     port = UsbPort(
         usb,
         table.get("serial", str, "").strip(),

@@ -83,8 +83,9 @@ def test_the_sample_reads_whole_however_it_was_saved(read):
             "spy:///dev/ttyS0",
             ":31: console must be an absolute path",
         ),
+        ('usb = "', 'interface = -1, usb = "', r":\d+: interface must be"),
         ("power.on", "#", ":12: on is missing"),
-        ('reset = "rts"', 'reset = "rts', r": .*\(at line 26"),
+        ('reset = "rts"', 'reset = "rts', ":26: "),
         ("far-nucleo", "f\udce4r", ":29: this is not UTF-8"),
     ],
 )

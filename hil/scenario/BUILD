@@ -17,7 +17,20 @@ py_binary(
     deps = [":scenario"],
 )
 
+[python_test(
+    name = name,
+    deps = [":scenario"],
+) for name in [
+    "candump_test",
+    "scenario_test",
+    "trace_file_test",
+]]
+
 python_test(
-    name = "scenario_test",
+    name = "replay_test",
+    data = glob(["testdata/*"]) + [
+        "//compiler:hhc",
+        "//platforms/linux:hhi",
+    ],
     deps = [":scenario"],
 )

@@ -1,12 +1,17 @@
 """Turns a scenario file into the list that stdlib/box.hl takes, as source text."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from hil.scenario.traces import MAX_SECONDS, Sample, microseconds, read_candump, read_levels
+from hil.scenario.candump import read_candump
+from hil.scenario.sample import MAX_SECONDS, Sample, microseconds
+from hil.scenario.time_units import UNIT_ADVICE, find_unit
+from hil.scenario.trace_file import TraceOptions, read_levels
+from hil.text import printable
 from hil.toml_table import Table, read_table
 
 _FORMAT = 1
@@ -58,17 +63,58 @@ def _written_levels(table: Table, highest: int) -> Iterator[Sample]:
         yield Sample(moment, level.to_bytes(2))
 
 
-def _samples(table: Table, highest: int) -> Iterator[Sample]:
-    if not highest:
-        has_log = "log" in table.values
-        return (
-            read_candump(table.place("log"), table.get("interface", str, ""))
-            if has_log
-            else iter(())
-        )
+def _recording(table: Table, key: str) -> Path:
+    path = table.place(key)
+    if not os.path.exists(path):
+        advice = "; write / between folders" if re.search(r"[\\\x00-\x1f]", path.name) else ""
+        table.fail(key, f"cannot read {printable(str(path))}: there is no such file{advice}")
+    return path
+
+
+def _trace_options(table: Table) -> TraceOptions:
+    unit = table.get("time_unit", str, "")
+    if unit and not find_unit(unit):
+        table.fail("time_unit", f"time_unit must be {UNIT_ADVICE}")
+    from_first_row = table.get("from_first_row", bool, False)
+    return TraceOptions(
+        table.get("column", str, ""),
+        table.get("time_column", str, ""),
+        find_unit(unit),
+        table.matching("decimal", "[.,]", '"." or ","', ""),
+        from_first_row if "from_first_row" in table.values else None,
+    )
+
+
+def _frames(table: Table) -> Iterable[Sample]:
+    table.asked.add("log")
+    if "log" not in table.values:
+        return ()
+    timestamps = table.matching("timestamps", "(?i)zero|delta", '"zero" or "delta"', "").lower()
+    return read_candump(_recording(table, "log"), table.get("interface", str, ""), timestamps)
+
+
+def _levels(table: Table, highest: int) -> Iterable[Sample]:
+    if ("trace" in table.values) == ("samples" in table.values):
+        table.fail("trace", "give either samples or trace, in lower case")
     if "trace" in table.values:
-        return read_levels(table.place("trace"), table.get("column", str, ""), highest)
+        return read_levels(_recording(table, "trace"), highest, _trace_options(table))
     return _written_levels(table, highest)
+
+
+def _chunks(samples: Iterable[Sample]) -> tuple[list[bytes], int]:
+    """The samples as stdlib/script.hl unpacks them, and the time of the last."""
+    chunks, latest, rest = [], 0, iter(samples)
+    while some := list(islice(rest, _SAMPLES_IN_A_CHUNK)):
+        latest = some[-1].microseconds
+        records = (
+            (moment // 1_000_000).to_bytes(4)
+            + (moment % 1_000_000).to_bytes(3)
+            + bytes([len(value)])
+            + value
+            for moment, value in some
+        )
+        chunks.append(b"".join(records))
+    return chunks, latest
 
 
 def _step(table: Table, step: object) -> tuple[str, bool]:
@@ -105,7 +151,8 @@ class _Converter:
         if kind in ("tcp", "udp"):
             name = lisp_string(table.matching(key, r".+:[1-9]\d*", '"HOST:PORT"').encode())
         elif isinstance(table.values.get(key), str) and kind in ("uart", "can"):
-            name = lisp_string(table.get(key, str).encode())
+            shape = "a number with no quotes, or a device's name"
+            name = lisp_string(table.matching(key, r"(?!\s*\d*\s*$).+", shape).encode())
         elif 0 <= table.get(key, int) < 1 << 16:
             name = str(table.values[key])
         else:
@@ -113,9 +160,8 @@ class _Converter:
 
         latest, takes_time = 0, False
         if highest or kind == "can":
-            samples = list(_samples(table, highest))
-            latest = samples[-1].microseconds if samples else 0
-            steps = self._packed(table, samples)
+            chunks, latest = _chunks(_levels(table, highest) if highest else _frames(table))
+            steps = self._stored(table, chunks)
         else:
             dialogue = [_step(table, it) for it in table.get("dialogue", list, [])]
             steps, takes_time = [text for text, _ in dialogue], any(it for _, it in dialogue)
@@ -131,15 +177,7 @@ class _Converter:
             steps.append(f"(repeat {_time(microseconds(repeat))})")
         return table.finished((f"{kind} {name}", steps))
 
-    def _packed(self, table: Table, samples: Iterable[Sample]) -> list[str]:
-        records = (
-            (moment // 1_000_000).to_bytes(4)
-            + (moment % 1_000_000).to_bytes(3)
-            + bytes([len(value)])
-            + value
-            for moment, value in samples
-        )
-        chunks = list(iter(lambda: b"".join(islice(records, _SAMPLES_IN_A_CHUNK)), b""))
+    def _stored(self, table: Table, chunks: list[bytes]) -> list[str]:
         if self.spill is not None:
             with self.spill.open("ab") as file:
                 start = file.tell()

@@ -6,7 +6,6 @@ import pytest
 from hil.errors import InputError
 from hil.scenario.record import Recorder
 from hil.scenario.scenario_file import lisp_string, scenario_source
-from hil.scenario.traces import read_candump, read_levels
 
 
 @pytest.fixture
@@ -16,68 +15,6 @@ def saved(tmp_path):
         return tmp_path / name
 
     return save
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("seconds,level\n0,7\n1.25,4095\n", "utf-8"),
-        ("Pressure log\r\n\r\nLevel;Time (s)\r\n7;0\r\n;\r\n4095;1,250\r\n", "utf-8-sig"),
-        ('"SECONDS"\t"raw"\t\n0.0\t7.0\t\n"1,25"\t4095\t', "utf-16"),
-    ],
-)
-def test_a_trace_reads_the_same_however_it_was_saved(saved, text, encoding):
-    levels = list(read_levels(saved("a.csv", text, encoding), "", 4095))
-    assert levels == [(0, b"\0\7"), (1_250_000, b"\x0f\xff")]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("time (ms),level\n0,1", "a.csv:1: no column is headed seconds"),
-        ("seconds,a,b\n0,1,2", "a.csv:1: there must be one column"),
-        ("seconds,a\n2,1\n1,1", "a.csv:3: the time 1 goes back"),
-        ("seconds,a\n\n0,4096", "a.csv:3: the level 4096 is not"),
-        ("seconds,a\n0,2.5", "a.csv:2: the level 2.5 is not"),
-        ("seconds;a\n0;2.000", "a.csv:2: 2.000 may be 2 or 2000"),
-        ('seconds,a\n"1,250",1', "a.csv:2: 1,250 may be a fraction"),
-        ("seconds,a\n1,5,7", "a.csv:2: this row has more cells"),
-        ("seconds,a\n1", "a.csv:2: '' is not a number"),
-        ("seconds,a\n", "holds no samples"),
-    ],
-)
-def test_a_wrong_or_ambiguous_trace_is_refused_with_its_line(saved, text, message):
-    with pytest.raises(InputError, match=message):
-        list(read_levels(saved("a.csv", text), "", 4095))
-
-
-def test_a_column_can_be_chosen(saved):
-    assert list(read_levels(saved("a.csv", "seconds,a,B\n0,1,2"), "b", 9)) == [(0, b"\0\2")]
-
-
-def test_candump_logs_give_frames_from_the_first_on(saved):
-    log = (
-        "(1700000000.900000) can0 123#DEad\r\n\n"
-        "(1700000001.000000) can1 001#\n"
-        " (1700000001.150001)  can0  18FEF100   [2]  01 02\n"
-        "(1700000002.000000) can0 20000004#0000\n"
-        "(1700000002.900000) can0 7FF#R\n"
-    )
-    assert [(at, it.hex()) for at, it in read_candump(saved("a.log", log), "can0")] == [
-        (0, "00000123dead"),
-        (250001, "98fef1000102"),
-        (2000000, "400007ff"),
-    ]
-    with pytest.raises(InputError, match=r"a\.log:3: the log has both can0 and can1"):
-        list(read_candump(saved("a.log", log), ""))
-
-
-@pytest.mark.parametrize(
-    "line", ["can0 123#00", "(2.0) can0 123##100", "(2.0) can0 800#", "(0.5) can0 123#"]
-)
-def test_a_bad_frame_is_refused_with_its_line(saved, line):
-    with pytest.raises(InputError, match=r"a\.log:2: "):
-        list(read_candump(saved("a.log", f"(1.0) can0 123#\n{line}"), ""))
 
 
 def test_a_scenario_becomes_a_quoted_list(saved):
@@ -104,16 +41,66 @@ def test_a_scenario_becomes_a_quoted_list(saved):
         ("[[radio]]", ":3: unknown key 'radio'"),
         ("[[pin]]\npin = 1\nsamples = [[0, 2]]", ":5: the level of"),
         ("[[pin]]\npin = 1\nsamples = [[3, 1]]\nrepeat = 3", ":6: repeat must be a period of more"),
-        ("[[pin]]\npin = 1\ntrace = 'absent.csv'", "cannot read .*absent.csv"),
+        ("[[pin]]\npin = 1\ntrace = 'absent.csv'", ":5: cannot read .*absent.csv"),
+        ('[[pin]]\npin = 1\ntrace = "logs\\trace.csv"', ":5: .* write / between folders"),
+        ("[[pin]]\npin = 1\nTrace = 'a.toml'", ":3: give either samples or trace"),
+        ("[[pin]]\npin = 1\ntrace = 'a.toml'\ntime_unit = 'm'", ":6: time_unit must be ns,"),
+        ("[[pin]]\npin = 1\ntrace = 'a.toml'\ndecimal = 'point'", ":6: decimal must be"),
+        ("[[can]]\nbus = 1\nlog = 'a.toml'\ntimestamps = 'z'", ":6: timestamps must be"),
+        ("[[can]]\nbus = 1\nrepeat = 1,5", ":5: .* a decimal point, and no commas"),
+        ("[[can]]\nbus = 1\nlog = \u201ca.log\u201d", ":5: .* quotes are straight"),
+        ("[[uart]]\nport = 1\ndialogue = [", ":5: "),
+        ("clock = " + "9" * 5000, ":3: "),
         ("[[uart]]\nport = 1\n[[uart]]\nport = 1", ":6: there is already a table for uart 1"),
         ("[[uart]]\nport = 1\ndialogue = [{say = 'a', pause = 1}]", ":5: .* is not a step"),
         ("[[uart]]\nport = 1\ndialogue = [{say = 'a'}]\nrepeat = true", ":6: repeat must be"),
+        ("[[uart]]\nport = '1'", ":4: port must be a number with no quotes"),
         ("[[tcp]]\naddress = 'host'", ':4: address must be "HOST:PORT"'),
     ],
 )
 def test_a_wrong_scenario_is_refused_with_its_line(saved, text, message):
     with pytest.raises(InputError, match=message):
         scenario_source(saved("a.toml", f"format = 1\nseconds = 9\n{text}"))
+
+
+SCENARIO = "# Jyväskylä, 20 °C\nformat = 1\nseconds = 9\n[[uart]]\nport = 1\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_scenario_reads_the_same_however_it_was_saved(saved, encoding, line_end):
+    path = saved("a.toml", SCENARIO.replace("\n", line_end), encoding)
+    assert " ".join(scenario_source(path).split()) == "'((end (9 0)) (clock 0x0) (uart 1))"
+
+
+def test_text_that_is_not_utf_8_never_reaches_the_program(saved):
+    with pytest.raises(InputError, match=r"a\.toml:6: this is not UTF-8"):
+        scenario_source(saved("a.toml", SCENARIO + "dialogue = [{say = '20 °C'}]", "cp1252"))
+
+
+def test_a_utf_16_file_that_is_cut_short_is_refused(tmp_path):
+    (tmp_path / "a.toml").write_bytes(SCENARIO.encode("utf-16")[:-3])
+    with pytest.raises(InputError, match=r"a\.toml:5: .* cut short"):
+        scenario_source(tmp_path / "a.toml")
+
+
+def test_a_length_beyond_any_float_is_refused(saved):
+    with pytest.raises(InputError, match=r"a\.toml:2: seconds must be"):
+        scenario_source(saved("a.toml", "format = 1\nseconds = 1" + "0" * 400))
+
+
+def test_a_scenario_settles_what_its_files_leave_open(saved):
+    saved("a.csv", "Laufzeit;a;b\n1.000;9;1\n2.500;9;0")
+    saved("a.log", "(000.000000) can0 001 [0]\n" + "(000.250000) can0 001 [0]\n" * 2)
+    saved("b.log", "(5.0) can0 001#\n(5.25) can0 001#\n(5.5) can0 001#\n")
+    start = "format = 1\nseconds = 9\n"
+    told = """[[can]]\nbus = 0\nlog = "a.log"\ntimestamps = "delta"\n[[pin]]\npin = 1
+        trace = "a.csv"\ncolumn = "b"\ntime_column = "laufzeit"\ntime_unit = "ms"
+        decimal = ","\nfrom_first_row = true"""
+    plain = '[[can]]\nbus = 0\nlog = "b.log"\n[[pin]]\npin = 1\nsamples = [[0, 1], [1.5, 0]]'
+    assert scenario_source(saved("a.toml", start + told)) == scenario_source(
+        saved("b.toml", start + plain)
+    )
 
 
 def test_no_text_can_end_a_string():

@@ -26,6 +26,7 @@ LAYOUTS = {
     "wrapped cells": [[cell.replace(" ", "\n") for cell in row] for row in ROWS],
     "other headings": [["Serial no.", "board", "Config", "Interpreter", "Version"], *ROWS[1:]],
     "text formulas": [ROWS[0], *([f'="{row[0]}"', *row[1:]] for row in ROWS[1:])],
+    "comments": [["# Exported in December"], *ROWS, ["# End"]],
     "pasted twice": ROWS + ROWS,
 }
 
@@ -42,7 +43,7 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_sample_reads_alike_however_it_was_saved(read, layout, separator, encoding):
     for line_end, quoting in (
@@ -80,6 +81,12 @@ def test_a_version_turned_into_a_date_or_number_is_refused_with_its_row(read, ve
     ("old", "new", "message"),
     [
         ("001022", "1.02E+11", ":4: row 4: a spreadsheet rounded the serial"),
+        ("001022", "1.02E11", ":4: row 4: a spreadsheet rounded the serial"),
+        ("001022", "#N/A", ":4: row 4: the serial is a spreadsheet's error"),
+        ("001022", "001\a022", ":4: row 4: the serial .* invisible character"),
+        ("001022", "1,022", ":4: row 4: this row has more cells"),
+        ("aplicom", "aplicöm", ":4: row 4: the board is not UTF-8"),
+        ("Board", "Boardµ", ":1: no column is headed board$"),
         ("001022", "", ":4: row 4: the serial is missing"),
         ("001022", "Ä1", ":4: row 4: the serial is not UTF-8"),
         ("001023", "001022", ":5: row 5: row 4 has unit '001022' as aplicom-full-3.0.0"),
