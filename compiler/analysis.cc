@@ -9,6 +9,7 @@
 #include "compiler/operator_call.h"
 #include "compiler/scope.h"
 #include "compiler/threads.h"
+#include "vm/context.h"
 
 namespace hh::compiler {
 namespace {
@@ -27,8 +28,8 @@ std::string CountOfArguments(const Operator& callee) {
 
 class Analysis {
  public:
-  Analysis(const Vocabulary& vocabulary, Program& program)
-      : vocabulary_(vocabulary), program_(program) {}
+  Analysis(const Vocabulary& vocabulary, bool is_test_build, Program& program)
+      : vocabulary_(vocabulary), is_test_build_(is_test_build), program_(program) {}
 
   void Run(const Expanded& expanded) {
     program_.macro_names = expanded.macro_names;
@@ -38,6 +39,7 @@ class Analysis {
       Unit& unit = program_.units[i];
       Define(expanded.forms[i], unit);
       if (!unit.test) continue;
+      unit.lambda->body = After(Milestone::kTestBegins, unit.lambda->body);
       unit.lambda->test = unit.test->name;
       for (std::size_t id = first; id < program_.lambdas.size(); ++id)
         program_.lambdas[id].test = unit.test->name;
@@ -152,6 +154,14 @@ class Analysis {
 
   Expr* Refer(ExprKind kind, const Form& form, Lambda* lambda, Exprs items = {}) {
     return program_.Add({.kind = kind, .at = form.at, .items = std::move(items), .lambda = lambda});
+  }
+
+  Expr* After(Milestone milestone, Expr* expr) {
+    const Operator& mark = vocabulary_.operators().at("$milestone");
+    if (!is_test_build_ || !mark.builtin->number) return expr;
+    Expr* number = program_.Integer(expr->at, static_cast<std::int32_t>(milestone));
+    Expr* call = CallOperator(program_, vocabulary_, nullptr, expr->at, mark, {number});
+    return program_.Add({ExprKind::kSequence, expr->at, {call, expr}});
   }
 
   Expr* AnalyseSequence(FormSpan body, Place place) {
@@ -283,9 +293,9 @@ class Analysis {
     if (binding.global != nullptr) {
       return program_.Add({.kind = ExprKind::kGlobal, .at = name.at, .global = binding.global});
     }
-    Record({&name, vocabulary_.IsAbsentUnixName(name.text)
-                       ? vocabulary_.target().Lacks(name.text, name.text)
-                       : ""});
+    const bool is_absent = vocabulary_.IsAbsentUnixName(name.text);
+    if (is_absent && (!in_library_ || unit_->test)) program_.absent_unix_names.push_back(&name);
+    Record({&name, is_absent ? vocabulary_.target().Lacks(name.text, name.text) : ""});
     return Make(ExprKind::kNil, name);
   }
 
@@ -332,7 +342,9 @@ class Analysis {
     if (callee.builtin != nullptr && !callee.builtin->number) {
       return Refer(ExprKind::kCall, form, UseLibrary("$outside-the-box", *form.items[0]));
     }
-    return CallOperator(program_, vocabulary_, place.lambda, form.at, callee, std::move(operands));
+    Expr* call =
+        CallOperator(program_, vocabulary_, place.lambda, form.at, callee, std::move(operands));
+    return form.StartsWith("panic") ? After(Milestone::kPanicBegins, call) : call;
   }
 
   Expr* AnalyseCall(const Form& form, Place place) {
@@ -461,6 +473,7 @@ class Analysis {
   }
 
   const Vocabulary& vocabulary_;
+  bool is_test_build_;
   Program& program_;
   Scope scope_;
   std::map<const Operator*, Lambda*> wrappers_;
@@ -472,8 +485,9 @@ class Analysis {
 
 }  // namespace
 
-void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, Program& program) {
-  Analysis(vocabulary, program).Run(expanded);
+void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, bool is_test_build,
+             Program& program) {
+  Analysis(vocabulary, is_test_build, program).Run(expanded);
 }
 
 }  // namespace hh::compiler

@@ -8,6 +8,8 @@
 namespace hh::compiler {
 
 // Unknown names and missing builtins are left as faults of their units. Other errors are thrown.
-void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, Program& program);
+// A test build marks the milestones of vm/context.h.
+void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, bool is_test_build,
+             Program& program);
 
 }  // namespace hh::compiler

@@ -3,13 +3,21 @@
 #include <map>
 
 #include "compiler/analysis.h"
+#include "compiler/checks.h"
 #include "compiler/expander.h"
 #include "compiler/lifting.h"
 #include "compiler/reach.h"
 #include "compiler/reader.h"
+#include "compiler/simulation.h"
 #include "compiler/warnings.h"
 
 namespace hh::compiler {
+
+Defines TestBuildDefines(const Target& target, Defines given) {
+  given.insert(target.defines.begin(), target.defines.end());
+  given.emplace("DEBUG");
+  return given;
+}
 
 Compilation::Compilation(std::span<const Source> sources, const Target& target,
                          const Options& options)
@@ -18,19 +26,34 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
       prelude_("the target's constants", target.Prelude(), true) {
   Defines defines = options.defines;
   defines.insert(target.defines.begin(), target.defines.end());
-  if (options.wants_tests) defines.emplace("DEBUG");
+  const bool is_test_build = options.wants_tests != nullptr;
+  if (is_test_build) defines = TestBuildDefines(target, defines);
 
   FormList top_level = Read(prelude_, defines, forms_, warnings_);
   for (const Source& source : sources) {
+    const bool has_tests = is_test_build && options.wants_tests(source);
+    Defines before = has_tests ? defines : Defines();
     const FormList forms = Read(source, defines, forms_, warnings_);
     top_level.insert(top_level.end(), forms.begin(), forms.end());
+    if (!has_tests) continue;
+    for (WrittenTest& test : WrittenTests(source, before))
+      written_tests_.push_back(std::move(test));
   }
   const Expanded expanded = Expand(top_level, vocabulary_, forms_, [&](const Source& source) {
-    return options.wants_tests && options.wants_tests(source);
+    return is_test_build && options.wants_tests(source);
   });
-  Analyse(expanded, vocabulary_, program_);
-  NameFunctions(program_);
+  CheckNoTestIsLost(written_tests_, expanded);
+  Analyse(expanded, vocabulary_, is_test_build, program_);
   warnings_ += Warnings(program_, target);
+  const MentionGraph graph(program_);
+  if (is_test_build) {
+    CheckAllNames(program_, vocabulary_);
+    const Checks checks(program_, vocabulary_, graph);
+    CheckNoCheckIsLost(program_, graph, checks, written_tests_);
+    CountOwedChecks(program_, graph, checks);
+  }
+  CloseBoxesInHandlers(program_, graph);
+  NameFunctions(program_);
   if (options.has_probes) probes_ = AddProbes(program_, target);
   if (options.lists_names) names_ = PublicNames(expanded, program_, vocabulary_);
   Lift(program_);

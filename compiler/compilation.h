@@ -18,6 +18,7 @@
 #include "compiler/target.h"
 #include "compiler/threads.h"
 #include "compiler/vocabulary.h"
+#include "compiler/written_tests.h"
 
 namespace hh::compiler {
 
@@ -31,6 +32,9 @@ struct Options {
   std::function<bool(const Source&)> wants_tests;
 };
 
+// The names that are defined as a test build starts to read, if `given` are those of `-D`.
+Defines TestBuildDefines(const Target& target, Defines given);
+
 class Compilation {
  public:
   // `sources`, the library's first, and `target` must outlive this. Throws `CompileError`.
@@ -42,6 +46,8 @@ class Compilation {
   const std::vector<ThreadState>& threads() const { return threads_; }
   const std::vector<Probe>& probes() const { return probes_; }
   const std::vector<PublicName>& names() const { return names_; }
+  const std::vector<WrittenTest>& written_tests() const { return written_tests_; }
+  const FormList& absent_unix_names() const { return program_.absent_unix_names; }
   // Throws if two have one name.
   std::vector<const Unit*> Tests() const;
   // Throws `CompileError`, which may be a `MissingBuiltin`.
@@ -56,6 +62,7 @@ class Compilation {
   std::vector<ThreadState> threads_;
   std::vector<Probe> probes_;
   std::vector<PublicName> names_;
+  std::vector<WrittenTest> written_tests_;
   std::string warnings_;
 };
 

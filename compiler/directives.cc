@@ -15,11 +15,24 @@ std::size_t Directives::Follow(std::size_t offset) {
   const std::string_view text = source_.text();
   offset = Apply(offset);
   while (!Keeping()) {
+    NoteDropped(offset);
     offset = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", offset));
     if (offset == std::string_view::npos) CheckAllClosed();
     offset = Apply(offset);
   }
   return offset;
+}
+
+void Directives::NoteDropped(std::size_t offset) {
+  const std::string_view text = source_.text();
+  const std::size_t found = text.find_first_of("(\r\n", offset);
+  if (found == std::string_view::npos || text[found] != '(') return;
+  const Conditional& dropping = *std::find_if(
+      open_.rbegin(), open_.rend(), [](const Conditional& open) { return open.outer_keeps; });
+  const std::string directive =
+      std::string(WordAt(dropping.at.offset)) + " " + std::string(dropping.name);
+  dropped_.push_back({text.find_first_not_of(" \t", offset),
+                      dropping.in_else ? "#else of " + directive : directive});
 }
 
 void Directives::CheckAllClosed() const {
@@ -59,7 +72,7 @@ std::size_t Directives::Apply(std::size_t offset) {
     throw CompileError(at, std::string(word) + " needs a name of letters, digits, '_' and '-'");
   }
   if (word != "#define") {
-    open_.push_back({at, Keeping(), defines_.contains(name) == (word == "#ifdef")});
+    open_.push_back({at, name, Keeping(), defines_.contains(name) == (word == "#ifdef")});
   } else if (Keeping()) {
     defines_.emplace(name);
   }

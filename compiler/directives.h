@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "compiler/source.h"
@@ -27,21 +28,31 @@ class Directives {
 
   void CheckAllClosed() const;
 
+  struct DroppedLine {
+    std::size_t offset;
+    std::string directive;  // The one that drops it, such as `#ifdef HH_LINUX`.
+  };
+  // Those that `Follow` has passed over since the last call, if they hold a parenthesis.
+  std::vector<DroppedLine> TakeDroppedLines() { return std::exchange(dropped_, {}); }
+
  private:
   struct Conditional {
     Position at;
+    std::string_view name;
     bool outer_keeps;
     bool holds;
     bool in_else = false;
   };
 
   bool Keeping() const;
+  void NoteDropped(std::size_t offset);
   std::size_t Apply(std::size_t offset);
   std::string_view WordAt(std::size_t offset) const;
 
   const Source& source_;
   Defines& defines_;
   std::vector<Conditional> open_;
+  std::vector<DroppedLine> dropped_;
 };
 
 }  // namespace hh::compiler

@@ -85,6 +85,10 @@ class Expander {
         result_.forms.push_back({expanded, OriginOf(source)});
       });
     }
+    for (const auto& [name, expects] : TestForms()) {
+      if (own_names_.contains(name) || result_.macro_names.contains(name))
+        result_.redefined_test_forms.insert(name);
+    }
     return std::move(result_);
   }
 
@@ -98,11 +102,8 @@ class Expander {
 
   // The test forms are new in Hedgehog 3, so they give way to a program's own use of their names.
   std::optional<Expects> TestKindOf(const Form& form, const Source& source) const {
-    static const std::map<std::string_view, Expects> kKinds{{"def-test", Expects::kChecks},
-                                                            {"def-error-test", Expects::kError},
-                                                            {"def-output-test", Expects::kOutput}};
-    const auto kind = kKinds.find(RuleBook::ShelfOf(form));
-    if (!form.IsList() || kind == kKinds.end()) return std::nullopt;
+    const auto kind = TestForms().find(RuleBook::ShelfOf(form));
+    if (!form.IsList() || kind == TestForms().end()) return std::nullopt;
     if (!source.is_library() && own_names_.contains(kind->first)) return std::nullopt;
     return kind->second;
   }
@@ -222,6 +223,14 @@ class Expander {
 };
 
 }  // namespace
+
+const std::map<std::string_view, TestHeading::Expects>& TestForms() {
+  using Expects = TestHeading::Expects;
+  static const std::map<std::string_view, Expects> kForms{{"def-test", Expects::kChecks},
+                                                          {"def-error-test", Expects::kError},
+                                                          {"def-output-test", Expects::kOutput}};
+  return kForms;
+}
 
 Expanded Expand(FormSpan program, const Vocabulary& vocabulary, Forms& forms,
                 const std::function<bool(const Source&)>& wants_tests) {

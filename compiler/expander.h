@@ -22,6 +22,9 @@ struct TestHeading {
   std::string_view text;  // What the error must mention, or the exact output.
 };
 
+// `def-test` and its like.
+const std::map<std::string_view, TestHeading::Expects>& TestForms();
+
 enum class Origin : std::uint8_t {
   kProgram,
   kLibrary,
@@ -38,6 +41,7 @@ struct TopLevelForm {
 struct Expanded {
   std::vector<TopLevelForm> forms;
   std::map<std::string_view, Position> macro_names;  // With the first rule of each.
+  std::set<std::string_view> redefined_test_forms;   // By the program, for a purpose of its own.
 };
 
 // Tests are kept only from the files that `wants_tests` accepts; the others are not even expanded.

@@ -16,6 +16,7 @@
 #include "compiler/inspection.h"
 #include "compiler/limits.h"
 #include "compiler/listing.h"
+#include "compiler/other_targets.h"
 #include "compiler/suite.h"
 
 namespace hh::compiler {
@@ -23,6 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Mode = CommandLine::Mode;
+using Sources = std::span<const Source>;
 
 [[noreturn]] void FailOnFile(std::string_view verb, const fs::path& path) {
   throw CompileError("cannot " + std::string(verb) + " " + path.string() + ": " +
@@ -120,29 +122,31 @@ void Run(const CommandLine& command) {
     const std::vector<Source> sources = ReadSources(command, files);
     Compilation compilation(sources, target, options);
     std::cerr << compilation.warnings();
-    use(compilation, sources.back());
+    use(compilation, sources);
   };
 
   Suite suite(command.is_brief);
-  const auto add_tests = [&](Compilation& program, const Source&) { suite.AddTests(program); };
+  const auto add_tests = [&](Compilation& program, Sources sources) {
+    CheckUnixNames(program, sources.first(LibraryFiles().size()));
+    suite.AddTests(program, TestsOfNoTarget(program, sources, command.defines));
+  };
   switch (command.mode) {
     case Mode::kImage:
       return compile(command.files,
-                     [&](Compilation& program, const Source&) { WriteImage(command, program); });
+                     [&](Compilation& program, Sources) { WriteImage(command, program); });
     case Mode::kListing:
-      return compile(command.files, [&](Compilation& program, const Source&) {
+      return compile(command.files, [&](Compilation& program, Sources) {
         std::cout << Disassemble(program.Link(), command.line_table);
       });
     case Mode::kThreads:
-      return compile(command.files, [](Compilation& program, const Source&) {
+      return compile(command.files, [](Compilation& program, Sources) {
         program.Link();
         for (const auto& [at, bytes] : program.threads()) {
           std::cout << at.Place() << ": at most " << bytes << " bytes while it waits\n";
         }
       });
     case Mode::kNames:
-      return compile({},
-                     [](Compilation& program, const Source&) { std::cout << NamesJson(program); });
+      return compile({}, [](Compilation& program, Sources) { std::cout << NamesJson(program); });
     case Mode::kInspection:
       for (const std::string& file : command.files) {
         if (command.files.size() > 1) std::cout << file << "\n";
@@ -163,8 +167,8 @@ void Run(const CommandLine& command) {
       break;
     case Mode::kPrograms:
       for (const std::string& file : command.files) {
-        compile({&file, 1}, [&](Compilation& program, const Source& source) {
-          suite.AddProgram(program, fs::path(file).stem().string(), {&source, 0},
+        compile({&file, 1}, [&](Compilation& program, Sources sources) {
+          suite.AddProgram(program, fs::path(file).stem().string(), {&sources.back(), 0},
                            ReadFile(fs::path(file).replace_extension(".out")));
         });
       }

@@ -172,6 +172,7 @@ struct Program {
   ThreadSupport threads;
   // For error messages.
   FormList unused_names;
+  FormList absent_unix_names;
   std::map<std::string_view, Position> macro_names;
   std::set<std::string_view> top_level_names;
 };

@@ -40,6 +40,7 @@ std::string DescribeUnknown(const Fault& fault, const Program& program,
   if (program.macro_names.contains(name)) {
     return Quoted(name) + " is a macro, but none of its rules applies here";
   }
+  if (TestForms().contains(name)) return "a test may stand only at the top level";
   std::string_view nearest;
   std::size_t least = std::min<std::size_t>(name.size() / 3, 3) + 1;
   const auto consider = [&](std::string_view candidate) {
@@ -56,6 +57,7 @@ std::string DescribeUnknown(const Fault& fault, const Program& program,
   for (const auto& [candidate, place] : program.macro_names) consider(candidate);
   for (const auto& [candidate, meaning] : vocabulary.operators()) consider(candidate);
   for (const auto& [candidate, meaning] : Vocabulary::specials()) consider(candidate);
+  for (const auto& [candidate, expects] : TestForms()) consider(candidate);
   return "unknown name " + Quoted(name) +
          (nearest.empty() ? "" : "; did you mean " + Quoted(nearest) + "?");
 }
@@ -77,6 +79,24 @@ std::unordered_map<const Unit*, const Form*> UnitsUsedBy(const Program& program,
     }
   }
   return reached;
+}
+
+const Unit* LibraryFunction(const Program& program, std::string_view name) {
+  const auto found =
+      std::find_if(program.units.begin(), program.units.end(), [&](const Unit& unit) {
+        return unit.origin != Origin::kProgram && unit.lambda->name == name;
+      });
+  return found == program.units.end() ? nullptr : &*found;
+}
+
+void CheckAllNames(const Program& program, const Vocabulary& vocabulary) {
+  for (const Unit& unit : program.units) {
+    if (unit.origin != Origin::kProgram) continue;
+    for (const Fault& fault : unit.faults) {
+      if (fault.missing_builtin.empty())
+        throw CompileError(fault.name->at, DescribeUnknown(fault, program, vocabulary));
+    }
+  }
 }
 
 std::vector<Lambda*> Reach(const Program& program, const Vocabulary& vocabulary, const Unit* test) {

@@ -1,7 +1,9 @@
 #include "compiler/suite.h"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "compiler/reach.h"
 
@@ -67,6 +69,15 @@ Json Probes(const Compilation& compilation) {
   return rows;
 }
 
+Json Heading(const TestHeading& heading, Position at) {
+  constexpr std::array kExpects{"checks", "error", "output"};
+  return {{"name", heading.name},
+          {"file", at.source->name()},
+          {"line", at.line()},
+          {"expects", kExpects.at(static_cast<std::size_t>(heading.expects))},
+          {"text", ToHex(heading.text)}};
+}
+
 }  // namespace
 
 std::string DebugJson(const Compilation& compilation, const LinkedImage& image) {
@@ -97,10 +108,24 @@ struct Suite::Cases {
 Suite::Suite(bool is_brief) : is_brief_(is_brief), cases_(std::make_unique<Cases>()) {}
 Suite::~Suite() = default;
 
-void Suite::AddTests(Compilation& compilation) {
+void Suite::AddTests(Compilation& compilation, std::span<const Position> of_no_target) {
   cases_->probes = Probes(compilation);
-  for (const Unit* test : compilation.Tests())
+  std::set<std::string_view> names;
+  for (const Unit* test : compilation.Tests()) {
     Add(compilation, test, *test->test, test->lambda->at);
+    cases_->list.back()["milestones"] = true;
+    names.insert(test->test->name);
+  }
+  for (const auto& [at, form, name, left_out_by] : compilation.written_tests()) {
+    if (left_out_by.empty()) continue;
+    // The two arms of a conditional may each have a test of one name.
+    std::string unique(name);
+    if (!names.insert(name).second) unique += " (line " + std::to_string(at.line()) + ")";
+    Json entry = Heading({unique, TestForms().at(form), ""}, at);
+    entry["unavailable"] = "left out by " + left_out_by;
+    entry["for_no_board"] = std::count(of_no_target.begin(), of_no_target.end(), at) > 0;
+    cases_->list.push_back(std::move(entry));
+  }
 }
 
 void Suite::AddProgram(Compilation& compilation, std::string_view name, Position at,
@@ -110,12 +135,7 @@ void Suite::AddProgram(Compilation& compilation, std::string_view name, Position
 
 void Suite::Add(Compilation& compilation, const Unit* test, const TestHeading& heading,
                 Position at) {
-  constexpr std::array kExpects{"checks", "error", "output"};
-  Json entry{{"name", heading.name},
-             {"file", at.source->name()},
-             {"line", at.line()},
-             {"expects", kExpects.at(static_cast<std::size_t>(heading.expects))},
-             {"text", ToHex(heading.text)}};
+  Json entry = Heading(heading, at);
   try {
     const LinkedImage image = compilation.Link(test);
     entry["image"] = ToHex(image.bytes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,8 +21,8 @@ class Suite {
   ~Suite();
 
   // One case for each test. A case that needs a builtin which the target lacks says so instead of
-  // having an image; any other error is thrown.
-  void AddTests(Compilation& compilation);
+  // having an image, as does one that a directive leaves out; any other error is thrown.
+  void AddTests(Compilation& compilation, std::span<const Position> of_no_target);
   // One case that runs the whole program and must print exactly `output`.
   void AddProgram(Compilation& compilation, std::string_view name, Position at,
                   std::string_view output);

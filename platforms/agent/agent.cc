@@ -102,7 +102,8 @@ void Agent::Run() {
   if (refusal != Refusal::kNone) return Refuse(refusal);
 
   last_beat_ = Microseconds();
-  milliseconds_run_ = watchdog_microseconds_ = 0;
+  milliseconds_run_ = watchdog_microseconds_ = bytes_printed_ = panic_start_ = 0;
+  test_began_ = false;
 #ifdef HH_PROFILER
   profile_.Begin(machine);
 #endif
@@ -112,7 +113,7 @@ void Agent::Run() {
 #ifdef HH_PROFILER
     if (CountProbe(machine)) continue;
 #endif
-    Sleep(machine.sleep_microseconds());
+    Sleep(machine);
   }
 
 #ifdef HH_PROFILER
@@ -125,6 +126,7 @@ void Agent::Run() {
   if (abandoned_) return;
   link_.Put(state == State::kFinished ? 0 : 1, 1);
   link_.Put(machine.checks(), 4);
+  PutMilestones();
   link_.Reply(Record::kEnd);
 }
 
@@ -133,7 +135,7 @@ bool Agent::CountProbe(const Machine& machine) {
   if ((machine.sleep_microseconds() & kProbe) == 0) return false;
   profile_.Count(machine.sleep_microseconds());
   if (profile_.is_full()) SendProfile();
-  Beat();
+  Beat(machine);
   return true;
 }
 
@@ -154,9 +156,10 @@ void Agent::SendProfile() {
 }
 #endif
 
-[[gnu::always_inline]] inline void Agent::Sleep(std::uint32_t microseconds) {
+[[gnu::always_inline]] inline void Agent::Sleep(const Machine& machine) {
+  const std::uint32_t microseconds = machine.sleep_microseconds();
   for (const std::uint32_t start = Microseconds();;) {
-    Beat();
+    Beat(machine);
     const std::uint32_t slept = Microseconds() - start;
     if (slept >= microseconds || abandoned_ || IsBitten() ||
         port::Doze(std::min(microseconds - slept, kMicrosecondsPerBeat))) {
@@ -177,12 +180,27 @@ bool Agent::IsBitten() {
 }
 
 // Inlined, its offsets would take the stack for the whole run.
-[[gnu::noinline]] void Agent::ReportError(Machine& machine, Error error) {
+[[gnu::noinline]] void Agent::PutBacktrace(const Machine& machine) {
   std::array<std::uint32_t, kMaxBacktrace> offsets{};
   const std::size_t count = machine.Backtrace(offsets);
-  link_.Put(static_cast<std::uint8_t>(error), 1);
   link_.Put(count, 1);
   for (const std::uint32_t offset : std::span(offsets).first(count)) link_.Put(offset, 4);
+}
+
+void Agent::OnMilestone(Milestone milestone) {
+  if (milestone == Milestone::kTestBegins) test_began_ = true;
+  panic_start_ = bytes_printed_;
+}
+
+void Agent::PutMilestones() {
+  link_.Put(test_began_ ? 1 : 0, 1);
+  link_.Put(panic_start_, 4);
+}
+
+void Agent::ReportError(Machine& machine, Error error) {
+  link_.Put(static_cast<std::uint8_t>(error), 1);
+  PutBacktrace(machine);
+  PutMilestones();
   Report(Record::kError);
   machine.PrintOperands(*this);
   FlushOutput();
@@ -199,6 +217,7 @@ void Agent::ReportCrash(std::uint32_t cause, std::uint32_t pc, std::uint32_t ret
 }
 
 bool Agent::Write(Bytes bytes) {
+  bytes_printed_ += bytes.size();
   while (!bytes.empty() && !abandoned_) {
     const std::size_t taken = std::min(bytes.size(), link_.room());
     link_.Put(bytes.first(taken));
@@ -212,7 +231,7 @@ bool Agent::Write(Bytes bytes) {
 // changes neither what it does nor whether it is in time.
 std::uint32_t Agent::Microseconds() { return port::Microseconds() - time_waiting_for_host_; }
 
-void Agent::Beat() {
+void Agent::Beat(const Machine& machine) {
   const std::uint32_t elapsed = Microseconds() - last_beat_;
   if (elapsed < kMicrosecondsPerBeat) return;
   last_beat_ += elapsed;
@@ -223,6 +242,7 @@ void Agent::Beat() {
   FlushOutput();
   if (abandoned_) return;
   link_.Put(milliseconds_run_, 4);
+  PutBacktrace(machine);
   Report(Record::kHeartbeat);
 }
 

@@ -36,20 +36,24 @@ class Agent final : private Host {
   bool Write(Bytes bytes) override;
   std::uint32_t Microseconds() override;
   void FeedWatchdog(std::uint32_t milliseconds) override;
+  void OnMilestone(Milestone milestone) override;
 
   void Greet();
   void BeginUpload(Bytes body);
   void Refuse(Refusal refusal);
   void Run();
-  void Sleep(std::uint32_t microseconds);
+  void Sleep(const Machine& machine);
   bool IsBitten();
   void ReportError(Machine& machine, Error error);
-  void Beat();
+  void PutBacktrace(const Machine& machine);
+  void PutMilestones();
+  void Beat(const Machine& machine);
   void FlushOutput();
   void Report(Record record);
 
   bool is_loading_ = false;  // An image with `sizes_`.
   bool abandoned_ = false;   // The host has begun a new session, and is owed a greeting.
+  bool test_began_ = false;
 #ifdef HH_PROFILER
   void OnCollection(Event event) override { profile_.OnCollection(event); }
   // Returns whether the machine has paused at a probe.
@@ -72,7 +76,9 @@ class Agent final : private Host {
   std::uint32_t milliseconds_run_ = 0;
   std::uint32_t watchdog_microseconds_ = 0;
   std::uint32_t last_fed_ = 0;
-  Link link_;  // Last, as its buffers are.
+  std::uint32_t bytes_printed_ = 0;
+  std::uint32_t panic_start_ = 0;  // Among those bytes.
+  Link link_;                      // Last, as its buffers are.
 };
 
 }  // namespace hh::agent

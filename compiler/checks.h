@@ -1,0 +1,37 @@
+// Makes sure that the checks of a test build cannot be passed over in silence.
+#pragma once
+
+#include <span>
+
+#include "compiler/ir.h"
+#include "compiler/mentions.h"
+#include "compiler/vocabulary.h"
+#include "compiler/written_tests.h"
+
+namespace hh::compiler {
+
+// Finds the uses of `fail-unless` and `fail-unless-equal`.
+class Checks {
+ public:
+  Checks(const Program& program, const Vocabulary& vocabulary, const MentionGraph& graph);
+
+  bool IsCheck(const Expr& expr) const;
+  bool IsPanic(const Expr& expr) const;
+  // Whether `expr` itself, its items apart, is a check or names a function that leads to one.
+  bool LeadsToCheck(const Expr& expr) const;
+  // The first check that is written in `lambda` itself, or null.
+  const Expr* FirstIn(const Lambda& lambda) const;
+
+ private:
+  std::int32_t count_check_;
+  std::int32_t panic_;
+  const Lambda* check_equal_ = nullptr;
+  LambdaSet checking_;
+};
+
+// Throws for a check that no case can run: one in a test's local function that nothing calls, or in
+// top-level code below the last test. A misplaced parenthesis leaves both.
+void CheckNoCheckIsLost(const Program& program, const MentionGraph& graph, const Checks& checks,
+                        std::span<const WrittenTest> written);
+
+}  // namespace hh::compiler

@@ -1,0 +1,51 @@
+#include "compiler/other_targets.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/built_in.h"
+
+namespace hh::compiler {
+
+std::vector<Position> TestsOfNoTarget(const Compilation& compilation,
+                                      std::span<const Source> sources, const Defines& defines) {
+  std::vector<Position> left_out;
+  for (const WrittenTest& test : compilation.written_tests()) {
+    if (!test.left_out_by.empty()) left_out.push_back(test.at);
+  }
+  for (const EmbeddedFile& file : TargetFiles()) {
+    if (left_out.empty()) break;
+    const Target target = Target::Parse(file.text, file.path);
+    Defines all = TestBuildDefines(target, defines);
+    // The prelude defines a name for each Unix constant that the target has.
+    WrittenTests(Source("", target.Prelude(), true), all);
+    std::set<std::pair<const Source*, std::uint32_t>> kept;
+    for (const Source& source : sources) {
+      for (const WrittenTest& test : WrittenTests(source, all)) {
+        if (test.left_out_by.empty()) kept.emplace(&source, test.at.offset);
+      }
+    }
+    std::erase_if(left_out, [&](Position at) { return kept.contains({at.source, at.offset}); });
+  }
+  return left_out;
+}
+
+void CheckUnixNames(const Compilation& compilation, std::span<const Source> library) {
+  FormList unknown = compilation.absent_unix_names();
+  for (const EmbeddedFile& file : TargetFiles()) {
+    if (unknown.empty()) return;
+    if (file.text.find("HH_UNIX_CALLS") == std::string_view::npos) continue;
+    const Target target = Target::Parse(file.text, file.path);
+    Options options;
+    options.passes = {};
+    options.lists_names = true;
+    const Compilation other(library, target, options);
+    std::set<std::string_view> known;
+    for (const PublicName& name : other.names()) known.insert(name.name);
+    std::erase_if(unknown, [&](const Form* name) { return known.contains(name->text); });
+  }
+  if (!unknown.empty())
+    throw CompileError(unknown[0]->at, "unknown name " + Quoted(unknown[0]->text));
+}
+
+}  // namespace hh::compiler

@@ -1,0 +1,28 @@
+// Finds the tests in the text of a file, so that none can go missing on its way through the passes.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/directives.h"
+#include "compiler/expander.h"
+
+namespace hh::compiler {
+
+struct WrittenTest {
+  Position at;
+  std::string_view form;  // Such as `def-test`.
+  std::string_view name;
+  std::string left_out_by{};  // The directive that drops its text, if one does.
+};
+
+// Those with a name spelled out, and not made by a macro. Follows the directives as `Read` does.
+std::vector<WrittenTest> WrittenTests(const Source& source, Defines& defines);
+
+// Throws if a test that is not left out has not become one of `expanded`, as happens when a
+// parenthesis or a quote is misplaced.
+void CheckNoTestIsLost(std::span<const WrittenTest> written, const Expanded& expanded);
+
+}  // namespace hh::compiler
