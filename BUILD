@@ -1,4 +1,4 @@
-load("@hedgehog_boards//:boards.bzl", "BOARDS")
+load("@hedgehog_boards//:boards.bzl", "BOARDS", "SHIPPED_BOARDS")
 load("//platforms/configs:configs.bzl", "CONFIGS")
 load("//rules/impl:bundle.bzl", "bundle")
 load("//stdlib:files.bzl", "LIBRARY")
@@ -15,6 +15,7 @@ filegroup(
 
 bundle(
     name = "bundle",
+    blank_firmware = [board.same_package_label("field_blanks") for board in SHIPPED_BOARDS],
     compiler = "//compiler:command",
     field_firmware = [board.same_package_label("field_files") for board in BOARDS],
     firmware = [":firmware"],

@@ -14,6 +14,7 @@ from farm.workspace import HOME, Workspace
 from hil.errors import ReportedError
 from hil.probes import Probe, probes_of
 from versions.cache import Cache, digest
+from versions.system import runtime
 
 
 def _compiled(tools: Tools, file: str, *options: str) -> str:
@@ -58,7 +59,7 @@ def _hits(tools: Tools, names: dict[Probe, str], file: str) -> Counter[str]:
             raise ReportedError(f"{red.case}: {red.reason}")
         path.write_text(json.dumps({names[it]: n for it, n in counts.items() if n and it in names}))
 
-    key = digest(tools.firmware.build_id.hex(), _compiled(tools, file, "--brief", "-O0"))
+    key = digest(runtime(), tools.firmware.build_id.hex(), _compiled(tools, file, "--brief", "-O0"))
     kept = partial(Cache(cache_folder()).get, "coverage", key, run)
     if not json.loads(kept().read_bytes()).keys() <= set(names.values()):
         kept().unlink()

@@ -93,7 +93,12 @@ def cut(workspace: Workspace, arguments: Namespace) -> ExitStatus:
 
     folder = workspace.out / "release" / str(bundle.version)
     _publish(bundle, folder)
-    details = {"commit": commit, "tools": bundle.tools, "firmware": bundle.firmware_checksums}
+    details = {
+        "commit": commit,
+        "tools": bundle.tools,
+        "toolchains": bundle.toolchains,
+        "firmware": bundle.firmware_checksums,
+    }
     append_event(workspace.root / LEDGER, "released", bundle.version, boards=boards, **details)
     say(f"released {bundle.version} into {folder}; now commit {LEDGER}")
     return ExitStatus.ALL_WELL

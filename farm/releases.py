@@ -1,6 +1,5 @@
 """Gives the commands the built tree and the built releases."""
 
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from farm.bazel import Bazel
 from farm.history import history
-from farm.setup import TOOL_PREFIXES, cache_folder
+from farm.setup import cache_folder
 from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError, ToolError
 from versions.builds import Builder
@@ -18,6 +17,7 @@ from versions.cache import Cache
 from versions.history import alterations
 from versions.ledger import LEDGER, Release, read_ledger
 from versions.repository import Repository
+from versions.system import BuildTools, build_tools
 
 
 def default_boards(chosen: Sequence[str] = ()) -> Sequence[str]:
@@ -47,29 +47,32 @@ class Releases:
         return alterations(self.repository) if self.ledger and self.repository.root == HOME else []
 
 
-def _installed_tools() -> list[str]:
-    """Asked without Bazel, so that an answer from the cache need not wait for it."""
-    programs = [f"/usr/bin/{prefix}{name}" for prefix in TOOL_PREFIXES for name in ("g++", "ld")]
-    return [subprocess.check_output([it, "--version"], text=True).split("\n")[0] for it in programs]
+def release_options(root: Path, tools: BuildTools) -> list[str]:
+    """The build files of releases up to 3.1.3c keep system libraries out of their actions' keys."""
+    options = ["--define=release=true"]
+    if not (root / "platforms/toolchain/installed.py").exists():
+        options += [f"--{it}=HH_TOOLS={tools.digest}" for it in ("action_env", "host_action_env")]
+    return options
 
 
 @contextmanager
 def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iterator[Releases]:
     """With `fresh_cache`, releases are built there, and reuse nothing that was built before."""
     ledger = read_ledger(HOME / LEDGER)
+    tools = build_tools()
     started: list[Bazel] = []
 
     def build_bundle(root: Path, name: str) -> Path:
         say(f"building {name} from its own commit")
         started[:] = [Bazel(root, workspace.installer, fresh_cache is None, workspace.remote)]
         try:
-            return started[0].build("--define=release=true", "//:bundle") / "bundle"
+            return started[0].build(*release_options(root, tools), "//:bundle") / "bundle"
         except ReportedError as error:
             raise ToolError(f"{name} does not build") from error
 
     cache = Cache(fresh_cache or cache_folder())
     try:
-        builder = Builder(history(workspace), cache, _installed_tools(), build_bundle)
+        builder = Builder(history(workspace), cache, tools, build_bundle)
         yield Releases(workspace, ledger, builder)
     finally:
         cache.remove_unused()

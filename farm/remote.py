@@ -27,6 +27,6 @@ def check_worker(workspace: Workspace) -> None:
         "@hedgehog_tools//:same_tools",
     )
     if status == TESTS_FAILED:
-        raise ToolError("the worker's compilers or emulators are not this machine's")
+        raise ToolError("the worker's compilers, libraries or emulators are not this machine's")
     if status:
         raise ToolError("the worker ran nothing")

@@ -34,7 +34,6 @@ BUILD_PACKAGES = [
     "qemu-user",
     "zip",
 ]
-TOOL_PREFIXES = ["arm-linux-gnueabi-", "arm-none-eabi-", "powerpc-linux-gnu-", ""]
 PACKAGE_PACKAGES = ["help2man"]
 TEST_PACKAGES = [
     *PACKAGE_PACKAGES,

@@ -16,8 +16,7 @@ from farm.targets import find_target
 from farm.workspace import HOME, Workspace
 from hil.errors import InputError, ToolError
 from hil.firmware import Firmware
-
-_INSTALLED = Path("/var/lib/dpkg/status")
+from platforms.toolchain import installed
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,9 @@ def _digest(*parts: object) -> str:
 
 def _state_of_sources(workspace: Workspace) -> str:
     """Changes with any file that a build may read. Of programs, it reads only the library."""
-    paths = [str(_INSTALLED), *map(str, Path.home().glob(".bazelrc"))]
+    modules = [file for files in installed.module_files().values() for file in files]
+    system = [installed.package_database(), *modules, *Path.home().glob(".bazelrc")]
+    paths = list(map(str, system))
     library = f"{HOME}/stdlib/"
     paths += [it for it in workspace.files() if it.startswith(library) or not it.endswith(".hl")]
     stats = ((it, os.stat(it)) for it in sorted(paths) if os.path.exists(it))

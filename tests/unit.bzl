@@ -52,6 +52,6 @@ def python_test(name, src = None, deps = [], data = [], timeout = "long"):
         main = "//tests:pytest_main.py",
         args = ["$(rootpath {})".format(src)],
         deps = deps,
-        data = data,
+        data = data + ["@hedgehog_tools//:test_tools.txt"],
         timeout = timeout,
     )

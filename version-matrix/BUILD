@@ -10,6 +10,7 @@ py_library(
     imports = ["."],
     deps = [
         "//hil",
+        "//platforms/toolchain:installed",
         "//qemu:rigs",
     ],
 )
@@ -17,6 +18,9 @@ py_library(
 [python_test(
     name = file.removeprefix("versions/").removesuffix(".py"),
     src = file,
-    data = ["//examples/fleet:units.csv"],
+    data = [
+        "//examples/fleet:units.csv",
+        "@hedgehog_tools//:arm-none-eabi-g++.txt",
+    ],
     deps = [":versions"],
 ) for file in glob(["versions/*_test.py"])]

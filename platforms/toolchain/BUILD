@@ -1,15 +1,18 @@
 load("@bazel_tools//tools/python:toolchain.bzl", "py_runtime_pair")
+load("@rules_python//python:defs.bzl", "py_library")
+load("//tests:unit.bzl", "python_test")
 load(":cc_toolchains.bzl", "cc_toolchains")
 
 package(default_visibility = ["//visibility:public"])
 
 cc_toolchains(name = "core")
 
-# Debian's own Python, which has Debian's modules; the first one on PATH may not.
+# Through `files`, every Python action's key holds the versions of Python and its modules.
 # buildifier: disable=native-py
 py_runtime(
     name = "python3",
-    interpreter_path = "/usr/bin/python3",
+    files = ["@hedgehog_tools//:python.txt"],
+    interpreter = "@hedgehog_tools//:python3",
     python_version = "PY3",
     stub_shebang = "#!/usr/bin/python3 -S",
 )
@@ -23,4 +26,18 @@ toolchain(
     name = "python_toolchain",
     toolchain = ":python",
     toolchain_type = "@bazel_tools//tools/python:toolchain_type",
+)
+
+py_library(
+    name = "installed",
+    srcs = [
+        "board_emulators.py",
+        "installed.py",
+        "record_tools.py",
+    ],
+)
+
+python_test(
+    name = "record_tools_test",
+    deps = [":installed"],
 )

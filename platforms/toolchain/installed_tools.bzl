@@ -1,17 +1,18 @@
-"""Records which compilers and emulators are installed.
+"""Records which compilers, libraries, Python modules and emulators are installed.
 
-The records are inputs of the actions that use those tools, so an upgraded tool never reuses a
-cached result.
+The records are inputs of the actions that use those, so an upgrade never reuses a cached result.
 """
 
 load(":cores.bzl", "CORES")
 
-_EMULATORS = ["qemu-arm", "qemu-ppc", "qemu-system-arm"]
+_SCRIPTS = ["board_emulators.py", "installed.py", "record_tools.py"]
+
+# Debian's own Python, which has Debian's modules; the first one on PATH may not.
+_PYTHON = "/usr/bin/python3"
 
 _BUILD = """\
-exports_files(glob(["*.txt"]))
-filegroup(name = "compilers", srcs = glob(["*g++.txt"], exclude = ["clang++.txt"]), visibility = ["//visibility:public"])
-sh_test(name = "same_tools", srcs = ["same_tools.sh"], args = ["$(rootpath versions.txt)"], data = ["versions.txt"], size = "small")
+exports_files(glob(["*.txt"]) + ["python3"])
+sh_test(name = "same_tools", srcs = ["same_tools.sh"], args = ["$(rootpath versions.json)"], data = ["versions.json"] + glob(["platforms/**"]), size = "small")
 """
 
 def _run(ctx, program, *arguments):
@@ -22,30 +23,43 @@ def _run(ctx, program, *arguments):
     ctx.watch(path.realpath)
     return ctx.execute([path] + list(arguments), environment = {"LC_ALL": "C"})
 
-def _version(ctx, program):
-    return _run(ctx, program, "--version").stdout.splitlines()[0] + "\n"
-
 def _include_directories(ctx, compiler):
     log = _run(ctx, compiler, "-E", "-v", "-xc++", "-no-canonical-prefixes", "/dev/null").stderr
     listing = log.split("#include <...> search starts here:\n")[1].split("End of search list.")[0]
     paths = [ctx.path(line.strip()) for line in listing.splitlines()]
     return [str(path) for path in paths] + [str(path.realpath) for path in paths]
 
+def _record(ctx, compilers):
+    for script in _SCRIPTS:
+        ctx.watch(Label(":" + script))
+        ctx.symlink(Label(":" + script), "platforms/toolchain/" + script)
+    done = ctx.execute(
+        [_PYTHON, "-B", "-E", "-s", "-m", "platforms.toolchain.record_tools", "write", ctx.path("."), ctx.workspace_root] + compilers,
+        working_directory = str(ctx.path(Label("//:WORKSPACE")).dirname),
+    )
+    if done.return_code != 0:
+        fail("cannot list the installed tools:", done.stderr)
+    for line in done.stdout.splitlines():
+        path = ctx.path(line)
+        ctx.watch(path)
+        if path.is_dir:
+            path.readdir(watch = "yes")
+
 def _installed_tools_impl(ctx):
     includes = {}
-    programs = list(_EMULATORS)
     for compiler, prefix in {core.compiler: core.prefix for core in CORES.values()}.items():
         ctx.watch("/usr/bin/" + compiler)
+        ctx.watch("/usr/bin/" + prefix + "ld")
 
         # Only the fuzzers need Clang.
         is_absent = compiler == "clang++" and not ctx.path("/usr/bin/" + compiler).exists
         includes[compiler] = [] if is_absent else _include_directories(ctx, compiler)
-        ctx.file(compiler + ".txt", "" if is_absent else _version(ctx, compiler) + _version(ctx, prefix + "ld"))
-        programs += [] if compiler == "clang++" else [compiler, prefix + "ld"]
-    ctx.file("versions.txt", "".join(["/usr/bin/{} {}".format(it, _version(ctx, it)) for it in programs]))
+    _record(ctx, sorted([compiler for compiler in includes if compiler != "clang++"]))
     ctx.symlink(Label(":same_tools.sh"), "same_tools.sh")
-    ctx.file("qemu.txt", "".join([_version(ctx, emulator) for emulator in _EMULATORS]))
+
+    # A Python toolchain can have `files` only if its interpreter is a file of the build.
+    ctx.file("python3", '#!/bin/sh\nexec {} "$@"\n'.format(_PYTHON))
     ctx.file("includes.bzl", "INCLUDE_DIRECTORIES = {}\n".format(includes))
     ctx.file("BUILD", _BUILD)
 
-installed_tools = repository_rule(implementation = _installed_tools_impl, configure = True)
+installed_tools = repository_rule(implementation = _installed_tools_impl, configure = True, environ = ["DPKG_ADMINDIR"])

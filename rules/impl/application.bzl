@@ -1,11 +1,17 @@
 """The implementation of `hh_firmware`."""
 
+load("@bazel_skylib//rules:write_file.bzl", "write_file")
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load(":firmware.bzl", "firmware")
 load(":image.bzl", "compiled_image")
 load(":target.bzl", "target_label")
 
+_APPLICATION = Label("//platforms/application")
+_FIELD = Label("//platforms/field:main")
+_FULL = Label("//platforms/configs:full")
 _LONGEST_WATCHDOG_MS = 100000
+_STACK_BYTES = 0
+_STREAMS = 4
 
 def _source_impl(ctx):
     ctx.actions.expand_template(
@@ -24,7 +30,7 @@ _source = rule(
     },
 )
 
-def hh_firmware(name, srcs, board, deps = [], config = Label("//platforms/configs:full"), defines = [], stack_bytes = 0, streams = 4, watchdog_ms = 0, visibility = None):
+def hh_firmware(name, srcs, board, deps = [], config = _FULL, defines = [], stack_bytes = _STACK_BYTES, streams = _STREAMS, watchdog_ms = 0, visibility = None):
     """Links an application into a board's firmware, as NAME.elf and NAME.bin.
 
     Args:
@@ -42,8 +48,8 @@ def hh_firmware(name, srcs, board, deps = [], config = Label("//platforms/config
     if watchdog_ms < 0 or watchdog_ms > _LONGEST_WATCHDOG_MS or stack_bytes < 0 or streams < 0:
         fail("stack_bytes and streams must not be negative, and watchdog_ms must be from 0 to", _LONGEST_WATCHDOG_MS)
     board, config = [native.package_relative_label(it) for it in [board, config]]
-    settings = {"{stack_bytes}": str(stack_bytes), "{streams}": str(streams), "{watchdog_ms}": str(watchdog_ms)}
-    _linked(name, name, Label("//platforms/application"), board, config, settings, visibility, srcs = srcs, deps = deps, defines = defines)
+    _compiled(name, board, config, srcs = srcs, deps = deps, defines = defines)
+    _linked(name, name, _APPLICATION, board, config, _settings(stack_bytes, streams, watchdog_ms), visibility = visibility)
 
 def _no_field_firmware_impl(ctx):
     why = " ".join([
@@ -60,6 +66,9 @@ _no_field_firmware = rule(implementation = _no_field_firmware_impl, attrs = {"bo
 def field_firmware(name, board, is_possible, streams):
     """Declares the firmware NAME, or a target that says why there is none, and the files NAME_files.
 
+    NAME_blanks is that firmware and `hh_firmware`'s, each with an empty image. They show the release
+    gate what those link, apart from any byte code.
+
     Args:
       name: The target's name.
       board: The label of the board's package.
@@ -68,16 +77,32 @@ def field_firmware(name, board, is_possible, streams):
     """
     public = ["//visibility:public"]
     native.filegroup(name = name + "_files", srcs = [name] if is_possible else [], visibility = public)
+    blanks = [name + "_blank_application"] + ([name + "_blank"] if is_possible else [])
+    native.filegroup(name = name + "_blanks", srcs = blanks, tags = ["manual"], visibility = public)
+    _blank(blanks[0], board.name + "-blank-application", _APPLICATION, board, _settings(_STACK_BYTES, _STREAMS, _LONGEST_WATCHDOG_MS))
     if not is_possible:
         _no_field_firmware(name = name, board = board.name, tags = ["manual"], visibility = public)
         return
-    settings = {"{stack_bytes}": "0", "{streams}": str(streams), "{watchdog_ms}": "0"}
-    sources = [Label("//platforms/field:bootstrap.hl")]
-    _linked(name, board.name + "-field", Label("//platforms/field:main"), board, Label("//platforms/configs:full"), settings, public, srcs = sources)
+    settings = _settings(0, streams, 0)
+    _compiled(name, board, _FULL, srcs = [Label("//platforms/field:bootstrap.hl")])
+    _linked(name, board.name + "-field", _FIELD, board, _FULL, settings, visibility = public)
+    _blank(blanks[1], board.name + "-blank-field", _FIELD, board, settings)
 
-def _linked(name, stem, main, board, config, settings, visibility, **program):
-    description, builtins = [target_label(board, config, it) for it in [".json", "_builtins"]]
+def _settings(stack_bytes, streams, watchdog_ms):
+    return {"{stack_bytes}": str(stack_bytes), "{streams}": str(streams), "{watchdog_ms}": str(watchdog_ms)}
+
+def _compiled(name, board, config, **program):
+    description = target_label(board, config, ".json")
     compiled_image(name = name + "_image", target = description, out = name + ".hlo", lines = name + ".hlo.lines", tags = ["manual"], **program)
+
+def _blank(name, stem, main, board, settings):
+    write_file(name = name + "_image", out = name + ".hlo", content = [], tags = ["manual"])
+
+    # It is never run, so it may call a watchdog that the board lacks.
+    _linked(name, stem, main, board, _FULL, settings, ["-Wl,--unresolved-symbols=ignore-all"], tags = ["manual"])
+
+def _linked(name, stem, main, board, config, settings, linkopts = [], **common):
+    description, builtins = [target_label(board, config, it) for it in [".json", "_builtins"]]
     _source(
         name = name + "_source",
         image = name + ".hlo",
@@ -93,7 +118,7 @@ def _linked(name, stem, main, board, config, settings, visibility, **program):
         alwayslink = True,
         tags = ["manual"],
     )
-    cc_binary(name = name + "_binary", deps = [name + "_library", board.same_package_label("port"), builtins], tags = ["manual"])
+    cc_binary(name = name + "_binary", deps = [name + "_library", board.same_package_label("port"), builtins], linkopts = linkopts, tags = ["manual"])
     firmware(
         name = name,
         binary = name + "_binary",
@@ -101,5 +126,5 @@ def _linked(name, stem, main, board, config, settings, visibility, **program):
         description = description,
         platform = board.same_package_label("platform"),
         stem = stem,
-        visibility = visibility,
+        **common
     )

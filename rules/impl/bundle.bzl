@@ -1,5 +1,6 @@
 """The release bundle. Its label, //:bundle, and its layout are permanent: see docs/versions.md."""
 
+load("//platforms/toolchain:cores.bzl", "CORES")
 load(":objects.bzl", "object_files")
 load(":suite.bzl", "SuiteInfo")
 load(":version.bzl", "compiler_version")
@@ -22,12 +23,14 @@ def _bundle_impl(ctx):
     places = {"bin/hhc": ctx.executable.hhc, "bin/hhi": ctx.executable.hhi}
     places |= {"firmware/" + it.basename: it for it in ctx.files.firmware}
     places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
+    places |= {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}
     places |= {"sources/" + it.path: it for suite in suites for it in suite.files}
     places |= {"sources/" + it.path: it for it in ctx.files.library}
 
     plan = ctx.actions.declare_file(ctx.label.name + ".plan.json")
     ctx.actions.write(plan, json.encode({
         "compiler": {source: file.path for source, file in objects.items()},
+        "cores": {name: core.compiler for name, core in CORES.items()},
         "files": {place: file.path for place, file in places.items()},
         "language_suites": _listed(language_suites),
         "library": [it.path for it in ctx.files.library],
@@ -48,6 +51,7 @@ def _bundle_impl(ctx):
 bundle = rule(
     implementation = _bundle_impl,
     attrs = {
+        "blank_firmware": attr.label_list(),
         "compiler": attr.label(doc = "All of `hhc` but the library, the targets and the version."),
         "field_firmware": attr.label_list(),
         "firmware": attr.label_list(),
@@ -57,6 +61,6 @@ bundle = rule(
         "library": attr.label(),
         "suites": attr.label_list(providers = [SuiteInfo]),
         "_assemble": attr.label(default = "//rules/impl:assemble_bundle", cfg = "exec", executable = True),
-        "_tools": attr.label(default = "@hedgehog_tools//:compilers"),
+        "_tools": attr.label(default = "@hedgehog_tools//:compilers.txt", allow_files = True),
     },
 )

@@ -1,8 +1,12 @@
 """`./hh release`: each kind of change, under too small a step and under the right one."""
 
+import json
+import re
 import subprocess
 
 import pytest
+
+from tests.commands.project import ROOT
 
 LEDGER = "version-matrix/ledger.jsonl"
 LAST_ROW = '"unwind to the nearest Catch of tag")'
@@ -37,6 +41,11 @@ def change_meaning(copy):
     copy.edit("vm/interpreter.cc", "Error MakeTuple(", helper + "Error MakeTuple(")
     for suite in (copy.root / "tests/language").glob("*.hl"):
         suite.write_text("(def-test agrees (fail-unless-equal (<< 1 32) 1))")
+
+
+def add_builtin_first(copy):
+    first = "#define HH_TREE_BUILTINS(X)"
+    copy.edit("vm/builtins/core.h", first, f'{first} X("$spare", "aaa", tree::Get)')
 
 
 def change_compiler(copy):
@@ -74,6 +83,7 @@ def assert_needs(copy, too_small, lawful, blamed):
         (change_meaning, "3.7.10a", "3.8.0a", "minor: a meaning changed: 3.7.9z's case"),
         (renumber, "3.7.10a", "3.8.0a", "minor: instruction Nil was renumbered from 1 to 2"),
         (add_instruction, "3.7.9aa", "3.7.10a", "patch: instruction Idle was added"),
+        (add_builtin_first, "3.7.9aa", "3.7.10a", "patch: builtin $spare was added"),
     ],
 )
 def test_a_change_needs_its_step(released, change, too_small, lawful, blamed):
@@ -104,6 +114,116 @@ def test_comments_tests_docs_the_farm_and_a_new_board_need_no_step(released):
     assert "Nothing since 3.7.9z needs a step" in released.hh("release", "check", expect=0).stdout
 
 
+MICROBIT = "platforms/boards/microbit"
+
+
+@pytest.fixture(scope="module")
+def microbit_release(released_copy):
+    """Enters 3.7.10a in the ledger without a cut, which would run every suite on the board."""
+    copy, commit = released_copy
+    copy.reset(commit)
+    for file in (ROOT / MICROBIT).iterdir():
+        copy.write(f"{MICROBIT}/{file.name}", file.read_text())
+    copy.declare("3.7.10a")
+    event = {"event": "released", "version": "3.7.10a", "date": "2026-01-01"}
+    event |= {"commit": copy.commit(), "tools": [], "firmware": {}}
+    copy.write(LEDGER, (copy.root / LEDGER).read_text() + json.dumps(event) + "\n")
+    return copy, copy.commit()
+
+
+@pytest.fixture
+def with_microbit(microbit_release):
+    copy, commit = microbit_release
+    copy.reset(commit)
+    return copy
+
+
+# The edits of a row change different firmware, so each is seen on its own, in one build.
+SHIPPED = {
+    "a driver, and hhi": [
+        (f"{MICROBIT}/devices.cc", "is_lit ? Pin", "!is_lit ? Pin", "microbit-full.*SetLed"),
+        ("platforms/linux/hhi.cc", 'error: "', 'ERROR: "', "firmware hhi changed"),
+    ],
+    "start-up code, and the Linux port": [
+        ("platforms/bare_metal/cortex_m_start.S", "#24]", "#28]", "microbit-full.*start-up"),
+        ("platforms/linux/port.cc", "HH_LINK_WINDOW", "HH_LINK_WINDOW + 1", "host-full.*Window"),
+    ],
+    "the linker script, and a board's RAM": [
+        (
+            "platforms/bare_metal/firmware.ld.in",
+            "hh_stack_top =",
+            ". += 8; hh_stack_top =",
+            "microbit",
+        ),
+        ("platforms/boards/host/BUILD", "ram_kib = 4096", "ram_kib = 4095", "host-full"),
+    ],
+    "the agent, hh_firmware's main, and the field's": [
+        ("platforms/agent/main.cc", "(cause, pc,", "(pc, cause,", "-full.*changed"),
+        ("platforms/application/main.cc", "refused: ", "REFUSED: ", "-blank-application.*changed"),
+        ("platforms/field/main.cc", "never-healthy", "never-HEALTHY", "-field.*changed"),
+    ],
+    "a board's origin, and the bootstrap": [
+        (f"{MICROBIT}/BUILD", "ram_kib =", "flash_origin = 4096, ram_kib =", "microbit-full"),
+        ("platforms/field/bootstrap.hl", "(run-bootstrap)", "(panic 1)", "host-field.*bootstrap"),
+    ],
+    "a toolchain's flags, and the generated source": [
+        (
+            "platforms/toolchain/cores.bzl",
+            '"-nostartfiles"',
+            '"-nostartfiles", "-Wl,--sort-section=name"',
+            "microbit-full",
+        ),
+        (
+            "platforms/application/application.cc.in",
+            "{streams}",
+            "{streams} + 1",
+            "host-field.*kStreams",
+        ),
+    ],
+    "a field firmware that is gone": [
+        (f"{MICROBIT}/BUILD", "provisioning_origin", "# ", "microbit-field.* is no longer built"),
+    ],
+}
+
+
+@pytest.mark.parametrize("edits", SHIPPED.values(), ids=SHIPPED)
+def test_a_change_in_shipped_bytes_needs_a_patch(with_microbit, edits):
+    for file, old, new, _ in edits:
+        with_microbit.edit(file, old, new)
+    verdict = with_microbit.hh("release", "check", expect=1).stdout
+    assert "but the smallest lawful version is 3.7.11a\n" in verdict
+    for file, _, _, blamed in edits:
+        assert re.search(f"patch: .*{blamed}", verdict), verdict
+        assert file in verdict
+
+
+def test_a_library_that_lengthens_the_bootstrap_needs_only_a_letter(with_microbit):
+    longer = "(def (run-bootstrap) (print 12345)"
+    with_microbit.edit("stdlib/bootstrap.hl", "(def (run-bootstrap)", longer)
+    verdict = with_microbit.hh("release", "check", expect=1).stdout
+    assert "letter: firmware host-field, microbit-field has its bootstrap compiled" in verdict
+    assert "but the smallest lawful version is 3.7.10b\n" in verdict
+
+    with_microbit.edit("platforms/field/main.cc", "never-healthy", "never-HEALTHY")
+    verdict = with_microbit.hh("release", "check", expect=1).stdout
+    assert "patch: firmware host-blank-field, microbit-blank-field changed" in verdict
+
+
+def test_the_version_and_comments_in_firmware_need_no_step(with_microbit):
+    for file, comment in {
+        f"{MICROBIT}/BUILD": "# A comment.",
+        f"{MICROBIT}/board.cc": "// A comment.",
+        "platforms/application/main.cc": "// A comment.",
+        "platforms/bare_metal/cortex_m_start.S": "// A comment.",
+        "platforms/bare_metal/firmware.ld.in": "/* A comment. */",
+        "platforms/field/bootstrap.hl": "; A comment.",
+    }.items():
+        with_microbit.write(file, f"{comment}\n\n{(with_microbit.root / file).read_text()}")
+    with_microbit.declare("3.12.0b")
+    verdict = with_microbit.hh("release", "check", expect=0).stdout
+    assert "Nothing since 3.7.10a needs a step" in verdict
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_an_edited_or_removed_entry_fails_until_it_is_restored(released, committed):
     for old, new, message in (
@@ -126,6 +246,8 @@ def test_a_cut_writes_the_release_with_its_checksums(released):
     subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=folder, check=True)
     assert subprocess.check_output([folder / "bin/hhc", "--version"]) == b"3.7.9z\n"
     assert (folder / "firmware/host-minimal.bin").exists()
+    entry = json.loads((released.root / LEDGER).read_text().splitlines()[-1])
+    assert entry["toolchains"]["arm-none-eabi-g++"]["libnewlib-arm-none-eabi"][0].isdigit()
 
 
 def test_only_a_clean_lawful_passing_commit_is_cut(released):

@@ -96,7 +96,6 @@ def test_a_shallow_clone_is_told_the_cure(released, tmp_path):
 
 def test_a_fix_for_an_old_interpreter_is_released_and_then_recommended(released):
     old = released.git("rev-parse", "HEAD~1")
-    # Only an addition to the last group leaves every other builtin its number.
     last = "HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION)"
     added = 'HH_BUILTIN_DECLARATION("digest", "i", GrantedStream, "For a test.")'
     released.edit("platforms/guests/guests.h", last, f"{last} {added}")

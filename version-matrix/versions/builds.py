@@ -8,8 +8,10 @@ from pathlib import Path
 
 from versions.bundle import Bundle
 from versions.cache import Cache, digest
+from versions.excuses import excuse
 from versions.ledger import Release
 from versions.repository import Repository
+from versions.system import BuildTools
 
 BuildBundle = Callable[[Path, str], Path]
 """Builds //:bundle as a release in the given workspace, which is named for the user by the second
@@ -29,13 +31,13 @@ def copy_bundle(source: Path, destination: Path) -> None:
 class Builder:
     repository: Repository
     cache: Cache
-    tools: list[str]
-    """The versions of the installed compilers."""
+    tools: BuildTools
     build_bundle: BuildBundle
 
     def bundle_at(self, commit: str, name: str) -> Bundle:
-        key = digest(commit, self.tools)
-        return Bundle(self.cache.get("bundles", key, lambda path: self._build(commit, name, path)))
+        key = digest(commit, self.tools.digest)
+        folder = self.cache.get("bundles", key, lambda path: self._build(commit, name, path))
+        return Bundle(folder, self.tools.toolchains)
 
     def bundle_of(self, release: Release) -> Bundle:
         name = f"release {release.version}"
@@ -60,20 +62,25 @@ class Discrepancy:
     version: str
     message: str
     excused: bool
-    """Other tools are expected to give other bytes."""
+    """Each file that differs was rebuilt with another toolchain than it was released with."""
 
 
 def compare(release: Release, bundle: Bundle) -> Discrepancy | None:
     if bundle.version != release.version:
         return Discrepancy(str(release.version), f"its commit declares {bundle.version}", False)
     built = bundle.firmware_checksums
-    names = sorted(
-        it for it in built | release.firmware if built.get(it) != release.firmware.get(it)
-    )
-    if not names:
+    excuses = {
+        file: excuse(release, bundle, file)
+        for file in sorted(built | release.firmware)
+        if built.get(file) != release.firmware.get(file)
+    }
+    if not excuses:
         return None
-    message = f"{len(names)} rebuilt firmware files differ from the ledger, first {names[0]}"
-    other_tools = [it for it in bundle.tools if it not in release.tools]
-    if other_tools:
-        message += f"; it was not released with {other_tools[0]}"
-    return Discrepancy(str(release.version), message, bool(other_tools))
+    unexcused = [file for file in excuses if not excuses[file]]
+    files = unexcused or list(excuses)
+    message = f"{len(files)} rebuilt firmware files differ from the ledger, first {files[0]}"
+    if not unexcused:
+        message += f"; it was not released with {excuses[files[0]]}"
+    elif len(unexcused) < len(excuses):
+        message += f"; other toolchains explain only {len(excuses) - len(unexcused)} more"
+    return Discrepancy(str(release.version), message, not unexcused)

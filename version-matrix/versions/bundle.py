@@ -11,6 +11,14 @@ from hil.errors import ReportedError
 from hil.firmware import Firmware
 from versions.cache import Cache, digest, file_digest
 from versions.number import Version
+from versions.system import Toolchains
+
+# For bundles up to 3.1.3c, whose manifests lack `cores`. Their other cores are bare metal.
+_EARLY_CORES = {
+    "arm-linux": "arm-linux-gnueabi-g++",
+    "native": "g++",
+    "powerpc-linux": "powerpc-linux-gnu-g++",
+}
 
 
 class CompileError(ReportedError):
@@ -38,8 +46,10 @@ class Suite:
 
 
 class Bundle:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, toolchains: Toolchains | None = None) -> None:
+        """`toolchains` are those that built it, for a comparison with the ledger."""
         self.folder = folder
+        self.toolchains = toolchains or {}
         self._manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
         self.version = Version.parse(self._manifest["version"])
         self.tools: list[str] = self._manifest["tools"]
@@ -69,8 +79,32 @@ class Bundle:
 
     @property
     def firmware_checksums(self) -> dict[str, str]:
-        images = {Path(path): checksum for path, checksum in self.checksums.items()}
-        return {it.name: images[it] for it in images if it.suffix in (".elf", ".bin")}
+        return {path.name: self.checksums[str(path)] for path in self._firmware_files}
+
+    @cached_property
+    def _firmware_files(self) -> list[Path]:
+        return [
+            path
+            for path in map(Path, self.checksums)
+            if path.parts[0] in ("firmware", "field") and path.suffix in (".elf", ".bin")
+        ]
+
+    def compiler_of(self, name: str) -> str:
+        """The C++ compiler of one of `firmware_checksums`."""
+        (path,) = (it for it in self._firmware_files if it.name == name)
+        core = json.loads((self.folder / path).with_suffix(".json").read_bytes())["board"]["core"]
+        cores: dict[str, str] = self._manifest.get("cores", _EARLY_CORES)
+        return cores.get(core, "arm-none-eabi-g++")
+
+    @property
+    def executables(self) -> list[str]:
+        """The paths of all that holds an interpreter."""
+        linked = [it for it in self.checksums if it.endswith(".elf") and "sources/" not in it]
+        return [*linked, "bin/hhi"]
+
+    @property
+    def has_blank_firmware(self) -> bool:
+        return any(it.startswith("gate/blank/") for it in self.checksums)
 
     def firmware_digest(self, target: Target) -> str:
         return digest([self.checksums[f"firmware/{target}{it}"] for it in (".elf", ".json")])
@@ -91,7 +125,8 @@ class Bundle:
 
     @cached_property
     def _compiler_digest(self) -> str:
-        return digest({it: self.checksums[it] for it in self.checksums if "firmware/" not in it})
+        read = [it for it in self.checksums if it.startswith(("bin/hhc", "sources/"))]
+        return digest({path: self.checksums[path] for path in read})
 
     def compiled_suite(self, suite: Suite, target: Target, cache: Cache) -> Path:
         own = sorted(suite.sources.rglob("*.*")) if suite.sources else []

@@ -23,15 +23,18 @@ def shared_targets(old: Bundle, new: Bundle) -> list[Target]:
     return [target for target in new.firmware if target in old.firmware]
 
 
-def _table(description: dict[str, Any]) -> dict[str, tuple[int, str]]:
-    """The number and operand format of each instruction and builtin."""
-    table = {}
+def _table(description: dict[str, Any]) -> dict[str, tuple[int | None, str]]:
+    """The operand format of each instruction and builtin, and the number of each instruction.
+
+    A compiler reads the builtins' numbers from the description, so those are free to change.
+    """
+    table: dict[str, tuple[int | None, str]] = {}
     for it in description["instructions"]:
         operands = " ".join(f"{each['kind']}:{each['bytes']}" for each in it["operands"])
         table[f"instruction {it['name']}"] = (it["number"], operands)
     for it in description["builtins"]:
         if it["number"] is not None:
-            table[f"builtin {it['name']}"] = (it["number"], it["parameters"])
+            table[f"builtin {it['name']}"] = (None, it["parameters"])
     return table
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hil.errors import InputError
 from versions.builds import Builder
@@ -16,13 +17,15 @@ from versions.changes import (
     rebuilt_sources,
     shared_targets,
 )
+from versions.edits import edited_code
 from versions.history import released_on_any_branch
 from versions.ledger import Release
 from versions.meaning import meaning_changes
 from versions.number import Step, Version
+from versions.shipped import BOOTSTRAP, BaseSources, shipped_changes
 from versions.trials import Progress
 
-_SOURCE_FOLDERS = ["vm", "compiler", "platforms/configs", "platforms/toolchain"]
+_SOURCE_FOLDERS = ["vm", "compiler", "platforms", "rules/impl", ".bazelrc"]
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,13 @@ class Gate:
         if base is None:
             return judgement
         old = self.builder.bundle_at(pins[base], f"release {base}")
+        sources = BaseSources(
+            repository.file_at(pins[base], BOOTSTRAP),
+            partial(edited_code, repository, pins[base], commit),
+        )
+        changes = self._changes(old, new) + shipped_changes(old, new, sources)
         edited = repository.changed_files(pins[base], commit, _SOURCE_FOLDERS)
-        return replace(judgement, changes=self._changes(old, new), edited=edited)
+        return replace(judgement, changes=changes, edited=edited)
 
     def _changes(self, old: Bundle, new: Bundle) -> list[Change]:
         targets = [it for it in shared_targets(old, new) if it.board in self.boards]

@@ -2,13 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from hil.errors import InputError
 from versions.number import Version
+from versions.system import Toolchains
 
 LEDGER = Path("version-matrix/ledger.jsonl")
 _FORMAT = 1
@@ -24,6 +25,8 @@ class Release:
     """The SHA-256 of each firmware file."""
     boards: dict[str, str]
     """Where each passed: `physical`, `emulated`, `native` or `never`. Empty if not recorded."""
+    toolchains: Toolchains = field(default_factory=dict)
+    """Empty if not recorded."""
     retired: bool = False
     withdrawn: str = ""
     """The reason, if it was."""
@@ -43,6 +46,7 @@ def _apply(event: dict[str, Any], releases: dict[Version, Release]) -> None:
             list(event["tools"]),
             dict(event["firmware"]),
             dict(event.get("boards", {})),
+            {name: dict(parts) for name, parts in dict(event.get("toolchains", {})).items()},
         )
     elif version not in releases:
         raise ValueError(f"{version} has not been released")

@@ -1,16 +1,13 @@
-"""Finds a changed meaning: runs a release's compiled tests on a newer interpreter."""
+"""Finds a changed meaning: compiles a release's tests for a newer interpreter, and runs them."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from typing import Any
 
 from hil.errors import ToolError
-from hil.firmware import Firmware
-from hil.image import restamp
 from hil.results import Result, Status
-from versions.bundle import Bundle, Suite, Target
+from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache, digest
 from versions.changes import Change
 from versions.number import Step
@@ -19,22 +16,30 @@ from versions.trials import REFERENCE_BOARD, Progress, Trial, run_trials, suite_
 _MOST_CASES_NAMED = 5
 
 
-def _write_restamped(cases: Path, firmware: Firmware, path: Path) -> None:
-    suite = json.loads(cases.read_bytes())
-    for case in suite["cases"]:
-        if "image" in case:
-            case["image"] = restamp(
-                bytes.fromhex(case["image"]), firmware.version, firmware.seed
-            ).hex()
-    path.write_text(json.dumps(suite))
+def retargeted(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """The description with which the old compiler writes images for the new interpreter.
+
+    Only the stamp and the numbers of builtins and errors are new. The old constants stay, so that
+    a changed value shows, and no new name can hide one that the old tests define.
+    """
+    numbers = {it["name"]: it["number"] for it in new["builtins"]}
+    builtins = [
+        it if it["number"] is None else it | {"number": numbers[it["name"]]}
+        for it in old["builtins"]
+    ]
+    changed = {key: new[key] for key in ("version", "seed", "errors")} | {"builtins": builtins}
+    return {key: old[key] for key in old if key not in ("firmware", "interpreter")} | changed
 
 
-def _moved(trial: Trial, new: Bundle, target: Target, cache: Cache) -> Trial:
-    firmware = new.firmware[target]
-    key = digest(trial.cases.name, firmware.version, firmware.seed)
-    cases = cache.get("suites", key, partial(_write_restamped, trial.cases, firmware))
+def _moved(trial: Trial, old: Bundle, new: Bundle, target: Target, cache: Cache) -> Trial:
+    text = json.dumps(retargeted(old.description(target), new.description(target)))
+    description = cache.get("suites", digest(text), lambda path: path.write_text(text))
+    suite = replace(trial.suite, arguments=["--target", str(description), *trial.suite.arguments])
     return replace(
-        trial, firmware=firmware, firmware_digest=new.firmware_digest(target), cases=cases
+        trial,
+        firmware=new.firmware[target],
+        firmware_digest=new.firmware_digest(target),
+        cases=old.compiled_suite(suite, target, cache),
     )
 
 
@@ -57,7 +62,10 @@ def meaning_changes(
         for it in targets
         for suite in _suites(old, it)
     ]
-    pairs = [(trial, _moved(trial, new, target, cache)) for target, trial in own]
+    try:
+        pairs = [(trial, _moved(trial, old, new, target, cache)) for target, trial in own]
+    except CompileError as error:
+        return [Change(Step.MINOR, f"{old.version}'s tests no longer compile: {error}")]
     results = run_trials((after for _, after in pairs), cache, progress)
     pairs = [pair for pair in pairs if any(it.is_red for it in results[pair[1].key()])]
     results |= run_trials((before for before, _ in pairs), cache, progress)
