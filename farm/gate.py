@@ -16,7 +16,7 @@ from versions.gate import Gate, Judgement
 from versions.history import alterations
 from versions.number import Step
 
-_MOST_PRINTED = 12
+_MOST_PRINTED = 50
 
 
 def _library_forms(workspace: Workspace, file: Path) -> bytes:

@@ -1,5 +1,6 @@
 """The release bundle. Its label, //:bundle, and its layout are permanent: see docs/versions.md."""
 
+load("@hedgehog_skips//:skips.bzl", "SKIPS")
 load("//platforms/toolchain:cores.bzl", "CORES")
 load(":objects.bzl", "object_files")
 load(":suite.bzl", "SuiteInfo")
@@ -16,11 +17,18 @@ def _listed(targets):
     suites = [it[SuiteInfo] for it in targets]
     return [{"arguments": it.arguments, "case_seconds": it.case_seconds, "name": it.name} for it in suites]
 
+def _skips_file(ctx):
+    """The workspace's list. It is there even if empty: only a release with none may skip any case."""
+    lines = ['{"format": 1}'] + [line for listing in SKIPS.values() for line in listing[1:]]
+    file = ctx.actions.declare_file(ctx.label.name + ".skips.jsonl")
+    ctx.actions.write(file, "".join([line + "\n" for line in lines]))
+    return file
+
 def _bundle_impl(ctx):
     language_suites = ctx.attr.language_suites[_SuiteListInfo].targets
     suites = [it[SuiteInfo] for it in ctx.attr.suites + language_suites]
     objects = object_files(ctx.attr.compiler, lambda _: True)
-    places = {"bin/hhc": ctx.executable.hhc, "bin/hhi": ctx.executable.hhi}
+    places = {"bin/hhc": ctx.executable.hhc, "bin/hhi": ctx.executable.hhi, "skips.jsonl": _skips_file(ctx)}
     places |= {"firmware/" + it.basename: it for it in ctx.files.firmware}
     places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
     places |= {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}

@@ -9,6 +9,7 @@ from typing import Any
 
 from hil.errors import ReportedError
 from hil.firmware import Firmware
+from hil.skips import SKIPS_FILE, Skip, read_skips, skips_of
 from versions.cache import Cache, digest, file_digest
 from versions.number import Version
 from versions.system import Toolchains
@@ -72,6 +73,17 @@ class Bundle:
     def firmware(self) -> dict[Target, Firmware]:
         loaded = (Firmware.load(self.folder / path) for path in self._manifest["firmware"])
         return {Target(it.board, it.config): it for it in loaded}
+
+    @cached_property
+    def _skips(self) -> list[Skip]:
+        return read_skips(self.folder / SKIPS_FILE)
+
+    def skips(self, suite: Suite, target: Target) -> list[Skip] | None:
+        """The cases that may lack memory. With None any may, since no list was made for this
+        compiler: releases up to 3.1.3c have none, and a project's list is for the tree."""
+        if SKIPS_FILE not in self.checksums or (suite.sources and not self.version.unreleased):
+            return None
+        return skips_of(self._skips, suite.name, target.board, target.config)
 
     def field_firmware(self, board: str) -> Path:
         """Not every board and release has it."""

@@ -40,6 +40,7 @@ def _moved(trial: Trial, old: Bundle, new: Bundle, target: Target, cache: Cache)
         firmware=new.firmware[target],
         firmware_digest=new.firmware_digest(target),
         cases=old.compiled_suite(suite, target, cache),
+        skips=None,  # A case that no longer fits has not changed its meaning.
     )
 
 

@@ -9,7 +9,6 @@ from hil.results import Result
 from hil.rig.attached import Lab
 from hil.rig.dispatch import Dispatch
 from hil.rig.work import Job
-from hil.skips import allow_skips
 from hil.suite import load_cases
 from qemu.jobs import suite_job
 from versions.cache import Cache
@@ -28,7 +27,7 @@ def _job(trial: Trial) -> Job:
     return suite_job(
         trial.suite.name,
         trial.suite.case_seconds,
-        (trial.firmware, allow_skips(load_cases(trial.cases), None)),
+        (trial.firmware, trial.allowed_cases()),
         reference,
     )
 

@@ -1,9 +1,8 @@
 """The runs that the matrix is made of. Each is known by its inputs' bytes, and made once."""
 
 import os
-import subprocess
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -18,12 +17,13 @@ from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.results import Result, Status, load_results, save_results
 from hil.runner import SuiteRun
-from hil.skips import allow_skips
+from hil.skips import Skip, allow_skips
 from hil.suite import Case, load_cases
 from hil.verdict import describe
 from qemu.board import EmulatedBoard
 from versions.bundle import Bundle, Suite, Target
 from versions.cache import Cache, digest, file_digest
+from versions.system import runtime
 
 REFERENCE_BOARD = "host"
 Progress = Callable[[int, int], None]
@@ -42,11 +42,17 @@ class Trial:
     """Otherwise all cases are run, and this is where one that is short of memory is measured."""
     keeps_failures: bool = False
     """For a withdrawn release, whose failures are known and need not be seen anew each time."""
+    skips: Sequence[Skip] | None = None
+    """The cases that may be skipped for lack of memory. With None, any may."""
+
+    def allowed_cases(self) -> list[Case]:
+        return allow_skips(load_cases(self.cases), self.skips)
 
     def key(self) -> str:
-        judge = [_farm_digest(), _emulator_version(self.firmware.emulator[:1])]
+        judge = [_farm_digest(), runtime(self.firmware.emulator)]
         what = [_cases_digest(self.cases), self.suite.name, self.suite.case_seconds, self.refusal]
-        return digest(judge, self.firmware_digest, what)
+        skips = None if self.skips is None else [(it.case, it.bytes) for it in self.skips]
+        return digest(judge, self.firmware_digest, what, skips)
 
 
 RunTrials = Callable[[Iterable[Trial], Cache, Progress], dict[str, list[Result]]]
@@ -67,6 +73,7 @@ def suite_trial(
         suite,
         compiler.compiled_suite(suite, image_target, store),
         reference=(compiler.firmware[large], compiler.compiled_suite(suite, large, store)),
+        skips=compiler.skips(suite, target),
     )
 
 
@@ -91,11 +98,6 @@ def _farm_digest() -> str:
     folders = [Path(package.__file__ or "").parent for package in (hil, qemu)]
     files = [it for folder in folders for it in sorted(folder.glob("*.py"))] + [Path(__file__)]
     return digest([file_digest(it) for it in files if not it.stem.endswith("_test")])
-
-
-@cache
-def _emulator_version(program: tuple[str, ...]) -> str:
-    return subprocess.check_output([*program, "--version"], text=True) if program else ""
 
 
 def offered_case(trial: Trial) -> Case:
@@ -129,7 +131,7 @@ def _run(trial: Trial, board: Board) -> list[Result]:
     with EmulatedBoard(trial.reference[0]) as large_board:
         reference = Reference(large_board, load_cases(trial.reference[1]))
         run = SuiteRun(trial.suite.name, board, reference, Terms(seconds=trial.suite.case_seconds))
-        return list(run.run(allow_skips(load_cases(trial.cases), None)))
+        return list(run.run(trial.allowed_cases()))
 
 
 def _run_batch(batch: list[Trial]) -> list[list[Result]]:
