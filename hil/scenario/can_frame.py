@@ -1,7 +1,7 @@
 """Reads one CAN frame, in either of the layouts of can-utils: 123#1122, or 123 [2] 11 22."""
 
 import re
-from enum import Enum
+from enum import Enum, auto
 
 from hil.text_file import quoted
 
@@ -39,8 +39,8 @@ _FD_OR_XL = re.compile(
 class Unseen(Enum):
     """Frames that a program's socket does not ask for, and so never gets."""
 
-    ERROR = "error"
-    FD_OR_XL = "CAN FD or XL"
+    ERROR = auto()
+    FD_OR_XL = auto()
 
 
 def is_compact(text: str) -> bool:

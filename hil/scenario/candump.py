@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -143,12 +142,12 @@ class _Tally:
 
     frames: int = 0
     interfaces: set[str] = field(default_factory=set)
-    unseen: Counter[Unseen] = field(default_factory=Counter)
+    fd_frames: int = 0
     first_fd_line: int = 0
 
     def leave_out(self, kind: Unseen, line: _Line) -> None:
-        self.unseen[kind] += 1
         if kind == Unseen.FD_OR_XL:
+            self.fd_frames += 1
             self.first_fd_line = self.first_fd_line or line.number
 
     def report(self, path: Path, interface: str) -> None:
@@ -159,8 +158,8 @@ class _Tally:
             raise InputError(f"{path} holds no frames of {interface}, only of {names}")
         if self.first_fd_line:
             message = (
-                f"{path}:{self.first_fd_line}: a program gets only classic CAN frames, so "
-                f"{self.unseen[Unseen.FD_OR_XL]} of {Unseen.FD_OR_XL.value} are left out"
+                f"{path}:{self.first_fd_line}: a program gets only classic frames, so those of "
+                f"CAN FD or XL ({self.fd_frames} in all) are left out"
             )
             if not self.frames:
                 raise InputError(f"{message}, and {interface} has no others")

@@ -84,7 +84,8 @@ def test_an_error_frame_is_left_out(read, frame, caplog):
 @pytest.mark.parametrize("frame", FD_AND_XL)
 def test_fd_and_xl_frames_are_left_out_with_a_warning(read, frame, caplog):
     assert read(f"{FIRST}{STAMP} can0 {frame}\n") == [(0, "00000001")]
-    assert "a.log:2: a program gets only classic CAN frames, so 1 of" in caplog.text
+    assert "a.log:2: a program gets only classic frames" in caplog.text
+    assert "(1 in all)" in caplog.text
     with pytest.raises(InputError, match=r"a\.log:1: .* can0 has no others"):
         read(f"{STAMP} can0 {frame}\n")
 

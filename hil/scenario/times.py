@@ -120,7 +120,8 @@ class TimeColumn:
         if dated := _DATE.fullmatch(cell):
             clock = _CLOCK.fullmatch(dated["clock"] or "0:00")
             if clock and int(clock["first"]) <= 24:
-                time = self._days(dated["day"], dated["mark"]) * DAY + _clock_time(clock, HOUR)
+                lead = self.unit.microseconds if self.unit and self.unit.is_clock else HOUR
+                time = self._days(dated["day"], dated["mark"]) * DAY + _clock_time(clock, lead)
                 return _Form.ZONED if clock["zone"] else _Form.DATE, time
         elif ":" not in cell:
             return _Form.NUMBER, self._number(cell)
@@ -161,7 +162,7 @@ class TimeColumn:
         return value
 
     def _usual_mark(self, unit: Unit | None) -> str:
-        """Semicolons go with decimal commas, but a time in a small unit often has thousands."""
-        if self.separator == ";" and unit is not None and unit.microseconds >= SECOND:
-            return ","
-        return "." if self.separator == "," else ""
+        """The one that goes with the separator. A time in a small unit often has thousands."""
+        if unit is None or unit.microseconds < SECOND:
+            return ""
+        return {",": ".", ";": ","}.get(self.separator, "")

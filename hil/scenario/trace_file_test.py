@@ -111,7 +111,7 @@ def test_a_byte_that_is_not_utf_8_is_never_dropped(read):
     [
         (",", "seconds", ["1.250"], [1_250_000]),
         (";", "seconds", ["1,250"], [1_250_000]),
-        (",", "ms", ["1.250"], [1250]),
+        (",", "ms", ["0.000", "1.250"], [0, 1250]),
         (";", "ms", ["1.250", "2.5"], [1250, 2500]),
         ("\t", "ms", ["0,000", "1,250"], [0, 1250]),
         (",", "us", ['"1,250"', '"1,250,000"'], [1250, 1_250_000]),
@@ -129,6 +129,7 @@ def test_a_byte_that_is_not_utf_8_is_never_dropped(read):
         (";", "time", ["31.1.2024 23:59", "1.2.2024 0:00"], [0, 60_000_000]),
         (",", "time", ["1/2/2024 11:59:59 AM", "1/2/2024 12:00:00 PM"], [0, 1_000_000]),
         (",", "Date,Time", ["2024/1/31,23:59:59", "2024/2/1,0:00:01"], [0, 2_000_000]),
+        (",", "Date,Time (mm:ss)", ["2024/1/1,0:00", "2024/1/1,0:05"], [0, 5_000_000]),
         (",", "date", ["2024-01-31", "2024-02-01"], [0, 86_400_000_000]),
     ],
 )
@@ -170,6 +171,7 @@ def test_times_are_read_as_they_were_meant(read, separator, heading, times, expe
         ('seconds,a\n"1,250",1', ":2: 1,250 may be 1.25 or 1250"),
         ("seconds;a\n1.250;1", ":2: 1.250 may be 1.25 or 1250"),
         ("seconds\ta\n1.250\t1", ":2: 1.250 may be 1.25 or 1250"),
+        ("us,a\n0,1\n1.000,1", ":3: 1.000 may be 1 or 1000"),
         ("ms;a\n1,250;1", ":2: 1,250 may be 1.25 or 1250"),
         ("seconds;a\n0.5;1\n1,250;1", ":3: 1,250 may be 1.25 or 1250"),
         ("seconds,a\n1,5,7", ":2: this row has more cells"),
@@ -193,6 +195,11 @@ def test_a_wrong_or_ambiguous_trace_is_refused_with_its_line(read, text, message
 def test_levels_have_several_spellings(read):
     assert read("s,a\n0,7.0\n0,0xFFF\n0,1e3\n0,2.000") == [(0, 7), (0, 4095), (0, 1000), (0, 2)]
     assert read("s;a\n0;TRUE\n0;low\n0;1.000", highest=1) == [(0, 1), (0, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("heading", ["t", "hours", "timer", "Time on"])
+def test_a_level_may_have_a_name_like_that_of_a_time(read, heading):
+    assert read(f"seconds,{heading}\n1,2") == [(1_000_000, 2)]
 
 
 def test_a_column_can_be_chosen(read):

@@ -64,7 +64,7 @@ def _meaning(heading: str) -> _Meaning:
         rest = last[0]  # A layout such as mm:ss needs its colons.
     # "Times" and "timestamps" are plurals.
     unit = None if name and text[name.end() :] == "s" else find_unit(rest)
-    if name:
+    if name and (unit or text[name.end() :].partition(" ")[0] in ("", "s")):
         return _Meaning(_Likelihood.CERTAIN if unit else _Likelihood.LIKELY, unit)
     if text == "date" or text.partition(" ")[0] == "t":
         return _Meaning(_Likelihood.LIKELY if unit else _Likelihood.POSSIBLE, unit)
@@ -95,7 +95,7 @@ def _time_columns(row: Row, time_name: str, level_name: str) -> tuple[_Likelihoo
     if not best or not (has_names or best == _Likelihood.CERTAIN):
         return _Likelihood.NONE, []
     # A time may be split over "seconds" and "microseconds".
-    if find_unit(row.cells[columns[0]]):
+    if find_unit(row.cells[columns[0]]) and sum(map(bool, row.cells)) > 2:
         columns += [
             at
             for at, likelihood in likelihoods.items()
@@ -150,7 +150,7 @@ def find_columns(file: CsvFile, time_name: str, level_name: str) -> Columns:
         levels = [at for at in _headed(headings.row, level_name) if at != time]
     else:
         levels = [at for at in others if at != date]
-        if len(levels) == 1 and _meaning(cells[levels[0]]).likelihood >= _Likelihood.LIKELY:
+        if len(levels) == 1 and _NAME.fullmatch(" ".join(words(cells[levels[0]]))):
             raise ambiguity("levels, and both of these look like times", "column", [time, *levels])
     if len(levels) != 1:
         raise ambiguity("levels", "column", others or [time])
