@@ -44,8 +44,8 @@ def change_meaning(copy):
 
 
 def add_builtin_first(copy):
-    first = "#define HH_TREE_BUILTINS(X)"
-    copy.edit("vm/builtins/core.h", first, f'{first} X("$spare", "aaa", tree::Get)')
+    first = "#define HH_PURE_BUILTINS(X)"
+    copy.edit("vm/builtins/core.h", first, f'{first} X("$spare", "a", TreeHeight)')
 
 
 def change_compiler(copy):

@@ -22,11 +22,18 @@ def retargeted(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     Only the stamp and the numbers of builtins and errors are new. The old constants stay, so that
     a changed value shows, and no new name can hide one that the old tests define.
     """
-    numbers = {it["name"]: it["number"] for it in new["builtins"]}
-    builtins = [
-        it if it["number"] is None else it | {"number": numbers[it["name"]]}
-        for it in old["builtins"]
-    ]
+    known: dict[str, dict[str, Any]] = {
+        it["name"]: it for it in old["builtins"] if it["number"] is not None
+    }
+
+    def row(builtin: dict[str, Any]) -> dict[str, Any]:
+        if builtin["name"] in known:
+            return known[builtin["name"]] | {"number": builtin["number"]}
+        return builtin | {"name": f"$added-{builtin['name']}", "reserved": False}
+
+    # The compiler also finds a builtin by its position, so each number needs a row.
+    builtins = [row(it) for it in new["builtins"] if it["number"] is not None]
+    builtins += [it for it in old["builtins"] if it["number"] is None]
     changed = {key: new[key] for key in ("version", "seed", "errors")} | {"builtins": builtins}
     return {key: old[key] for key in old if key not in ("firmware", "interpreter")} | changed
 

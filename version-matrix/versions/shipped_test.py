@@ -153,7 +153,8 @@ def test_builtins_are_compared_by_name(old, tmp_path, builtins, step, message):
 def test_the_old_compiler_gets_the_new_numbers_but_no_new_name():
     before, after = (description("a/b", "native", it) for it in ("car:c", "gc: car:c"))
     target = retargeted(before, after)
-    assert target["builtins"] == [{"name": "car", "parameters": "c", "number": 1}]
+    rows = [(it["name"], it["number"]) for it in target["builtins"]]
+    assert rows == [("$added-gc", 0), ("car", 1)]
     assert target["seed"] == after["seed"] != before["seed"]
 
 
