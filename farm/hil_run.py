@@ -39,7 +39,7 @@ from hil.rig.work import Job, Task
 from hil.skips import allow_skips, skips_of
 from hil.suite import Place, load_cases
 from hil.text import printable
-from qemu.jobs import Compiled, suite_job
+from qemu.jobs import Compiled, google_test_job, suite_job
 from versions.repository import Repository
 
 
@@ -74,15 +74,17 @@ def _jobs(
         found = whole[test] if option == "--target" else load_cases(outputs / test.file(option, 1))
         return copy(test.file(option)), [it for it in found if not cases or it.name in cases]
 
-    def sides(test: SuiteTest) -> tuple[Compiled, Compiled]:
+    def job(test: SuiteTest) -> Job:
         if not test.is_google_test:
-            return compiled(test, "--target"), compiled(test, "--reference")
+            sides = compiled(test, "--target"), compiled(test, "--reference")
+            return suite_job(test.suite, test.case_seconds, *sides)
         # Only its firmware knows its cases, and has just listed them under QEMU.
         own = (it for it in emulated if (it.suite, it.board) == (test.suite, test.board))
         listed = [named_case(it.case, Place(it.file, it.line)) for it in own]
-        return (copy(test.description), listed), (copy(test.description), [])
+        target = copy(test.description), listed
+        return google_test_job(test.suite, test.case_seconds, target, cases)
 
-    return [suite_job(it.suite, it.case_seconds, *sides(it)) for it in tests]
+    return [job(test) for test in tests]
 
 
 class _Recorder:

@@ -1,6 +1,7 @@
 """Runs the farm's suites as Bazel tests, and gathers a result for every one that was asked for."""
 
 import json
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -15,12 +16,14 @@ from farm.labels import output_of, plain, tagged
 from farm.workspace import Workspace, check_known
 from hil.errors import InputError
 from hil.firmware import Firmware
-from hil.results import Result, Status, results_in
+from hil.results import ExitStatus, Result, Status, exit_status, results_in
 from hil.suite import Case, load_cases
 from hil.verdict import show
 from qemu.board import runner_of
 
 WHOLE_SUITE = "(whole suite)"
+_COMPLAINT_CHARACTERS = 2000
+_ERROR = re.compile(r"\b[Ee]rror:|undefined reference|multiple definition|will not fit")
 _PROOFS = ("stdlib", "tests/conformance", "tests/language")
 
 
@@ -113,6 +116,21 @@ def _path(file: dict[str, str]) -> Path:
     return Path(unquote(urlparse(file["uri"]).path))
 
 
+def _key(event_id: dict[str, Any]) -> str:
+    return json.dumps(event_id, sort_keys=True)
+
+
+def _complaint(event: dict[str, Any]) -> str:
+    """What a build event says went wrong, if anything. A compiler's first error tells most."""
+    if "stderr" not in event.get("action", {}):
+        detail = (event.get("action") or event.get("completed", {})).get("failureDetail", {})
+        return str(detail.get("message") or event.get("aborted", {}).get("description", ""))
+    lines = _path(event["action"]["stderr"]).read_text(errors="backslashreplace").splitlines()
+    first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), 0)
+    text = "\n".join(lines[first:]).strip()
+    return text[:_COMPLAINT_CHARACTERS] + ("..." if len(text) > _COMPLAINT_CHARACTERS else "")
+
+
 class _Events:
     """What one invocation's build event stream says. Files of earlier runs are never consulted."""
 
@@ -129,10 +147,15 @@ class _Events:
             for it in events
             if it.get("completed", {}).get("success")
         }
-        failed = [it["action"] for it in events if "stderr" in it.get("action", {})]
-        self.complaints = {
-            plain(it["label"]): show(_path(it["stderr"]).read_bytes()) for it in failed
-        }
+        texts = {_key(it["id"]): _complaint(it) for it in events}
+        self.complaints: dict[str, str] = {}
+        """For each target that was not built, the errors of the steps that it needed."""
+        for event in events:
+            target = event["id"].get("targetCompleted") or event["id"].get("targetConfigured")
+            causes = [texts.get(_key(it), "") for it in event.get("children", [])]
+            text = "\n".join(dict.fromkeys(filter(None, causes))) or texts[_key(event["id"])]
+            if target and text:
+                self.complaints.setdefault(plain(target["label"]), text)
         summaries = [it["buildMetrics"]["actionSummary"] for it in events if "buildMetrics" in it]
         self.actions = {
             it["name"]: it.get("count", 0)
@@ -142,12 +165,22 @@ class _Events:
         }
 
 
-def _saved_results(outputs: Path) -> list[Result] | None:
+def _test_log(event: dict[str, Any]) -> Path:
+    return next(_path(it) for it in event["testActionOutput"] if it["name"] == "test.log")
+
+
+def _saved(event: dict[str, Any], name: str) -> str | None:
+    """A file that the test program left among its outputs."""
     try:
-        with zipfile.ZipFile(outputs) as archive:
-            return results_in(json.loads(archive.read("results.json")))
+        with zipfile.ZipFile(_test_log(event).parent / "test.outputs/outputs.zip") as archive:
+            return archive.read(name).decode()
     except (FileNotFoundError, KeyError, zipfile.BadZipFile):
         return None
+
+
+def _usage_error(test: SuiteTest, events: _Events) -> str | None:
+    event = events.tests.get(test.label)
+    return _saved(event, "usage-error.txt") if event and event["status"] != "PASSED" else None
 
 
 def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> Iterator[Result]:
@@ -159,19 +192,21 @@ def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> I
         if status != BUILD_FAILED:
             yield whole_suite(Status.RIG_ERROR, f"not run: Bazel ended with status {status}")
             return
-        first = next(iter(events.complaints.values()), "see Bazel's output")
-        complaint = events.complaints.get(f"{test.label}.compile", first)
+        complaint = events.complaints.get(test.label, "see Bazel's output")
         yield whole_suite(Status.FAILED, f"it could not be built: {complaint}")
         return
 
-    log = next(_path(it) for it in event["testActionOutput"] if it["name"] == "test.log")
-    results = _saved_results(log.parent / "test.outputs/outputs.zip")
+    if message := _usage_error(test, events):
+        yield whole_suite(Status.FAILED, message)
+        return
+    saved = _saved(event, "results.json")
+    results = None if saved is None else results_in(json.loads(saved))
     yield from results or []
     # An empty list is the suite's way to say that it has none of the cases asked for.
     explained = results is not None and (not results or any(it.is_red for it in results))
     if results is None or (event["status"] != "PASSED" and not explained):
-        reason = f"the test program ended as {event['status']}: {show(log.read_bytes())}"
-        yield whole_suite(Status.RIG_ERROR, reason)
+        log = show(_test_log(event).read_bytes())
+        yield whole_suite(Status.RIG_ERROR, f"the test program ended as {event['status']}: {log}")
 
 
 def cases_with_lines(bazel: Bazel, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:
@@ -186,6 +221,15 @@ def _with_backtrace(result: Result, cases: Sequence[Case]) -> Result:
         if case.name == result.case:
             return replace(result, backtrace=list(map(str, case.lines.places(result.offsets))))
     return result
+
+
+def _check_usage(found: dict[SuiteTest, list[Result]], events: _Events) -> None:
+    """A failure elsewhere outranks a usage error, which the report then shows beside it."""
+    errors = {test: message for test in found if (message := _usage_error(test, events))}
+    others = [result for test in found if test not in errors for result in found[test]]
+    if errors and exit_status(others) is not ExitStatus.FAILED:
+        lines = (f"{test.suite} on {test.board}: {message}" for test, message in errors.items())
+        raise InputError("\n".join(dict.fromkeys(lines)))
 
 
 def run_tests(
@@ -225,6 +269,7 @@ def run_tests(
             firmware[test.board, test.config] = built
         runner = runner_of(built) if built else "native" if test.board == "host" else "qemu"
         found[test] = list(_results_of(test, runner, events, status))
+    _check_usage(found, events)
     cases_of = cases_with_lines(
         bazel, [it for it in tests if any(one.offsets for one in found[it])]
     )

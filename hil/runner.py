@@ -1,19 +1,17 @@
 """Runs a suite's cases on a board. Every case gets exactly one result, whatever happens."""
 
-import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from hil.attempt import SLOT_BYTES, Ending, Memory, Outcome, Terms, attempt, whole_slots
 from hil.board import Board, RigError
-from hil.cc_cases import VERDICT
 from hil.fit import Reference, measure
 from hil.image import is_intact
 from hil.results import Result, Status
 from hil.skips import SKIPS_FILE
 from hil.suite import Case
-from hil.verdict import objection, show
+from hil.verdict import objection
 
 MAX_OUTPUT_BYTES = 256 * 1024
 _RIG_ERRORS_BEFORE_GIVING_UP = 3
@@ -73,9 +71,6 @@ class SuiteRun:
         terms = replace(
             self.terms, output_bytes=MAX_OUTPUT_BYTES, deadline=min(self.terms.deadline, backstop)
         )
-        if case.expects == VERDICT:  # It sends no heartbeat.
-            silence = max(terms.patience.silence, terms.seconds)
-            terms = replace(terms, patience=replace(terms.patience, silence=silence))
         result, outcome = self._try_twice_if_it_reboots(case, terms)
         if result.status is not Status.FAILED or not outcome.short_of_memory:
             return result
@@ -118,15 +113,11 @@ class SuiteRun:
     def _judge(self, case: Case, outcome: Outcome, terms: Terms) -> Result:
         if outcome.refusal in ("truncated", "corrupt") and is_intact(case.image):
             raise RigError(f"the image was {outcome.refusal} by the time the board held it")
-        if case.expects == VERDICT and outcome.ending is Ending.FINISHED and not outcome.checks:
-            return self._result(case, Status.SKIPPED, show(outcome.output) or "it skipped itself")
         reason = objection(case, outcome, terms)
         if reason is None:
             return self._result(case, Status.PASSED)
         places = case.lines.places(outcome.offsets)
         place = next((it for it in places if it.file == case.place.file), case.place)
         failed = self._result(case, Status.FAILED, reason)
-        if case.expects == VERDICT and (at := re.match(rf"{re.escape(place.file)}:(\d+):", reason)):
-            return replace(failed, line=int(at[1]))
         backtrace = [str(it) for it in places]
         return replace(failed, line=place.line, backtrace=backtrace, offsets=[*outcome.offsets])

@@ -48,7 +48,7 @@ class Case:
     name: str
     place: Place
     expects: str
-    """`checks`, `error` or `output`, or for GoogleTest `verdict`."""
+    """`checks`, `error` or `output`. A GoogleTest case judges itself, and has none."""
     text: bytes
     """What the error must mention, or the exact output."""
     image: bytes

@@ -25,6 +25,7 @@ py_library(
     ],
     visibility = [
         "//qemu/virtual:__pkg__",
+        "//tests/google_test:__pkg__",
         "//version-matrix:__pkg__",
     ],
     deps = [

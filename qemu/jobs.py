@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hil.attempt import Terms
 from hil.board import Board
+from hil.cc_cases import CcSuiteRun
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.rig.work import Job, RunCase
@@ -25,3 +26,15 @@ def suite_job(name: str, case_seconds: float, target: Compiled, reference: Compi
             ).run_case
 
     return Job(target[0], name, target[1], start)
+
+
+def google_test_job(name: str, case_seconds: float, target: Compiled, wanted: Sequence[str]) -> Job:
+    """`wanted` is as for `CcSuiteRun`."""
+    firmware, cases = target
+
+    @contextmanager
+    def start(board: Board, terms: Terms) -> Iterator[RunCase]:
+        run = CcSuiteRun(name, board, replace(terms, seconds=case_seconds), wanted)
+        yield lambda case: run.run_case(case, cases)
+
+    return Job(firmware, name, cases, start)

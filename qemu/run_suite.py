@@ -5,15 +5,16 @@ import math
 import os
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from hil.attempt import Terms
-from hil.board import RigError
-from hil.cc_cases import list_cases
+from hil.cc_cases import CcSuiteRun
+from hil.errors import InputError
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.junit import write_junit
-from hil.results import ExitStatus, exit_status, save_results
+from hil.results import ExitStatus, Result, exit_status, save_results
 from hil.runner import SuiteRun
 from hil.skips import allow_skips, read_skips
 from hil.suite import load_cases
@@ -22,6 +23,25 @@ from qemu.board import EmulatedBoard
 
 # Kept back from Bazel's limit, which would end the test with no results at all.
 _SECONDS_TO_REPORT = 60
+
+
+def _lisp_results(arguments: argparse.Namespace, terms: Terms) -> Iterator[Result]:
+    cases = load_cases(arguments.target[1])
+    if not cases:
+        raise InputError("it has no cases")
+    cases = [case for case in cases if not arguments.case or case.name in arguments.case]
+    cases = allow_skips(cases, read_skips(arguments.skips) if arguments.skips else [])
+    with (
+        EmulatedBoard(Firmware.load(arguments.target[0])) as board,
+        EmulatedBoard(Firmware.load(arguments.reference[0])) as large_board,
+    ):
+        reference = Reference(large_board, load_cases(arguments.reference[1]))
+        yield from SuiteRun(arguments.name, board, reference, terms).run(cases)
+
+
+def _google_test_results(arguments: argparse.Namespace, terms: Terms) -> Iterator[Result]:
+    with EmulatedBoard(Firmware.load(arguments.google_test)) as board:
+        yield from CcSuiteRun(arguments.name, board, terms, arguments.case or []).run()
 
 
 def main() -> ExitStatus:
@@ -35,30 +55,24 @@ def main() -> ExitStatus:
     parser.add_argument("--case", action="append", help="run only this case")
     arguments = parser.parse_args()
 
-    target, large = (
-        getattr(arguments, it) or [arguments.google_test, None] for it in ("target", "reference")
-    )
     outputs = Path(os.environ["TEST_UNDECLARED_OUTPUTS_DIR"])
     seconds = float(os.environ.get("TEST_TIMEOUT", math.inf))
     deadline = time.monotonic() + max(seconds - _SECONDS_TO_REPORT, seconds / 2)
     results = []
-    with (
-        EmulatedBoard(Firmware.load(target[0])) as board,
-        EmulatedBoard(Firmware.load(large[0])) as large_board,
-        (outputs / "serial.log").open("wb") as log,
-    ):
+    run = _google_test_results if arguments.google_test else _lisp_results
+    with (outputs / "serial.log").open("wb") as log:
         terms = Terms(seconds=arguments.case_seconds, deadline=deadline, log=log)
-        reference = Reference(large_board, load_cases(large[1]) if large[1] else [])
-        cases = load_cases(target[1]) if target[1] else list_cases(board, terms)
-        if not cases:
-            raise RigError("it has no cases")
-        cases = [case for case in cases if not arguments.case or case.name in arguments.case]
-        cases = allow_skips(cases, read_skips(arguments.skips) if arguments.skips else [])
-        for result in SuiteRun(arguments.name, board, reference, terms).run(cases):
-            results.append(result)
-            if result.reason:
-                place = f"{result.file}:{result.line}"
-                print(printable(f"{place}: {result.case}: {result.status}: {result.reason}"))
+        try:
+            for result in run(arguments, terms):
+                results.append(result)
+                if result.reason:
+                    place = f"{result.file}:{result.line}"
+                    print(printable(f"{place}: {result.case}: {result.status}: {result.reason}"))
+        except InputError as error:
+            # Bazel does not pass on a test's exit status.
+            (outputs / "usage-error.txt").write_text(str(error))
+            print(f"{arguments.name}: {error}")
+            return error.status
 
     save_results(results, outputs / "results.json")
     write_junit(results, Path(os.environ["XML_OUTPUT_FILE"]))
@@ -69,8 +83,4 @@ def main() -> ExitStatus:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except RigError as error:
-        print(printable(str(error)))
-        sys.exit(ExitStatus.UNTESTED)
+    sys.exit(main())

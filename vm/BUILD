@@ -97,6 +97,7 @@ hh_cc_test(
     name = "vm-unit",
     srcs = glob(["*_test.cc"]),
     boards = [it for it in BOARDS if it.name in ("host", "bluegiga", "powerpc", "mps2-an385")],
+    case_seconds = 300,  # One case takes over a minute by the clock of mps2-an385.
     copts = ["-O0"],
     deps = TESTED,
 )

@@ -7,6 +7,7 @@ exports_files([
     "armv4t_start.S",
     "cortex_m_start.S",
     "firmware.ld.in",
+    "hosted.ld.in",
     "main.cc",
     "memory.cc",
     "nvic.cc",
@@ -28,6 +29,13 @@ cc_library(
         "//platforms/devices:declarations",
         "//platforms/port",
     ],
+)
+
+cc_library(
+    name = "abort",
+    srcs = ["abort.cc"],
+    tags = ["manual"],
+    alwayslink = True,
 )
 
 cc_library(

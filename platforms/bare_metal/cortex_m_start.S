@@ -8,7 +8,11 @@
     .rept 13
     .word Fault
     .endr
+#ifdef HH_HOSTED
+    .word Tick
+#else
     .word SysTick
+#endif
     .rept HH_INTERRUPTS
     .word Interrupt
     .endr
@@ -42,3 +46,15 @@ Fault:
     dsb
     str r1, [r0]
 2:  b 2b
+
+#ifdef HH_HOSTED
+// Lets the board count the tick, then passes on the stacked pc and lr.
+    .thumb_func
+Tick:
+    push {r4, lr}
+    bl SysTick
+    ldr r0, [sp, #32]
+    ldr r1, [sp, #28]
+    bl HostedTick
+    pop {r4, pc}
+#endif

@@ -1,49 +1,98 @@
+// Runs a GoogleTest program with no operating system. The program starts when the host asks, before
+// which none of its constructors has run, and the board restarts after each run.
 #include "platforms/google_test/bare_metal.h"
 
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <unistd.h>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
 
-#include <cerrno>
-#include <cstring>
-#include <span>
-#include <utility>
-
+#include "platforms/google_test/server.h"
 #include "platforms/port/port.h"
 
-// These are the names that the linker script and the C library look for.
-// NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-c-arrays,*-int-to-ptr,readability-*)
-extern "C" {
+// NOLINTBEGIN(*-reserved-identifier)
+extern "C" void __libc_init_array();
+extern "C" void __libc_fini_array();
+// NOLINTEND(*-reserved-identifier)
 
-extern void (*hh_constructors_start[])();
-extern void (*hh_constructors_end[])();
+// C++ forbids a call of `main` by that name.
+int ProgramMain(int argument_count, char** arguments, char** environment) asm("main");
 
-// It gets the firmware a large stack and static constructors.
-char hh_is_hosted;
-void* __dso_handle;
+namespace hh {
+namespace {
 
-void* _sbrk(std::ptrdiff_t more) {
-  static std::size_t used;
-  const std::span arena = hh::port::Arena();
-  if (used + more <= arena.size()) return arena.data() + std::exchange(used, used + more);
-  errno = ENOMEM;
-  return reinterpret_cast<void*>(-1);
+constinit google_test::Server server;
+
+// The timer's interrupt may use the server only in `kRunning`.
+enum class State : std::uint8_t { kIdle, kRunning, kTalking, kOver };
+volatile State state = State::kIdle;
+
+// The fault handler resets the board.
+[[noreturn]] void Restart() {
+  state = State::kOver;
+  __builtin_trap();
 }
 
-int _gettimeofday(timeval* now, void* /*zone*/) {
-  const std::uint32_t microseconds = hh::port::Microseconds();
-  *now = {microseconds / 1000000, static_cast<suseconds_t>(microseconds % 1000000)};
-  return 0;
+// Every change of state is a barrier to the compiler.
+void Enter(State next) {
+  asm volatile("" ::: "memory");
+  state = next;
+  asm volatile("" ::: "memory");
 }
 
-// An abort is then reported as a crash.
-void _exit(int /*status*/) { __builtin_trap(); }
-
-char* getcwd(char* buffer, std::size_t size) { return std::strncpy(buffer, "/", size); }
-int mkdir(const char* /*path*/, mode_t /*mode*/) { return -1; }
+void Resume() {
+  if (server.is_abandoned()) Restart();
+  Enter(State::kRunning);
 }
-// NOLINTEND(*-reserved-identifier,cert-dcl*,*-c-arrays,*-int-to-ptr,readability-*)
 
-void hh::google_test::RunConstructors() {
-  for (const auto construct : std::span(hh_constructors_start, hh_constructors_end)) construct();
+void Report(google_test::Event event, google_test::Text text, std::uintptr_t pc,
+            std::uintptr_t caller) {
+  // After a fault in the middle of an event, that event still needs its end.
+  if (state == State::kTalking) server.Forward({"\0", 1});
+  Enter(State::kOver);
+  for (const std::uintptr_t address : {pc, caller}) {
+    if (address != 0) server.Send(google_test::Event::kAddress, {google_test::Decimal(address)});
+  }
+  server.Finish(event, text);
 }
+
+}  // namespace
+
+void google_test::Emit(Event event, Text text) {
+  Enter(State::kTalking);
+  server.Send(event, text);
+  Resume();
+}
+
+bool google_test::IsLeftOut(std::uint32_t index) { return server.IsLeftOut(index); }
+void google_test::KeepPrinted(std::string_view printed) { server.Keep(printed); }
+
+void google_test::Stop(Event event, Text text, std::uintptr_t pc, std::uintptr_t caller) {
+  Report(event, text, pc, caller);
+  Restart();
+}
+
+// On Cortex-M the start-up code calls this at each SysTick, with the interrupted place.
+extern "C" void HostedTick(std::uint32_t pc, std::uint32_t return_address) {
+  if (state != State::kRunning) return;
+  if (!server.Beat()) google_test::Stop(google_test::Event::kOutOfTime, {}, pc, return_address);
+  Resume();
+}
+
+int firmware::Main() {
+  static std::array<char, 6> name{"suite"};
+  static std::array<char*, 2> arguments{name.data(), nullptr};
+  server.AwaitPlan();
+  google_test::EnableTraps();
+  Resume();
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  std::atexit(__libc_fini_array);
+  __libc_init_array();
+  std::exit(ProgramMain(1, arguments.data(), &arguments.back()));
+}
+
+void firmware::OnFault(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address) {
+  if (state == State::kIdle || state == State::kOver) return;
+  Report(google_test::Event::kCrashed, {google_test::FaultName(cause, pc)}, pc, return_address);
+}
+
+}  // namespace hh

@@ -36,6 +36,7 @@ int FindBuildId(dl_phdr_info* program, std::size_t /*size*/, void* result) {
   return 1;  // The program itself comes first.
 }
 
+#ifndef HH_HOSTED
 // The firmware is linked at low addresses.
 void OnFault(int signal, siginfo_t* /*info*/, void* context) {
   const auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
@@ -48,6 +49,7 @@ void OnFault(int signal, siginfo_t* /*info*/, void* context) {
 #endif
   _exit(1);
 }
+#endif
 
 }  // namespace
 
@@ -101,6 +103,8 @@ Bytes port::BuildId() {
 
 }  // namespace hh
 
+// A hosted program has its own.
+#ifndef HH_HOSTED
 int main() {
   struct sigaction action = {};
   action.sa_sigaction = hh::OnFault;
@@ -110,3 +114,4 @@ int main() {
   }
   return hh::firmware::Main();
 }
+#endif

@@ -8,18 +8,17 @@ load(":cores.bzl", "CORES")
 
 _TOOLS = {"ar": "ar", "cpp": "cpp", "ld": "ld", "nm": "nm", "objcopy": "objcopy", "objdump": "objdump", "strip": "strip"}
 
-_CXX_FLAGS = [
-    "-std=c++20",
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-    "-Wno-psabi",
-    "-ffunction-sections",
-    "-fdata-sections",
-    "-no-canonical-prefixes",
-]
+_COMPILE_FLAGS = ["-Wno-psabi", "-ffunction-sections", "-fdata-sections", "-no-canonical-prefixes"]
 
 _FREESTANDING_FLAGS = ["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"]
+
+# On bare metal, by the value of the constraint `runtime`. Newlib's nano build cannot print floats or
+# 64-bit integers, and that of libstdc++ has no exceptions.
+_LIBRARIES = {
+    "firmware": ["--specs=nano.specs"],
+    "hosted": ["--specs=nosys.specs"],
+    "hosted-small": ["--specs=nosys.specs", "-lstdc++_nano"],
+}
 
 def _flags(name, actions, flags, enabled = True):
     groups = [flag_group(flags = flags)] if flags else []
@@ -27,8 +26,13 @@ def _flags(name, actions, flags, enabled = True):
 
 def _config_impl(ctx):
     core = CORES[ctx.attr.core]
-    compile = [ACTION_NAMES.cpp_compile]
+    is_clang = core.compiler == "clang++"
+    c, cxx = [ACTION_NAMES.c_compile], [ACTION_NAMES.cpp_compile]
+    assemble = [ACTION_NAMES.assemble, ACTION_NAMES.preprocess_assemble]
     link = [ACTION_NAMES.cpp_link_executable]
+    is_bare = core.os == "none"
+    libraries = _LIBRARIES[ctx.attr.runtime] if is_bare else []
+    has_exceptions = not is_bare or ctx.attr.runtime == "hosted"
 
     # Debian's rules_cc does not export this.
     # buildifier: disable=native-cc-common
@@ -42,27 +46,39 @@ def _config_impl(ctx):
         cxx_builtin_include_directories = INCLUDE_DIRECTORIES[core.compiler],
         tool_paths = [tool_path(role, "/usr/bin/" + core.prefix + name) for role, name in _TOOLS.items()] + [tool_path("gcc", "/usr/bin/" + core.compiler)],
         features = [
-            _flags("core", compile + link + [ACTION_NAMES.preprocess_assemble], core.flags),
-            _flags("language", compile, _CXX_FLAGS + (["-Wno-error"] if core.compiler == "clang++" else ["-fno-canonical-system-headers"])),
-            _flags("freestanding", compile, _FREESTANDING_FLAGS, enabled = core.os == "none"),
-            _flags("dbg", compile, ["-g"], enabled = False),
-            _flags("linking", link, core.link_flags + ["-Wl,--gc-sections", "-Wl,--build-id=sha1"]),
+            _flags("core", c + cxx + assemble + link, core.flags),
+            _flags("compiling", c + cxx + [ACTION_NAMES.preprocess_assemble], _COMPILE_FLAGS + ([] if is_clang else ["-fno-canonical-system-headers"])),
+
+            # The one driver is that of C++, which would take a .c file for C++.
+            _flags("c", c, ["-xc", "-std=gnu17"] + (["-funwind-tables"] if has_exceptions else [])),
+            _flags("cxx", cxx, ["-std=gnu++20"]),
+
+            # //:REPO.bazel turns this on for Hedgehog's own code.
+            _flags("hedgehog_strict", cxx, ["-std=c++20", "-Wall", "-Wextra"] + ([] if is_clang else ["-Werror"]), enabled = False),
+            _flags("freestanding", cxx, _FREESTANDING_FLAGS, enabled = not has_exceptions),
+            _flags("dbg", c + cxx + assemble, ["-g"], enabled = False),
+            _flags("linking", link, core.link_flags + libraries + ["-Wl,--gc-sections", "-Wl,--build-id=sha1"]),
         ],
     )
 
-_config = rule(implementation = _config_impl, attrs = {"core": attr.string()})
+_config = rule(implementation = _config_impl, attrs = {"core": attr.string(), "runtime": attr.string()})
 
 def cc_toolchains(name):
     """Declares the constraint setting `name`, and a value and a toolchain for each core.
+
+    It also declares the setting `runtime`, which selects the C and C++ libraries on bare metal.
 
     Args:
       name: The constraint setting.
     """
     native.constraint_setting(name = name)
+    native.constraint_setting(name = "runtime", default_constraint_value = "firmware")
+    for runtime in _LIBRARIES:
+        native.constraint_value(name = runtime, constraint_setting = "runtime")
     for core_name, core in CORES.items():
         identity = "@hedgehog_tools//:{}.txt".format(core.compiler)
         native.constraint_value(name = core_name, constraint_setting = name)
-        _config(name = core_name + "_config", core = core_name)
+        _config(name = core_name + "_config", core = core_name, runtime = select({":" + it: it for it in _LIBRARIES}))
         cc_toolchain(
             name = core_name + "_cc",
             toolchain_config = core_name + "_config",

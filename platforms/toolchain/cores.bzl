@@ -22,7 +22,7 @@ def _bare_metal(*flags):
         compiler = "arm-none-eabi-g++",
         os = "none",
         flags = list(flags) + ["-mfloat-abi=soft"] + _SMALL,
-        link_flags = ["-nostartfiles", "--specs=nano.specs"],
+        link_flags = ["-nostartfiles"],
     )
 
 CORES = {

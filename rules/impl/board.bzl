@@ -11,6 +11,23 @@ load(":template.bzl", "filled_template")
 
 _PUBLIC = ["//visibility:public"]
 
+# With exceptions and RTTI, GoogleTest alone would fill a smaller flash.
+_FLASH_KIB_FOR_EXCEPTIONS = 1024
+
+def _port(name, srcs, deps, defines, linker_scripts = []):
+    cc_library(
+        name = name,
+        srcs = srcs,
+        features = ["freestanding"],
+        local_defines = defines,
+        additional_linker_inputs = linker_scripts,
+        linkopts = ["-T$(location {})".format(it) for it in linker_scripts],
+        deps = deps + [Label("//platforms/port")],
+        alwayslink = True,
+        tags = ["manual"],
+        visibility = _PUBLIC,
+    )
+
 def hh_board(
         name,
         summary,
@@ -36,7 +53,8 @@ def hh_board(
 
     It gives `:platform`, `:port` to link firmware with, and for each configuration C the firmware `:C`, the description
     `:C.json`, the manual `:C.html`, the library `:C_builtins` and, on Linux, the interpreter `:C_hhi`. A board that can go into the field
-    also has the firmware `:field`.
+    also has the firmware `:field`. `:hosted_platform` and `:hosted_port` are for `hh_cc_test`, whose programs have a whole C library
+    and their own `main`.
 
     Args:
       name: The board's name.
@@ -67,42 +85,42 @@ def hh_board(
         visibility = _PUBLIC,
     )
 
-    linker_script = []
+    defines = [
+        "HH_ARENA_BYTES={}".format(ram_kib * 1024),
+        "HH_INTERRUPTS={}".format(interrupts),
+        "HH_LINK_WINDOW={}".format(link_window),
+    ]
     if os == "linux":
         srcs = [Label("//platforms/linux:port.cc")]
         deps = [Label("//platforms/linux:waiting")]
+        _port("port", srcs, deps, defines)
+        _port("hosted_port", srcs, deps, defines + ["HH_HOSTED"])
+        native.alias(name = "hosted_platform", actual = "platform", visibility = _PUBLIC)
     else:
         start = ["cortex_m_start.S", "nvic.cc"] if core.startswith("cortex-m") else [core + "_start.S"]
-        srcs = srcs + [Label("//platforms/bare_metal:" + it) for it in start + ["main.cc", "memory.cc"]]
+        srcs = srcs + [Label("//platforms/bare_metal:" + it) for it in start + ["main.cc"]]
         deps = deps + [Label("//platforms/bare_metal:board")]
-        linker_script = ["firmware.ld"]
-        filled_template(
-            name = "linker_script",
-            template = Label("//platforms/bare_metal:firmware.ld.in"),
-            out = "firmware.ld",
-            substitutions = {
-                "{flash_bytes}": str(flash_kib * 1024),
-                "{flash_origin}": str(flash_origin),
-                "{ram_bytes}": str(ram_kib * 1024),
-                "{ram_origin}": str(ram_origin),
-            },
+        for script in ["firmware.ld", "hosted.ld"]:
+            filled_template(
+                name = script.replace(".ld", "_linker_script"),
+                template = Label("//platforms/bare_metal:{}.in".format(script)),
+                out = script,
+                substitutions = {
+                    "{flash_bytes}": str(flash_kib * 1024),
+                    "{flash_origin}": str(flash_origin),
+                    "{ram_bytes}": str(ram_kib * 1024),
+                    "{ram_origin}": str(ram_origin),
+                },
+            )
+        _port("port", srcs + [Label("//platforms/bare_metal:memory.cc")], deps + [Label("//platforms/bare_metal:abort")], defines, ["firmware.ld"])
+        _port("hosted_port", srcs, deps, defines + ["HH_HOSTED"], ["hosted.ld"])
+        runtime = "hosted" if flash_kib >= _FLASH_KIB_FOR_EXCEPTIONS else "hosted-small"
+        native.platform(
+            name = "hosted_platform",
+            constraint_values = [Label("//platforms/toolchain:" + runtime)],
+            parents = ["platform"],
+            visibility = _PUBLIC,
         )
-    cc_library(
-        name = "port",
-        srcs = srcs,
-        features = ["freestanding"],
-        local_defines = [
-            "HH_ARENA_BYTES={}".format(ram_kib * 1024),
-            "HH_INTERRUPTS={}".format(interrupts),
-            "HH_LINK_WINDOW={}".format(link_window),
-        ],
-        additional_linker_inputs = linker_script,
-        linkopts = ["-T$(location {})".format(it) for it in linker_script],
-        deps = deps + [Label("//platforms/port")],
-        alwayslink = True,
-        tags = ["manual"],
-        visibility = _PUBLIC,
-    )
     groups(name = "devices", groups = devices, tags = ["manual"], visibility = _PUBLIC)
 
     facts = json.encode({

@@ -10,29 +10,48 @@ _FULL = Label("//platforms/configs:full")
 # On bare metal the linker holds it to the flash, and on Linux a test may be larger than a product.
 _ANY_SIZE = 1 << 30
 
-def hh_cc_test(name, srcs, boards, deps = [], copts = [], case_seconds = 60):
-    """Declares a GoogleTest suite, and a test NAME.BOARD.full for each board.
+def cc_suite_firmware(name, srcs, boards, deps = [], copts = []):
+    """Declares the firmware NAME-BOARD of a GoogleTest suite for each board.
 
     Args:
-      name: The suite's name in reports. It must be unique in the workspace.
-      srcs: As for `cc_test`. They have no `main`.
-      boards: The labels of the boards' packages.
-      deps: As for `cc_test`.
-      copts: As for `cc_test`.
-      case_seconds: The time allowed to one case, by the host's clock.
+      name: As for `hh_cc_test`.
+      srcs: As for `hh_cc_test`.
+      boards: As for `hh_cc_test`.
+      deps: As for `hh_cc_test`.
+      copts: As for `hh_cc_test`.
     """
     hidden = {"tags": ["manual"], "testonly": True}
-    cc_library(name = name + "_cases", srcs = srcs, copts = copts, deps = deps + [Label("@googletest//:gtest")], alwayslink = True, **hidden)
+
+    # `deps` may name GoogleTest too, and Bazel refuses a label that is listed twice.
+    cc_library(name = name + "_cases", srcs = srcs, copts = copts, deps = deps + [Label("//platforms/google_test:gtest")], alwayslink = True, **hidden)
     for board in [native.package_relative_label(it) for it in boards]:
         stem = "{}-{}".format(name, board.name)
-        cc_binary(name = stem + "_binary", deps = [name + "_cases", board.same_package_label("port"), target_label(board, _FULL, "_builtins"), Label("//platforms/google_test")], **hidden)
+
+        # The linker takes the first `main` that it finds, so the suite comes first.
+        parts = [name + "_cases", board.same_package_label("hosted_port"), target_label(board, _FULL, "_builtins"), Label("//platforms/google_test")]
+        cc_binary(name = stem + "_binary", deps = parts, **hidden)
         firmware(
             name = stem,
             binary = stem + "_binary",
             budget = _ANY_SIZE,
             description = target_label(board, _FULL, ".json"),
-            platform = board.same_package_label("platform"),
+            platform = board.same_package_label("hosted_platform"),
             stem = stem,
             **hidden
         )
+
+def hh_cc_test(name, srcs, boards, deps = [], copts = [], case_seconds = 60):
+    """Declares a GoogleTest suite, and a test NAME.BOARD.full for each board.
+
+    Args:
+      name: The suite's name in reports. It must be unique in the workspace.
+      srcs: As for `cc_test`. If neither they nor `deps` have a `main`, GoogleTest's is used.
+      boards: The labels of the boards' packages.
+      deps: As for `cc_test`.
+      copts: As for `cc_test`.
+      case_seconds: The time allowed to one case, and to each stretch of code between cases.
+    """
+    cc_suite_firmware(name, srcs, boards, deps, copts)
+    for board in [native.package_relative_label(it) for it in boards]:
+        stem = "{}-{}".format(name, board.name)
         runner_test(name, board, _FULL, case_seconds, {"--google-test": [stem + ".json"]}, [native.package_relative_label(stem)], ["farm"])

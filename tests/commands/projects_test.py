@@ -1,6 +1,8 @@
 """Hedgehog from another workspace: `./hh new`, `./hh package` and the public rules."""
 
 import json
+import re
+import shlex
 import shutil
 import string
 import subprocess
@@ -11,28 +13,28 @@ import pytest
 from tests.commands.project import Scratch
 
 JUDGED = """#include <gtest/gtest.h>
-#include <csignal>
 #include <cstdlib>
+extern "C" int seven();
 TEST(It, Fails) {
+  int unused;
   EXPECT_EQ(1 + 1, 3) << "<why>";
 }
 TEST(It, Crashes) { std::abort(); }
-#ifdef __linux__
-TEST(It, Dies) { EXPECT_EXIT(std::abort(), testing::KilledBySignal(SIGABRT), ""); }
-#endif
-TEST(It, Skips) { GTEST_SKIP() << "not today"; }
-TEST(It, DISABLED_Rests) { FAIL(); }
-class Each : public testing::TestWithParam<int> {};
-TEST_P(Each, Passes) { EXPECT_EQ(GetParam(), 7); }
-INSTANTIATE_TEST_SUITE_P(One, Each, testing::Values(7));
-"""
-NEVER_RUN = """#include <gtest/gtest.h>
+TEST(It, Passes) { EXPECT_EQ(seven(), 7); }
 struct Device : testing::Environment {
-  void SetUp() override { GTEST_SKIP() << "no device"; }
+  void TearDown() override { FAIL() << "left open"; }
 };
-const auto* device = testing::AddGlobalTestEnvironment(new Device);
-TEST(It, Fails) { FAIL(); }
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  testing::AddGlobalTestEnvironment(new Device);
+  return RUN_ALL_TESTS();
+}
 """
+UNBUILDABLE = {
+    "misspelt": ("int x = no_such_name;", "no_such_name"),
+    "unlinked": ("void Absent(); int main() { Absent(); }", "Absent"),
+    "missing": (None, "missing.cc"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -153,30 +155,46 @@ def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, projec
     assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
 
 
-def test_each_case_of_google_test_gets_its_own_verdict(project):
+def test_google_test_has_the_same_verdicts_in_the_farm_and_on_a_rig(project):
     project.write("driver/parity_test.cc", JUDGED)
-    project.hh("farm", "--suite", "parity", expect=1)
-    for board in ("host", "mps2-an385"):
-        found = {case: it for (where, _, case), it in results(project).items() if where == board}
-        assert board != "host" or found.pop("It.Dies")["status"] == "passed"
-        assert {case: it["status"] for case, it in found.items()} == {
-            "It.Fails": "failed",
-            "It.Crashes": "failed",
-            "It.Skips": "skipped",
-            "It.DISABLED_Rests": "skipped",
-            "One/Each.Passes/0": "passed",
-        }
-        assert (found["It.Fails"]["file"], found["It.Fails"]["line"]) == (
-            "driver/parity_test.cc",
-            5,
-        )
-        assert "<why>" in found["It.Fails"]["reason"]
-        assert "crashed" in found["It.Crashes"]["reason"]
-        assert found["It.Skips"]["reason"] == "not today"
-    project.write("driver/parity_test.cc", NEVER_RUN)
-    project.hh("farm", "--suite", "parity", expect=3)
-    assert {(it["status"], it["reason"]) for it in results(project).values()} == {
-        ("skipped", "no device")
-    }
+    project.write("driver/seven.c", "int seven(void) { int unused, new = 7; return new; }")
+    project.edit("driver/BUILD", '"parity.h",', '"seven.c",')
+    expected = {"It.Fails": "failed", "It.Crashes": "failed", "It.Passes": "passed"}
+    expected["(outside the cases)"] = "failed"
+
+    def statuses(board, folder="farm"):
+        rows = results(project, folder).values()
+        return {it["case"]: it["status"] for it in rows if it["board"] == board}
+
+    printed = project.hh("farm", "--suite", "parity", expect=1).stdout
+    assert statuses("host") == statuses("mps2-an385") == expected
+    failure = results(project)["host", "parity", "It.Fails"]
+    assert (failure["file"], failure["line"]) == ("driver/parity_test.cc", 6)
+    rerun = re.search(r"\./hh (farm .*outside the cases.*)", printed)[1]
+    assert "left open" in project.hh(*shlex.split(rerun), expect=1).stdout
+
+    chosen = ["--board", "mps2-an385", "--suite", "parity"]
+    project.hh("hil", "run", "--virtual", "--twins=1", "--baud=10000000", *chosen, expect=1)
+    assert statuses("mps2-an385", "hil") == expected
+
+
+def test_a_suite_with_no_cases_is_a_usage_error(project):
     project.write("driver/parity_test.cc", "")
-    assert "it has no cases" in project.hh("farm", "--suite", "parity", expect=3).stdout
+    printed = project.hh("farm", "--suite", "parity", "--board", "host", expect=2).stderr
+    assert "parity on host: it has no cases" in printed
+
+
+def test_each_suite_that_does_not_build_shows_its_own_error(project):
+    rules = ['load("@hedgehog//rules:defs.bzl", "hh_cc_test")']
+    boards = '["@hedgehog//platforms/boards/host"]'
+    for name, (source, _) in UNBUILDABLE.items():
+        rules.append(f'hh_cc_test(name = "{name}", srcs = ["{name}.cc"], boards = {boards})')
+        if source:
+            project.write(f"driver/{name}.cc", source)
+    project.write("driver/BUILD", "\n".join(rules))
+    project.hh("farm", *(f"--suite={name}" for name in UNBUILDABLE), expect=1)
+    clues = [clue for _, clue in UNBUILDABLE.values()]
+    for name, (_, own) in UNBUILDABLE.items():
+        result = results(project)["host", name, "(whole suite)"]
+        assert result["status"] == "failed"
+        assert [clue for clue in clues if clue in result["reason"]] == [own]

@@ -1,0 +1,135 @@
+#include "platforms/google_test/server.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "platforms/agent/upload.h"
+#include "platforms/configs/linked.h"
+#include "platforms/port/port.h"
+
+namespace hh::google_test {
+namespace {
+
+using agent::Record;
+using agent::Request;
+
+// A plan is the milliseconds allowed, the first case to run and the one to stop before, and then a
+// bit for each case from the first on, which is set to leave it out.
+constexpr std::size_t kFirstOffset = 4;
+constexpr std::size_t kEndOffset = 8;
+constexpr std::size_t kBitsOffset = 12;
+
+constexpr std::uint32_t kMillisecondsPerBeat = 500;
+
+}  // namespace
+
+void Server::AwaitPlan() {
+  agent::Upload upload(plan_);
+  bool is_loading = false;
+  if (std::exchange(is_abandoned_, false)) Greet();
+  while (true) {
+    const agent::Message message = link_.Await();
+    const auto request = static_cast<Request>(message.type);
+    if (request == Request::kHello) {
+      is_loading = false;
+      Greet();
+    } else if (request == Request::kLoad && message.body.size() >= 4 &&
+               Read32(message.body.data()) <= plan_.size()) {
+      upload.Begin(Read32(message.body.data()));
+      is_loading = true;
+      link_.Reply(Record::kAccepted);
+    } else if (request == Request::kData && is_loading && upload.Take(message.body)) {
+      link_.Reply(Record::kAccepted);
+    } else if (request == Request::kNext && is_loading && upload.received().size() >= kBitsOffset) {
+      break;
+    } else {
+      link_.Reply(Record::kIgnored);
+    }
+  }
+  plan_size_ = upload.received().size();
+  printed_count_ = 0;
+  Send(Event::kBegan);
+}
+
+void Server::Greet() {
+  link_.Greet(kConfiguration, plan_.size(), std::min(port::Window(), agent::kFrameCapacity), {},
+              port::BuildId().first(agent::kBuildIdBytes));
+}
+
+bool Server::IsLeftOut(std::uint32_t index) const {
+  const std::uint32_t first = Read32(&plan_[kFirstOffset]);
+  if (index < first || index >= Read32(&plan_[kEndOffset])) return true;
+  const std::size_t at = kBitsOffset + (index - first) / 8;
+  return at < plan_size_ && (plan_[at] >> (index - first) % 8 & 1) != 0;
+}
+
+// The host must know where the program is before it goes on, since it may never speak again. Only
+// the listing can wait for a full record.
+void Server::Send(Event event, Text text) {
+  const char letter = static_cast<char>(event);
+  Put({&letter, 1});
+  for (const std::string_view piece : text) Put(piece);
+  Put({"\0", 1});
+  if (event != Event::kListed && link_.size() > 0) Report(Record::kOutput);
+  if (IsProgress(event)) RestartClock();
+}
+
+void Server::Forward(std::string_view events) {
+  Put(events);
+  if (link_.size() > 0) Report(Record::kOutput);
+}
+
+void Server::Put(std::string_view bytes) {
+  for (const char byte : bytes) {
+    if (is_abandoned_) return;
+    link_.Put(static_cast<std::uint8_t>(byte), 1);
+    if (link_.room() == 0) Report(Record::kOutput);
+  }
+}
+
+void Server::Keep(std::string_view printed) {
+  for (const char byte : printed) {
+    if (byte != '\0') printed_[printed_count_++ % printed_.size()] = byte;
+  }
+}
+
+void Server::RestartClock() {
+  last_beat_ = Now();
+  milliseconds_run_ = 0;
+}
+
+bool Server::Beat() {
+  const std::uint32_t elapsed = (Now() - last_beat_) / 1000;
+  if (milliseconds_run_ + elapsed > Read32(plan_.data())) return false;
+  if (elapsed < kMillisecondsPerBeat) return true;
+  last_beat_ += elapsed * 1000;
+  milliseconds_run_ += elapsed;
+  Forward({});
+  if (is_abandoned_) return true;
+  link_.Put(milliseconds_run_, 4);
+  Report(Record::kHeartbeat);
+  return true;
+}
+
+void Server::Finish(Event event, Text text) {
+  const std::string_view ring(printed_.data(), printed_.size());
+  const std::size_t next = printed_count_ % ring.size();
+  Send(Event::kPrinted,
+       {printed_count_ < ring.size() ? "" : ring.substr(next), ring.substr(0, next)});
+  Send(event, text);
+  if (is_abandoned_) return;
+  link_.Put(0, 1);  // The events hold the verdicts, so the status and the checks are 0.
+  link_.Put(0, 4);
+  Report(Record::kEnd);
+}
+
+// The program's clock stands still while it waits for the host.
+void Server::Report(Record record) {
+  const std::uint32_t start = port::Microseconds();
+  is_abandoned_ = !link_.Report(record);
+  time_waiting_for_host_ += port::Microseconds() - start;
+}
+
+std::uint32_t Server::Now() const { return port::Microseconds() - time_waiting_for_host_; }
+
+}  // namespace hh::google_test
