@@ -105,6 +105,25 @@ TEST(Optimiser, StopsPrecomputingBeforeTheImageIsTooLarge) {
   EXPECT_EQ(TestProgram(source, options).Run(), "0000");
 }
 
+TEST(Optimiser, KeepsWhatIsIdenticalAndWhatIsNot) {
+  const auto expect = [](const std::string& source, std::string_view printed) {
+    EXPECT_EQ(Output(source), printed) << source;
+    EXPECT_EQ(TestProgram(source).Run(), printed) << source;
+  };
+  expect("(def (g ... r) r) (def (same? l) (eq? l (apply g l))) (pr (same? '(1 2)))", "T\n");
+  expect("(def (g a ... r) r) (set l (list 1 2)) (set r (apply g l)) (print (eq? r (cdr l)))", "T");
+  expect("(def (g ... r) r) (def (same?) (eq? (g 1) (g 1))) (print (same?))", "NIL");
+  expect("(def (g a ... r) r) (set r (apply g (cons 1 2)))", "!wrong-type");
+  expect(
+      "(def (holds? x) (def (get) x) (eq? get get)) (def (f) (holds? abs))"
+      "(print (holds? (if (print 0) abs abs)) (f))",
+      "0TT");
+  expect(
+      "(def (holds? n) (set x abs) (set y (car (list abs))) (def (get) y) (eq? get get))"
+      "(print (holds? 1))",
+      "T");
+}
+
 TEST(Optimiser, GivesUpOnWhatDoesNotEnd) {
   const std::string endless =
       "(def (spin) (spin)) (def (deep) (+ 1 (deep))) (def (grow s) (grow (strcat s s)))";

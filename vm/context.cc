@@ -7,7 +7,10 @@ namespace hh {
 // A full collection also ends the slice, so a program that keeps the heap full cannot stall its
 // host.
 bool Context::Collect(std::uint32_t words) {
-  if (heap.Collect({roots, sp}, words, *host) && fuel >= 0) fuel = -1;
+  if (heap.Collect({roots, sp}, words, *host)) {
+    fuel = std::min<std::int32_t>(fuel, -1);
+    Spend((heap.used_words() + (sp - roots)) * sizeof(Word));
+  }
   return words <= heap.free_words();
 }
 
@@ -64,26 +67,32 @@ Error Context::GiveClosure(std::uint32_t function, Arguments captures) {
   return Give(Value::Of(heap.Refer(Kind::kFunction, closure)));
 }
 
-bool HaveSameContent(const Heap& heap, Value a, Value b) {
+bool HaveSameContent(Context& context, Value a, Value b) {
+  const Heap& heap = context.heap;
   const Word* first = heap.Object(a);
   const Word* second = heap.Object(b);
-  if (LengthOf(*first) != LengthOf(*second)) return false;
-  if (a.Is(Kind::kString)) return CompareStrings(heap, a, b) == 0;
-  for (std::uint32_t i = 1; i <= LengthOf(*first); ++i) {
+  if (*first != *second) return false;  // The headers hold the lengths.
+  if (a.Is(Kind::kString)) return CompareStrings(context, a, b) == 0;
+  context.Spend(LengthOf(*first) * sizeof(Word));
+  for (std::uint32_t i = LengthOf(*first); i > 0; --i) {
     if (heap.Unpack(first[i]) != heap.Unpack(second[i])) return false;
   }
   return true;
 }
 
-int CompareStrings(const Heap& heap, Value first, Value second) {
-  const Bytes a = heap.Text(first);
-  const Bytes b = heap.Text(second);
+int CompareStrings(Context& context, Value first, Value second) {
+  const Bytes a = context.heap.Text(first);
+  const Bytes b = context.heap.Text(second);
   const std::size_t shared = std::min(a.size(), b.size());
-  for (std::size_t i = 0; i < shared; ++i) {
-    if (a[i] != b[i]) return a[i] < b[i] ? -1 : 1;
+  int difference = static_cast<int>(a.size() - b.size());
+  std::size_t i = 0;
+  for (; i < shared; ++i) {
+    if (a[i] == b[i]) continue;
+    difference = a[i] - b[i];
+    break;
   }
-  if (a.size() == b.size()) return 0;
-  return a.size() < b.size() ? -1 : 1;
+  context.Spend(i);
+  return difference < 0 ? -1 : difference > 0 ? 1 : 0;
 }
 
 }  // namespace hh

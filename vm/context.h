@@ -51,10 +51,12 @@ struct Context {
   bool Collect(std::uint32_t words);
   static constexpr std::uint32_t kAllGarbage = ~0U;
 
-  // Charges a builtin for going over many bytes.
-  void Spend(std::size_t bytes) {
-    if (fuel >= 0) fuel -= static_cast<std::int32_t>(bytes / 16);
+  // Charges a builtin for going over so many bytes. It may overdraw the fuel, and the slice then
+  // ends when it returns.
+  [[gnu::always_inline]] void Spend(std::size_t bytes) {
+    fuel = static_cast<std::int32_t>(static_cast<std::uint32_t>(fuel) - bytes / kBytesPerStep);
   }
+  static constexpr std::size_t kBytesPerStep = 16;
 
   // All the arguments of a variadic builtin.
   std::span<Value> From(Arguments arguments) const { return {arguments, sp}; }
@@ -101,9 +103,9 @@ constexpr bool HasContent(Value value) {
   return value.Is(Kind::kString) || value.Is(Kind::kFunction);
 }
 // For two such values of one kind.
-bool HaveSameContent(const Heap& heap, Value a, Value b);
+bool HaveSameContent(Context& context, Value a, Value b);
 
-// -1, 0 or 1, by unsigned bytes.
-int CompareStrings(const Heap& heap, Value a, Value b);
+// -1, 0 or 1, by unsigned bytes. It charges for the bytes that it compares.
+int CompareStrings(Context& context, Value a, Value b);
 
 }  // namespace hh

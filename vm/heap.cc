@@ -217,7 +217,9 @@ bool Heap::Collect(std::span<Value> roots, std::uint32_t words, CollectionWatche
   if (first == 0)
     most_old_ = used + std::min((kGrowth - 1) * used + 16 * young_words_, free_words() / 8 * 7);
   // A deep stack is gone over each time, so it earns a longer wait.
-  const auto wanted = std::max<std::uint32_t>(words, young_words_ + roots.size());
+  std::uint32_t wanted = young_words_ + roots.size();
+  // A request that cannot be met takes nothing, so it must not put off the next collection.
+  if (words <= free_words()) wanted = std::max(wanted, words);
   limit_ = top_ + std::min(wanted, free_words());
   watcher.OnCollection(Event::kEnd);
   return first == 0;

@@ -81,11 +81,13 @@ class Heap {
     top_ += words;
     return object;
   }
-  // Cuts the newest object, a string, down to `length` bytes.
+  // Cuts the newest object, a string, down to `length` bytes. The room that it gives back does not
+  // put off the next collection.
   void Shorten(Value string, std::uint32_t length) {
     Word* object = base() + IndexOf(string.word());
     *object = Header(Layout::kBytes, length);
     top_ = object + WordsForBytes(length);
+    if (static_cast<std::uint32_t>(limit_ - top_) > young_words_) limit_ = top_ + young_words_;
   }
   Word Refer(Kind kind, const Word* object) const {
     return Reference(kind, static_cast<std::uint32_t>(object - base())) | kInHeap;

@@ -194,8 +194,19 @@ JumpIfKind:     GOTO_TARGET_IF(JumpIfKind, acc.high() == pc[-2]);
 JumpUnlessKind: GOTO_TARGET_IF(JumpUnlessKind, acc.high() != pc[-2]);
 JumpIfSame:
 JumpUnlessSame: {
-  const bool is_same = registers.PopSame();
-  GOTO_TARGET_IF(JumpIfSame, is_same == (static_cast<Op>(pc[-2]) == Op::kJumpIfSame));
+  const Value other = *--sp;
+  Op jumps = Op::kJumpUnlessSame;
+  if (other.high() == acc.high()) {
+    if (other.low() == acc.low()) {
+      jumps = Op::kJumpIfSame;
+    } else if (HasContent(acc)) {
+      // This costs fuel, so it ends as a builtin does.
+      if (registers.HasSameContent(other)) jumps = Op::kJumpIfSame;
+      if (static_cast<Op>(*pc++) == jumps) pc += *pc;
+      goto called_out;
+    }
+  }
+  GOTO_TARGET_IF(JumpIfSame, static_cast<Op>(pc[-2]) == jumps);
 }
 
   HANDLE_COMPARISONS(,     *--sp,     acc,            wrong_popped)
@@ -293,6 +304,7 @@ call_out_2:
   pc += 2;
 call_out:
   GOTO_FAILURE_UNLESS(registers.Replace(count, make), failed_in_call);
+called_out:
   ++pc;
   if (context_.fuel < 0) [[unlikely]] goto paused;
   GOTO_INSTRUCTION();
@@ -365,7 +377,7 @@ failed:
 failed_in_call:
   registers.Save();
   if (!registers.Restore(Unwind(error_))) return State::kFailed;
-  GOTO_INSTRUCTION();
+  if (context_.fuel >= 0) GOTO_INSTRUCTION();
 
 paused:
   registers.Save();

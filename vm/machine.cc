@@ -103,20 +103,21 @@ Error Machine::SpreadArguments(Value list, Value callee, const Function& functio
   const Heap& heap = context_.heap;
   if (context_.Scratch().size() < function.declared()) return Error::kStackOverflow;
   std::uint32_t count = 0;
-  Value rest = list;
-  for (; list.Is(Kind::kPair); ++count) {
-    const Word* pair = heap.Object(list);
-    list = heap.Unpack(pair[1]);
+  Word tail = list.word();
+  Word rest = tail;
+  for (; IsPair(tail); ++count) {
+    const Word* pair = heap.Object(tail);
+    tail = pair[1];
     if (count >= function.arity()) continue;
     *context_.sp++ = heap.Unpack(pair[0]);
-    rest = list;
+    rest = tail;
   }
-  context_.Spend(count);
-  if (list != Value::Nil()) return Error::kWrongType;
+  context_.Spend(count * (2 * sizeof(Word)));
+  if (tail != kNilWord) return Error::kWrongType;
   if (function.has_rest() ? count < function.arity() : count != function.arity()) {
     return Error::kWrongArgumentCount;
   }
-  if (function.has_rest()) *context_.sp++ = rest;
+  if (function.has_rest()) *context_.sp++ = Value::Of(rest);
   return PushCaptures(callee, function);
 }
 

@@ -33,8 +33,11 @@ class Machine {
   // Checks and verifies an image, which must start on a word boundary and outlive the run.
   Refusal Load(Bytes image);
 
-  // Runs one slice of the loaded program. A call or a loop turn costs one unit of `fuel`.
+  // Runs one slice of the loaded program. A call or a loop turn costs one unit of `fuel`, and a
+  // builtin one for each 16 bytes that it goes over.
   State Run(std::int32_t fuel);
+  // After a slice. It is negative by as much as the last builtin has overdrawn.
+  std::int32_t fuel_left() const { return context_.fuel; }
 
   // Between slices. It frees all garbage, which puts off the next full collection.
   void CollectWhileIdle();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/tree.h"
+
 namespace hh {
 namespace {
 
@@ -12,14 +14,14 @@ constexpr std::int32_t kMaxDepth = 1 << 24;
 class Printer {
  public:
   Printer(Context& context, Writer& writer, std::int32_t depth)
-      : heap_(context.heap),
+      : context_(context),
         writer_(writer),
         open_(context.Scratch()),
         limit_(kLevelsPerDepth * (depth < 0 ? kMaxDepth : std::min(depth, kMaxDepth))) {}
 
   Error Run(Value value) {
     if (value.Is(Kind::kString)) {
-      Put(heap_.Text(value));
+      Put(context_.heap.Text(value));
     } else {
       Begin(value, 0);
     }
@@ -29,6 +31,7 @@ class Printer {
 
  private:
   void Put(const Bytes& bytes) {
+    context_.Spend(Context::kBytesPerStep + bytes.size());
     if (error_ == Error::kNone && !writer_.Write(bytes)) error_ = Error::kOutputFailed;
   }
   [[gnu::noinline]] void Put(const char* text) {
@@ -51,8 +54,8 @@ class Printer {
     Put("\"");
   }
 
-  void PutHeight(Word tree, const char* after) {
-    PutNumber(tree == kNilWord ? 0 : static_cast<std::int32_t>(LengthOf(*heap_.Object(tree))));
+  void PutHeight(Word subtree, const char* after) {
+    PutNumber(static_cast<std::int32_t>(tree::Height(context_.heap, subtree)));
     Put(after);
   }
 
@@ -70,9 +73,9 @@ class Printer {
       case Kind::kInt:
         return PutNumber(value.number());
       case Kind::kString:
-        return PutQuoted(heap_.Text(value));
+        return PutQuoted(context_.heap.Text(value));
       case Kind::kSymbol:
-        return Put(heap_.Text(value));
+        return Put(context_.heap.Text(value));
       case Kind::kFunction:
         return Put("<function>");
       case Kind::kPair:
@@ -86,17 +89,17 @@ class Printer {
 
   void BeginPart(Word object, std::uint32_t next_part, Word field, std::uint32_t level) {
     Suspend(object, next_part, level);
-    Begin(heap_.Unpack(field), level);
+    Begin(context_.heap.Unpack(field), level);
   }
 
   void Continue(Value suspended) {
     const Word object = suspended.low();
     const std::uint32_t part = suspended.high() & 15;
     const std::uint32_t level = suspended.high() >> 4;
-    if (KindOf(object) == Kind::kPair) return ContinueList(object, part, level);
+    if (IsPair(object)) return ContinueList(object, part, level);
 
-    const Word* words = heap_.Object(object);
-    const bool is_node = KindOf(object) == Kind::kNode;
+    const Word* words = context_.heap.Object(object);
+    const bool is_node = LayoutOf(words[0]) == Layout::kNode;
     if (part == (is_node ? kNodeWords - 1 : LengthOf(words[0]))) return Put(">");
     if (part > 0) {
       Put(", ");
@@ -113,7 +116,7 @@ class Printer {
 
   void ContinueList(Word pair, std::uint32_t part, std::uint32_t level) {
     enum Part : std::uint8_t { kFirstItem, kAfterItem, kAfterTail };
-    const Word* fields = heap_.Object(pair);
+    const Word* fields = context_.heap.Object(pair);
     if (part == kFirstItem) {
       Put("(");
       BeginPart(pair, kAfterItem, fields[0], level);
@@ -121,16 +124,16 @@ class Printer {
       Put(" ... )");
     } else if (part == kAfterTail || fields[1] == kNilWord) {
       Put(")");
-    } else if (KindOf(fields[1]) == Kind::kPair) {
+    } else if (IsPair(fields[1])) {
       Put(" ");
-      BeginPart(fields[1], kAfterItem, *heap_.Object(fields[1]), level + 1);
+      BeginPart(fields[1], kAfterItem, *context_.heap.Object(fields[1]), level + 1);
     } else {
       Put(" . ");
       BeginPart(pair, kAfterTail, fields[1], level);
     }
   }
 
-  const Heap& heap_;
+  Context& context_;
   Writer& writer_;
   std::span<Value> open_;  // The objects begun and not finished.
   std::size_t count_ = 0;

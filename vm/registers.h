@@ -55,12 +55,10 @@ class Machine::Registers {
     return succeeded;
   }
 
-  [[gnu::always_inline]] bool PopSame() {
-    const Value other = *--sp;
-    if (other == acc) return true;
-    if (other.high() != acc.high() || !HasContent(acc)) return false;
+  // Whether `other` and the accumulator, which are of one kind that has content, are `eq?`.
+  [[gnu::always_inline]] bool HasSameContent(Value other) {
     Save();
-    const bool is_same = HaveSameContent(context().heap, other, acc);
+    const bool is_same = HaveSameContent(context(), other, acc);
     Restore();
     return is_same;
   }

@@ -40,6 +40,7 @@ Error Streams::TryOpen(Arguments arguments, const StreamKind& kind) {
   if (!context.Reserve(2)) return Error::kOutOfMemory;
   Stream* stream = table_.data();
   while (stream != used_end_ && stream->kind != nullptr) ++stream;
+  context.Spend(Context::kBytesPerStep * (1 + (stream - table_.data())));
   if (stream == table_.data() + table_.size()) return Error::kTooManyStreams;
   if (const Error error = kind.open(context, *stream, arguments); error != Error::kNone)
     return error;
@@ -60,6 +61,7 @@ Error Streams::Find(Context& context, Value handle, Stream*& stream) {
   }
   const Streams& streams = Of(context);
   for (stream = streams.table_.data(); stream != streams.used_end_; ++stream) {
+    context.Spend(Context::kBytesPerStep);
     if (stream->kind != nullptr && stream->handle == handle.word()) return Error::kNone;
   }
   return Error::kClosedStream;

@@ -59,13 +59,14 @@ Word Balance(Heap& heap, Entry entry, Word left, Word right) {
 
 // Goes down from `tree` as `Seek` does, for any key. Null leaves `tree` nil, or else at a node
 // whose key is none.
-const Word* Descend(const Heap& heap, Word& tree, Value key, auto pass) {
+const Word* Descend(Context& context, Word& tree, Value key, auto pass) {
+  const Heap& heap = context.heap;
   if (key.Is(Kind::kInt) && FitsInField(key.number())) {
     if (const Word* found = Seek<1>(heap, tree, SmallInt(key.number()), pass)) return found;
   }
   while (tree != kNilWord) {
     const Word* node = heap.Object(tree);
-    const int order = Compare(heap, key, heap.Unpack(node[kNodeKey]));
+    const int order = Compare(context, key, heap.Unpack(node[kNodeKey]));
     if (order == 0) return node;
     if (order == kUnordered) break;
     const std::uint32_t side = order < 0 ? kNodeLeft : kNodeRight;
@@ -77,9 +78,9 @@ const Word* Descend(const Heap& heap, Word& tree, Value key, auto pass) {
 
 }  // namespace
 
-int Compare(const Heap& heap, Value key, Value other) {
+int Compare(Context& context, Value key, Value other) {
   if (key.kind() == other.kind()) {
-    if (key.Is(Kind::kString)) return CompareStrings(heap, key, other);
+    if (key.Is(Kind::kString)) return CompareStrings(context, key, other);
     return key.number() < other.number() ? -1 : key == other ? 0 : 1;
   }
   if (!IsKey(other)) return kUnordered;
@@ -92,6 +93,7 @@ Error MakeNode(Context& context, Arguments arguments) {
   const std::uint32_t left = Height(heap, arguments[2].word());
   const std::uint32_t right = Height(heap, arguments[3].word());
   if (left > right + 2 || right > left + 2) return Error::kUnbalancedTree;
+  if ((left | right) >= kMaxHeight) return Error::kOutOfRange;
   if (!context.Reserve(kWordsToRebalance)) return Error::kOutOfMemory;
   const Entry entry{heap.Pack(arguments[0]), heap.Pack(arguments[1])};
   return context.Give(Value::Of(Balance(heap, entry, arguments[2].word(), arguments[3].word())));
@@ -101,7 +103,7 @@ Error Get(Context& context, Arguments arguments) {
   const Heap& heap = context.heap;
   if (!IsTree(arguments[0]) || !IsKey(arguments[1])) return Error::kWrongType;
   Word tree = arguments[0].word();
-  const Word* node = Descend(heap, tree, arguments[1], kIgnore);
+  const Word* node = Descend(context, tree, arguments[1], kIgnore);
   if (node != nullptr) return context.Give(heap.Unpack(node[kNodeValue]));
   return tree == kNilWord ? context.Give(arguments[2]) : Error::kWrongType;
 }
@@ -115,7 +117,7 @@ Error Put(Context& context, Arguments arguments) {
   const Word value = heap.Pack(arguments[2]);
   Path path(heap, path_words);
   Word tree = arguments[0].word();
-  const Word* node = Descend(heap, tree, arguments[1],
+  const Word* node = Descend(context, tree, arguments[1],
                              [&](const Word* passed, Word side) { path.Pass(passed, side); });
   if (node != nullptr) return context.Give(path.EndAt(node, value));
   if (tree != kNilWord) return Error::kWrongType;

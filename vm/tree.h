@@ -8,6 +8,12 @@
 
 namespace hh::tree {
 
+// Only a tree that holds one subtree many times over can be this high, since it has more than 2^43
+// entries. The limit bounds the work of a search.
+inline constexpr std::uint32_t kMaxHeight = 64;
+static_assert((kMaxHeight & (kMaxHeight - 1)) == 0,
+              "two heights are tested at once, by their bits");
+
 constexpr bool IsTree(Value value) { return value.Is(Kind::kNode) || value == Value::Nil(); }
 constexpr bool IsKey(Value value) {
   return value.Is(Kind::kInt) || value.Is(Kind::kSymbol) || value.Is(Kind::kString);
@@ -19,7 +25,7 @@ inline std::uint32_t Height(const Heap& heap, Word tree) {
 
 // -1, 0 or 1. `key` must be one; gives `kUnordered` unless `other` is too.
 inline constexpr int kUnordered = 2;
-int Compare(const Heap& heap, Value key, Value other);
+int Compare(Context& context, Value key, Value other);
 
 // The quick way down, for a key that is a symbol or a small integer: through nodes of the heap
 // whose keys are of its kind. It calls `pass` with each node left behind and the side taken.

@@ -51,6 +51,10 @@ constexpr std::uint32_t IndexOf(Word reference) { return reference >> 5; }
 constexpr Kind KindOf(Word word) {
   return (word & 1) != 0 ? static_cast<Kind>(word & kKindMask) : Kind::kInt;
 }
+// It also takes the `word` of any value, so a list can be walked without unpacking its tails.
+[[gnu::always_inline]] constexpr bool IsPair(Word field) {
+  return (field & kKindMask) == static_cast<Word>(Kind::kPair);
+}
 constexpr bool PointsIntoHeap(Word field) { return (field & (kInHeap | 1)) == (kInHeap | 1); }
 
 inline constexpr Word kNilWord = Reference(Kind::kSpecial, 0);

@@ -5,6 +5,7 @@
 
 #include "vm/image.h"
 #include "vm/instructions.h"
+#include "vm/tree.h"
 
 namespace hh {
 namespace {
@@ -65,7 +66,9 @@ class Verifier {
     if (LayoutOf(*object) == Layout::kNode) {
       const std::uint32_t left = HeightOf(object[kNodeLeft]);
       const std::uint32_t right = HeightOf(object[kNodeRight]);
-      return length == 1 + std::max(left, right) && left - right + 1 <= 2;
+      // New keys can raise a tree a little above the highest that `avl-make-node` gives.
+      return length == 1 + std::max(left, right) && left - right + 1 <= 2 &&
+             length <= 2 * tree::kMaxHeight;
     }
     return LayoutOf(*object) == Layout::kClosure && length > 0 && KindOf(object[1]) == Kind::kInt &&
            object[1] >> 1 < contents().function_count &&

@@ -139,30 +139,43 @@ class Evaluator::Machinery final : private Host {
   // Turns a closure and its arguments into the inputs of its function. Null stands for an error.
   const Lambda* Arrange(const Expr& call, Value* closure) {
     const Heap& heap = context_.heap;
-    if (call.op == Op::kApply && !Spread(*--context_.sp)) return nullptr;
     if (!closure->Is(Kind::kFunction)) return nullptr;
     const Lambda& callee = LambdaOf(*closure);
-    Value* const rest = closure + 1 + callee.arity();
-    if (callee.has_rest ? context_.sp < rest || !Give(rest, context_.GiveList(rest))
-                        : context_.sp != rest)
-      return nullptr;
+    if (!(call.op == Op::kApply ? Spread(callee) : GatherRest(callee, closure + 1))) return nullptr;
     if (!HasRoom(callee.captures.size())) return nullptr;
+    context_.Spend(Context::kBytesPerStep * callee.captures.size());
     for (const Word field : std::span(heap.Object(*closure) + 2, callee.captures.size()))
       *context_.sp++ = heap.Unpack(field);
     context_.sp = std::copy(closure + 1, context_.sp, closure);
     return &callee;
   }
 
-  bool Spread(Value list) {
-    for (; list.Is(Kind::kPair) && HasRoom(1) && --context_.fuel >= 0;
-         list = context_.heap.Unpack(context_.heap.Object(list)[1])) {
-      *context_.sp++ = context_.heap.Unpack(*context_.heap.Object(list));
+  bool GatherRest(const Lambda& callee, Value* arguments) {
+    Value* const rest = arguments + callee.arity();
+    if (!callee.has_rest) return context_.sp == rest;
+    return context_.sp >= rest && Give(rest, context_.GiveList(rest));
+  }
+
+  // Replaces the list on top of the stack by the parameters of `callee`. As in the VM, a rest
+  // parameter shares the list's tail, which `eq?` can tell from a copy.
+  bool Spread(const Lambda& callee) {
+    const Heap& heap = context_.heap;
+    Value list = *--context_.sp;
+    if (!HasRoom(callee.parameters.size())) return false;
+    for (std::size_t i = 0; i < callee.arity(); ++i) {
+      if (!list.Is(Kind::kPair)) return false;
+      *context_.sp++ = heap.Unpack(heap.Object(list)[0]);
+      list = heap.Unpack(heap.Object(list)[1]);
+    }
+    context_.Spend(Context::kBytesPerStep * callee.arity());
+    if (callee.has_rest) {
+      *context_.sp++ = list;
+      while (list.Is(Kind::kPair) && --context_.fuel >= 0) list = heap.Unpack(heap.Object(list)[1]);
     }
     return list == Value::Nil();
   }
 
   bool Operate(const Expr& expr, Frame& frame, Value* arguments) {
-    const Heap& heap = context_.heap;
     const std::span<Value> values = context_.From(arguments);
     const auto truth = [&](bool holds) { return Give(arguments, Value::Bool(holds)); };
     const bool are_integers =
@@ -185,9 +198,13 @@ class Evaluator::Machinery final : private Host {
       case ExprKind::kIsKind:
         return truth(values[0].Is(static_cast<Kind>(expr.number)));
       case ExprKind::kSame:
-        return truth(values[0] == values[1] ||
-                     (values[0].kind() == values[1].kind() && HasContent(values[0]) &&
-                      HaveSameContent(heap, values[0], values[1])));
+        if (values[0] == values[1]) return truth(true);
+        if (values[0].kind() != values[1].kind() || !HasContent(values[0])) return truth(false);
+        if (HaveSameContent(context_, values[0], values[1])) return truth(true);
+        // They may have captured two copies of a function that is one constant at run time.
+        if (values[0].Is(Kind::kFunction) && &LambdaOf(values[0]) == &LambdaOf(values[1]))
+          return false;
+        return truth(false);
       case ExprKind::kCompare:
         return are_integers && truth(Holds(expr.op, values[0].number(), values[1].number()));
       case ExprKind::kArithmetic:

@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::size_t kStreamCount = 8;
 constexpr std::int32_t kStepsPerSlice = 1000;
+// More than one builtin can cost in the largest guest, output apart. Its cost in bytes fits 32
+// bits.
+constexpr std::uint32_t kMostOverdraft = 200000000;
 constexpr std::uint32_t kMostBytes = 16 << 20;
 
 enum LoadArgument : std::uint8_t { kGranted, kImage, kGrant, kHeap, kStack, kSteps, kOutput };
@@ -128,13 +131,15 @@ void Guest::LoadImage(Bytes image, Bytes grant, std::span<Builtin> table) {
   }
 }
 
-// A slice that ends early costs as much as a whole one.
+// A slice that ends early costs as much as a whole one, and one that is overdrawn costs more.
 Error Guest::Step(bool may_run) {
   if (may_run && ending_.empty()) {
     awaited_ = 0;
     const State state = machine_.Run(std::min(steps_left_, kStepsPerSlice));
-    steps_left_ -= kStepsPerSlice;
-    outer_.fuel -= outer_.fuel < 0 ? 0 : kStepsPerSlice;
+    const std::uint32_t overdraft = ~std::min<std::int32_t>(machine_.fuel_left(), -1);
+    const std::uint32_t steps = kStepsPerSlice + std::min(overdraft, kMostOverdraft);
+    steps_left_ -= static_cast<std::int32_t>(steps);
+    outer_.Spend(Context::kBytesPerStep * steps);
     if (steps_left_ <= 0) ending_ = "out-of-steps";
     if (state != State::kPaused)
       ending_ = state == State::kFinished ? "finished" : Explain(machine_.error()).name;
@@ -208,6 +213,8 @@ Error OpenGuest(Context& context, Stream& stream, Arguments arguments) {
                       Layout::Slots(arguments[kHeap].low())};
   void* const memory = drivers::TakeGuestMemory(sizeof(Guest) + layout.total() * sizeof(Value));
   if (memory == nullptr) return Error::kBusy;
+  // Verifying takes about a step for each byte.
+  context.Spend(Context::kBytesPerStep * context.heap.Text(arguments[kImage]).size());
   Streams::Kept(context, stream) = arguments[kGranted];
   stream.Begin(new (memory) Guest(context, stream, arguments, layout));
   return Error::kNone;

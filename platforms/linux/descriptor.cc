@@ -38,8 +38,9 @@ Error FromErrno(int number) {
   }
 }
 
-std::optional<std::string> CString(const Context& context, Value string) {
+std::optional<std::string> CString(Context& context, Value string) {
   const Bytes bytes = context.heap.Text(string);
+  context.Spend(Context::kBytesPerStep + bytes.size());
   std::string text(bytes.begin(), bytes.end());
   return text.find('\0') == std::string::npos ? std::optional(text) : std::nullopt;
 }

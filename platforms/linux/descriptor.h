@@ -11,7 +11,7 @@ namespace hh::descriptor {
 
 Error FromErrno(int number);
 // Nothing if it holds a zero byte, which would cut it short.
-std::optional<std::string> CString(const Context& context, Value string);
+std::optional<std::string> CString(Context& context, Value string);
 
 Error Read(Context& context, Stream& stream, std::span<std::uint8_t>& room);
 Error Write(Context& context, Stream& stream, Bytes& bytes);

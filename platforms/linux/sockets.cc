@@ -23,7 +23,7 @@ union Address {
   sockaddr any;
 };
 
-std::optional<Address> AddressIn(const Context& context, Arguments arguments) {
+std::optional<Address> AddressIn(Context& context, Arguments arguments) {
   std::string host = CString(context, arguments[0]).value_or("");
   if (host == "localhost") host = "127.0.0.1";
   if (arguments[1].low() > 0xFFFF) return std::nullopt;

@@ -25,6 +25,8 @@ using descriptor::CString;
 
 // The kernel may write this much to the argument of an ioctl, whatever the string's length.
 constexpr std::size_t kLargestArgument = 1 << 14;
+// A system call takes about as long as going over this many bytes.
+constexpr std::size_t kSystemCallCost = 256;
 
 // These belong to the process, as the descriptors do.
 int last_errno = 0;
@@ -40,6 +42,7 @@ bool Succeeded(std::int64_t result) {
 }
 
 Error GiveResult(Context& context, std::int64_t result) {
+  context.Spend(kSystemCallCost);
   Succeeded(result);
   return context.Give(Value::Int(static_cast<std::int32_t>(result)));
 }
@@ -63,6 +66,7 @@ Error Receive(Context& context, Value most, ssize_t& count, auto fill) {
   std::uint8_t* bytes = context.GiveString(most.low());
   if (bytes == nullptr) return Error::kOutOfMemory;
   FlushOutput();
+  context.Spend(kSystemCallCost);
   count = fill(bytes, most.low());
   context.heap.Shorten(context.result,
                        Succeeded(count) ? std::min<std::size_t>(count, most.low()) : 0);
@@ -111,6 +115,7 @@ Error Control(Context& context, Value argument, bool gives_copy, auto call) {
   const Bytes given = context.heap.Text(argument);
   std::vector<std::uint8_t> copy(given.begin(), given.end());
   copy.resize(std::max(given.size(), kLargestArgument));
+  context.Spend(copy.size());
   const Error error = GiveResult(context, call(copy.data()));
   return gives_copy ? GivePair(context, context.result, Bytes(copy).first(given.size())) : error;
 }
@@ -129,6 +134,7 @@ Error IsIn(const fd_set& set, Context& context, Value descriptor) {
 }  // namespace
 
 Error GetTime(Context& context, Arguments arguments) {
+  context.Spend(kSystemCallCost);
   timeval now{};
   gettimeofday(&now, nullptr);
   *context.sp++ = Value::Bits(now.tv_sec);
@@ -172,6 +178,7 @@ Error Exec(Context& context, Arguments arguments) {
 }
 
 Error Wait(Context& context, Arguments /*arguments*/) {
+  context.Spend(kSystemCallCost);
   const pid_t child = waitpid(-1, nullptr, WNOHANG);
   return context.Give(Value::Bool(Succeeded(child) && child > 0));
 }
@@ -195,6 +202,7 @@ Error Read(Context& context, Arguments arguments) {
 
 Error Write(Context& context, Arguments arguments) {
   const Bytes bytes = context.heap.Text(arguments[1]);
+  context.Spend(bytes.size());
   FlushOutput();
   return GiveResult(context, write(arguments[0].number(), bytes.data(), bytes.size()));
 }
@@ -235,6 +243,7 @@ Error ListDirectory(Context& context, Arguments arguments) {
   std::vector<std::string> names;
   while (const dirent64* entry = readdir64(folder)) names.emplace_back(entry->d_name);
   closedir(folder);
+  context.Spend(kSystemCallCost * names.size());
   std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
   std::sort(names.rbegin(), names.rend());
 
@@ -301,6 +310,7 @@ Error Socket(Context& context, Arguments arguments) {
 
 Error SetOption(Context& context, Arguments arguments) {
   const Bytes value = context.heap.Text(arguments[3]);
+  context.Spend(value.size());
   return GiveResult(context, setsockopt(arguments[0].number(), arguments[1].number(),
                                         arguments[2].number(), value.data(), value.size()));
 }
@@ -322,6 +332,7 @@ Error Listen(Context& context, Arguments arguments) {
 }
 
 Error Accept(Context& context, Arguments arguments) {
+  context.Spend(kSystemCallCost);
   Address peer;
   FlushOutput();
   const int socket = accept(arguments[0].number(), peer.get(), &peer.size);
@@ -333,6 +344,7 @@ Error Accept(Context& context, Arguments arguments) {
 
 Error SendTo(Context& context, Arguments arguments) {
   const Bytes bytes = context.heap.Text(arguments[1]);
+  context.Spend(bytes.size());
   return WithAddress(context, arguments[3], [&](const sockaddr* address, socklen_t size) {
     return sendto(arguments[0].number(), bytes.data(), bytes.size(), arguments[2].number(), address,
                   size);
@@ -352,6 +364,7 @@ Error ReceiveFrom(Context& context, Arguments arguments) {
 }
 
 Error GetAttributes(Context& context, Arguments arguments) {
+  context.Spend(kSystemCallCost);
   termios settings{};
   if (!Succeeded(tcgetattr(arguments[0].number(), &settings))) return context.Give(Value::Nil());
   return context.GiveCopy(BytesOf(&settings, sizeof(settings)));

@@ -46,7 +46,8 @@ SHAPES = {
             "(reverse {list})",
         ),
         *("(filter {function} {list})", "(sort {list} <)", "(head (append {list} {list}) 6)"),
-        "(split-bytes {text})",
+        *("(split-bytes {text})", "(apply list {list})", "(apply rest-of (cons {int} {list}))"),
+        *("(rest-of {int} {int})", "(nth-cdr {list} 1)", "(append nil {list})"),
     ],
     TEXT: [
         *("(substr (strcat {text} {text}) 1 9)", "(itoa {int} 16)", "(itob {int} 2)"),
@@ -68,6 +69,21 @@ TRUTHS = [
     *("(< {int} {int} {int})", "(and {truth} {truth})", "(or {truth} {truth})", "(not {truth})"),
     *("{int}", "{list}", "(nil? {list})", "(eq? {text} {text})", "(equal? {list} {list})"),
     *("(int? {any})", "(cons? {any})", "(fn? {any})"),
+    *("(keeps? {keeper} {list})", "(twice-same? {keeper} {list})", "(holds? {any})"),
+]
+# Each gives its list back, or a copy, and `eq?` must tell which at every level of optimisation.
+KEEPERS = [
+    *("(fn (l) (apply list l))", "(fn (l) (apply rest-of (cons 0 l)))", "reverse", "(fn (l) l)"),
+    *("(fn (l) (append nil l))", "(fn (l) (append l nil))", "(fn (l) (car (rest-of 0 l)))"),
+    *("(fn (l) (and l (cons (car l) (cdr l))))", "(fn (l) (and l (tuple-with l 0 (car l))))"),
+    *("(fn (l) (dict-get (dict-set nil 'k l) 'k))", "(fn (l) (rest-of 0 1 2))"),
+]
+PRELUDE = [
+    *("(def (read-late) last-set)", "(def-syntax late (read-late))"),
+    "(def (rest-of first ... rest) rest)",
+    "(def (keeps? f l) (eq? l (f l)))",
+    "(def (twice-same? f l) (eq? (f l) (f l)))",
+    "(def (holds? x) (def (get) x) (eq? get get))",
 ]
 FAULTS = [
     "{any}",
@@ -104,6 +120,8 @@ class Program:
             if kind == "new":
                 scope = [*scope, (self.name("x"), INT)]
                 piece = scope[-1][0]
+            elif kind == "keeper":
+                piece = self.dice.choice(KEEPERS)
             elif kind in ("key", "truth"):
                 choices = KEYS if kind == "key" else TRUTHS if depth > 0 else ["{int}"]
                 piece = self.fill(self.dice.choice(choices), same, scope, depth - 1)
@@ -170,7 +188,7 @@ class Program:
         return f"(def ({name} {' '.join(names)}) {body})"
 
     def text(self):
-        forms, scope = ["(def (read-late) last-set)", "(def-syntax late (read-late))"], []
+        forms, scope = list(PRELUDE), []
         for _ in range(self.dice.randint(5, 14)):
             roll = self.dice.random()
             if roll < 0.35:
@@ -180,6 +198,8 @@ class Program:
             elif roll < 0.6 and scope:
                 name, kind = self.dice.choice(scope)
                 forms.append(f"(set {name} {self.expression(kind, scope, 2)})")
+            elif roll < 0.7:
+                forms.append(self.fill("(pr {truth} {truth})", INT, scope, 2))
             else:
                 forms.append(self.fill("(pr {shown} {int})", INT, scope, 5))
         forms.append("(set last-set 1)")

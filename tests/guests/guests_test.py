@@ -70,6 +70,17 @@ def test_a_guest_uses_the_streams_and_builtins_that_it_is_granted(run, board):
     assert run(board, host, guest=guest) == "not-found finished 4 not-granted"
 
 
+def test_a_guest_pays_for_all_the_work_of_a_builtin(run):
+    """Each turn of the loop compares 64 KiB, which is 4,096 steps."""
+    guest = """(def (twice s n) (if n (twice (strcat s s) (- n 1)) s))
+               (def (loop a b) (if (eq? a b) (print ".")) (loop a b))
+               (set seed (itoa (& (clock) 1) 2))
+               (loop (twice seed 16) (twice seed 16))"""
+    host = """(set quotas (dict-create (cons 'heap 400000) (cons 'steps 100000)))
+              (print (guest-run (guest-load guest '(basics print) nil quotas)))"""
+    assert re.fullmatch(r"\.{15,24}out-of-steps", run("sanitized", host, guest=guest))
+
+
 @pytest.mark.parametrize("board", EVERYWHERE)
 def test_a_guest_that_loops_hoards_floods_or_fails_does_not_disturb_its_host(run, board):
     guests = {

@@ -8,6 +8,8 @@ package(
 hh_extension(
     name = "core",
     srcs = [
+        "search.cc",
+        "search.h",
         "strings.cc",
         "system.cc",
         "trees.cc",

@@ -33,6 +33,7 @@ Error WriteStream(Context& context, Arguments arguments) {
   if (arguments[2].low() > size) return Error::kOutOfRange;
   bytes = bytes.subspan(arguments[2].low());
   const Error error = bytes.empty() ? Error::kNone : stream->kind->write(context, *stream, bytes);
+  context.Spend(size - arguments[2].low() - bytes.size());
   if (error == Error::kNotReady) return context.Give(Value::Nil());
   context.result = Value::Bits(size - bytes.size());
   return error;

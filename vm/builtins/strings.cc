@@ -1,13 +1,12 @@
 #include <algorithm>
 
 #include "vm/builtins/core.h"
+#include "vm/builtins/search.h"
 #include "vm/context.h"
 #include "vm/printer.h"
 
 namespace hh::builtins {
 namespace {
-
-constexpr std::int32_t kAbsent = -1;
 
 // A loop and not memcpy: most strings are a few bytes long.
 std::uint8_t* Append(std::uint8_t* to, Bytes bytes) {
@@ -32,21 +31,6 @@ std::size_t Lengthen(std::size_t length, Bytes more) {
 std::size_t Place(std::uint8_t* bytes, std::size_t at, Bytes part) {
   if (bytes != nullptr) Append(bytes + at, part);
   return Lengthen(at, part);
-}
-
-bool OccursAt(Bytes text, std::size_t start, Bytes pattern) {
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (text[start + i] != pattern[i]) return false;
-  }
-  return true;
-}
-
-std::int32_t LastOccurrence(Context& context, Bytes text, Bytes pattern) {
-  if (pattern.size() > text.size()) return kAbsent;
-  auto start = static_cast<std::int32_t>(text.size() - pattern.size());
-  while (start >= 0 && !OccursAt(text, start, pattern)) --start;
-  context.Spend(text.size() - start);
-  return start;
 }
 
 bool IsBase(Value base) { return base.number() >= 2 && base.number() <= 36; }
@@ -88,15 +72,17 @@ Error Join(Context& context, Arguments arguments) {
   // The first pass measures, and the second fills.
   for (std::uint8_t* bytes = nullptr;;) {
     std::size_t length = 0;
-    Value list = arguments[0];
-    while (list.Is(Kind::kPair)) {
+    const Bytes separator = heap.Text(arguments[1]);
+    Word list = arguments[0].word();
+    while (IsPair(list)) {
       const Word* pair = heap.Object(list);
-      if (KindOf(pair[0]) != Kind::kString) return Error::kWrongType;
+      if ((pair[0] & kKindMask) != static_cast<Word>(Kind::kString)) return Error::kWrongType;
       length = Place(bytes, length, heap.Text(Value::Of(pair[0])));
-      if (pair[1] != kNilWord) length = Place(bytes, length, heap.Text(arguments[1]));
-      list = heap.Unpack(pair[1]);
+      if (pair[1] != kNilWord) length = Place(bytes, length, separator);
+      list = pair[1];
+      context.Spend(Context::kBytesPerStep);
     }
-    if (list != Value::Nil()) return Error::kWrongType;
+    if (list != kNilWord) return Error::kWrongType;
     if (bytes != nullptr) return Error::kNone;
     bytes = context.GiveString(length);
     if (bytes == nullptr) return Error::kOutOfMemory;
@@ -104,8 +90,7 @@ Error Join(Context& context, Arguments arguments) {
 }
 
 Error CompareStrings(Context& context, Arguments arguments) {
-  context.Spend(context.heap.Text(arguments[0]).size());
-  return context.Give(Value::Int(hh::CompareStrings(context.heap, arguments[0], arguments[1])));
+  return context.Give(Value::Int(hh::CompareStrings(context, arguments[0], arguments[1])));
 }
 
 Error FirstByte(Context& context, Arguments arguments) {
@@ -119,30 +104,19 @@ Error OneByte(Context& context, Arguments arguments) {
 }
 
 Error FindFirst(Context& context, Arguments arguments) {
-  const Bytes text = context.heap.Text(arguments[0]);
-  const Bytes pattern = context.heap.Text(arguments[1]);
-  context.Spend(text.size());
-  for (std::size_t start = 0; start + pattern.size() <= text.size(); ++start) {
-    if (OccursAt(text, start, pattern)) return context.Give(Value::Bits(start));
-  }
-  return context.Give(Value::Int(kAbsent));
+  return context.Give(Value::Int(Search(context, arguments, kWholeText, Scan::kForward)));
 }
 
 Error FindLast(Context& context, Arguments arguments) {
-  const Heap& heap = context.heap;
-  return context.Give(
-      Value::Int(LastOccurrence(context, heap.Text(arguments[0]), heap.Text(arguments[1]))));
+  return context.Give(Value::Int(Search(context, arguments, kWholeText, Scan::kBackward)));
 }
 
 Error SplitLast(Context& context, Arguments arguments) {
-  const Bytes text = context.heap.Text(arguments[0]);
-  const Bytes separator = context.heap.Text(arguments[1]);
-  const std::int32_t start = LastOccurrence(context, text, separator);
+  const std::int32_t start = Search(context, arguments, kWholeText, Scan::kBackward);
   if (start == kAbsent) return context.Give(Value::Nil());
-  const std::size_t end = start + separator.size();
-  if (GivePart(context, arguments[0], end, text.size() - end) != Error::kNone) {
-    return Error::kOutOfMemory;
-  }
+  const std::size_t end = start + context.heap.Text(arguments[1]).size();
+  const std::size_t after = context.heap.Text(arguments[0]).size() - end;
+  if (GivePart(context, arguments[0], end, after) != Error::kNone) return Error::kOutOfMemory;
   arguments[1] = context.result;
   if (GivePart(context, arguments[0], 0, start) != Error::kNone) return Error::kOutOfMemory;
   arguments[0] = context.result;
@@ -158,13 +132,12 @@ Error Split(Context& context, Arguments arguments) {
   Value& pieces = *context.sp++ = Value::Nil();
   Value& piece = *context.sp++ = Value::Nil();
   for (std::size_t end = heap.Text(arguments[0]).size();;) {
-    const std::int32_t found =
-        LastOccurrence(context, heap.Text(arguments[0]).first(end), heap.Text(arguments[1]));
+    const std::int32_t found = Search(context, arguments, end, Scan::kBackward);
     const std::size_t start = found == kAbsent ? 0 : found + separator_size;
     if (GivePart(context, arguments[0], start, end - start) != Error::kNone) break;
     piece = context.result;
     if (!context.Reserve(2)) break;
-    pieces = Value::Of(heap.Cons(piece.word(), pieces.word()));
+    pieces = Value::Of(Kind::kPair, heap.Cons(piece.word(Kind::kString), pieces.word()));
     if (found == kAbsent) return context.Give(pieces);
     end = found;
   }
@@ -180,15 +153,14 @@ Error ParseInteger(Context& context, Arguments arguments) {
   if (!IsBase(arguments[1])) return Error::kOutOfRange;
   const std::uint32_t base = arguments[1].low();
   const Bytes text = context.heap.Text(arguments[0]);
-  std::size_t at = 0;
-  while (at < text.size() && (text[at] == ' ' || text[at] == '\t' || text[at] == '\n')) ++at;
-  const bool negative = at < text.size() && text[at] == '-';
+  const std::uint8_t* at = text.data();
+  const std::uint8_t* const end = at + text.size();
+  while (at != end && (*at == ' ' || *at == '\t' || *at == '\n')) ++at;
+  const bool negative = at != end && *at == '-';
   if (negative) ++at;
   std::uint32_t number = 0;
-  for (; at < text.size() && DigitValue(text[at]) < base; ++at) {
-    number = number * base + DigitValue(text[at]);
-  }
-  context.Spend(at);
+  for (; at != end && DigitValue(*at) < base; ++at) number = number * base + DigitValue(*at);
+  context.Spend(at - text.data());
   return context.Give(Value::Bits(negative ? 0 - number : number));
 }
 

@@ -42,9 +42,10 @@ Error PrintAll(Context& context, Arguments arguments) {
 // The items of a list, and a line feed.
 Error PrintLine(Context& context, Arguments arguments) {
   const Heap& heap = context.heap;
-  for (Word list = arguments[0].word(); arguments[0].Is(Kind::kPair) && KindOf(list) == Kind::kPair;
-       list = heap.Object(list)[1]) {
-    const Error error = Print(context, *context.host, heap.Unpack(*heap.Object(list)), kAnyDepth);
+  for (Word list = arguments[0].word(); IsPair(list);) {
+    const Word* pair = heap.Object(list);
+    list = pair[1];
+    const Error error = Print(context, *context.host, heap.Unpack(pair[0]), kAnyDepth);
     if (error != Error::kNone) return error;
   }
   return context.host->Write({{'\n'}}) ? context.Give(Value::Nil()) : Error::kOutputFailed;
@@ -59,7 +60,6 @@ Error PrintToString(Context& context, Arguments arguments) {
   if (Print(context, counter, arguments[2], depth) == Error::kStackOverflow) {
     return Error::kStackOverflow;
   }
-  context.Spend(16 * counter.size());
   std::uint8_t* bytes = context.GiveString(counter.size());
   if (bytes == nullptr) return Error::kOutOfMemory;
   BoundedWriter filler(bytes, counter.size());

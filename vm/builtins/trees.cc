@@ -30,7 +30,7 @@ Error NodeRight(Context& context, Arguments arguments) {
 
 Error CompareKeys(Context& context, Arguments arguments) {
   if (!tree::IsKey(arguments[0]) || !tree::IsKey(arguments[1])) return Error::kWrongType;
-  return context.Give(Value::Int(tree::Compare(context.heap, arguments[0], arguments[1])));
+  return context.Give(Value::Int(tree::Compare(context, arguments[0], arguments[1])));
 }
 
 }  // namespace hh::builtins

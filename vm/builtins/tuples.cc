@@ -19,14 +19,14 @@ bool Push(Context& context, Word field) {
 
 Error TupleFromList(Context& context, Arguments arguments) {
   Value* const fields = context.sp;
-  Value list = arguments[0];
-  for (std::uint32_t count = 0; list.Is(Kind::kPair); ++count) {
+  Word list = arguments[0].word();
+  for (std::uint32_t count = 0; IsPair(list); ++count) {
     if (count == kMaxTupleFields) return Error::kOutOfRange;
     const Word* pair = context.heap.Object(list);
     if (!Push(context, pair[0])) return Error::kStackOverflow;
-    list = context.heap.Unpack(pair[1]);
+    list = pair[1];
   }
-  return list == Value::Nil() ? context.GiveTuple(fields) : Error::kWrongType;
+  return list == kNilWord ? context.GiveTuple(fields) : Error::kWrongType;
 }
 
 Error TupleArity(Context& context, Arguments arguments) {
