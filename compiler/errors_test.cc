@@ -32,6 +32,33 @@ TEST(Errors, KeepControlBytesFromTheTerminal) {
   EXPECT_EQ(ErrorIn("(a\x1b[2Jb)").find('\x1b'), std::string::npos);
 }
 
+TEST(Errors, OfNumbersThatRunIntoOtherCharacters) {
+  ExpectErrors({
+      {"(pr (list 07 08 09 10))", "1:14", "'08' is not a number: a leading 0 means octal"},
+      {"(pr 0179)", "1:5", "octal"},
+      {"(pr -09)", "1:5", "octal"},
+      {"(pr '(1.5 2.5))", "1:7", "'1.5' is not a number: there are only integers"},
+      {"'(-1.5)", "1:3", "'-1.5' is not a number: there are only integers"},
+      {"'(-0.5)", "1:3", "only integers"},
+      {"1.", "1:1", "only integers"},
+      {"1e3", "1:1", "no exponents"},
+      {"-1E-3", "1:1", "no exponents"},
+      {"0x", "1:1", "hex digits"},
+      {"0x1G", "1:1", "hex digits"},
+      {"'(12ms)", "1:3", "no unit or suffix"},
+      {"'(-5x)", "1:3", "no unit or suffix"},
+      {"(def (1+ n) n)", "1:7", "a name cannot start with a digit"},
+      {"(pr 1\"a\")", "1:5", "not a number"},
+      {"(pr 1-2)", "1:5", "not a number"},
+      {"1_000", "1:1", "cannot be grouped"},
+      {"1,000", "1:1", "cannot be grouped"},
+      {"1'000", "1:1", "cannot be grouped"},
+      {"0b101", "1:1", "the bases are"},
+      {"(list 'a'b)", "1:7", "the character 'a' runs into 'b'"},
+      {"(list '\\n'1)", "1:7", "runs into '1'"},
+  });
+}
+
 TEST(Errors, OfReading) {
   ExpectErrors({
       {"\n (pr (+ 1 2)", "2:2", "never closed"},

@@ -33,6 +33,42 @@ std::optional<Number> Parse(std::string_view digits, int base) {
   return fits ? std::optional(number) : std::nullopt;
 }
 
+// What may directly follow a number or a character.
+constexpr std::string_view kAfterNumber = " \t\r\n();";
+
+bool IsAllOf(std::string_view text, std::string_view digits) {
+  return !text.empty() && Leading(text, digits).size() == text.size();
+}
+
+bool HasHexPrefix(std::string_view token) {
+  return token.starts_with("0x") || token.starts_with("0X");
+}
+
+bool IsUnsignedNumber(std::string_view token) {
+  if (HasHexPrefix(token)) return IsAllOf(token.substr(2), kHex);
+  return IsAllOf(token, token.starts_with('0') ? kOctal : kDecimal);
+}
+
+// `token` starts with a digit.
+std::string WhyNotANumber(std::string_view token) {
+  if (HasHexPrefix(token)) return "0x must be followed by hex digits and nothing else";
+  const std::string_view digits = Leading(token, kDecimal);
+  const std::string_view after = token.substr(digits.size());
+  if (after.empty()) return "a leading 0 means octal, which has no digit 8 or 9; drop the 0";
+  const char next = after.front();
+  const auto is_followed_by = [&](std::string_view bytes) {
+    return after.size() > 1 && bytes.find(after[1]) != std::string_view::npos;
+  };
+  if (next == '.') return "there are only integers; count in a smaller unit";
+  if ((next == 'e' || next == 'E') && is_followed_by("+-0123456789"))
+    return "there are no exponents; write out the digits";
+  if ((next == '_' || next == ',' || next == '\'') && is_followed_by(kDecimal))
+    return "digits cannot be grouped; leave out the separator";
+  if (digits == "0" && std::string_view("bBoO").find(next) != std::string_view::npos)
+    return "the bases are decimal, hex as in 0x1F, and octal as in 017";
+  return "a number takes no unit or suffix, and a name cannot start with a digit";
+}
+
 class Reader {
  public:
   Reader(const Source& source, Defines& defines, Forms& forms, std::string& warnings)
@@ -113,13 +149,11 @@ class Reader {
     const Position at = here();
     const std::string_view text = rest();
     if (text.size() >= 3 && text[1] != '\'' && text[1] != '\\' && text[2] == '\'') {
-      offset_ += 3;
-      return forms_.Integer(at, static_cast<unsigned char>(text[1]));
+      return ReadCharacter(3, text[1]);
     }
     if (text.size() >= 4 && text[1] == '\\' && text[3] == '\'') {
       if (const std::optional<char> byte = text[2] == '0' ? '\0' : Unescape(text[2])) {
-        offset_ += 4;
-        return forms_.Integer(at, static_cast<unsigned char>(*byte));
+        return ReadCharacter(4, *byte);
       }
     }
     ++offset_;
@@ -127,6 +161,17 @@ class Reader {
       throw CompileError(at, "nothing follows this quote");
     }
     return forms_.List(at, {forms_.Symbol(at, "quote"), NotEllipsis(ReadForm(depth + 1))});
+  }
+
+  const Form* ReadCharacter(std::size_t length, char byte) {
+    const Position at = here();
+    const std::string_view written = rest().substr(1, length - 2);
+    offset_ += length;
+    if (!NumberToken().empty()) {
+      throw CompileError(at, "the character " + Quoted(written) + " runs into " +
+                                 Quoted(NumberToken()) + "; put a space between them");
+    }
+    return forms_.Integer(at, static_cast<unsigned char>(byte));
   }
 
   const Form* ReadString() {
@@ -165,14 +210,24 @@ class Reader {
     throw CompileError(at, "unknown escape " + Quoted(std::string{'\\', letter}));
   }
 
+  std::string_view NumberToken() const {
+    return rest().substr(0, rest().find_first_of(kAfterNumber));
+  }
+
+  void CheckNumber(std::string_view token) const {
+    const std::string_view magnitude = token.substr(token.starts_with('-') ? 1 : 0);
+    if (IsUnsignedNumber(magnitude)) return;
+    throw CompileError(here(), Quoted(token) + " is not a number: " + WhyNotANumber(magnitude));
+  }
+
   const Form* ReadNumber() {
-    if (rest().front() != '0') return ReadDecimal(Leading(rest(), kDecimal));
+    const std::string_view token = NumberToken();
+    CheckNumber(token);
+    if (token.front() != '0') return ReadDecimal(token);
     const Position at = here();
-    const bool is_hex = (rest().starts_with("0x") || rest().starts_with("0X")) &&
-                        !Leading(rest().substr(2), kHex).empty();
-    if (is_hex) offset_ += 2;
-    const std::string_view digits = Leading(rest(), is_hex ? kHex : kOctal);
-    offset_ += digits.size();
+    const bool is_hex = HasHexPrefix(token);
+    const std::string_view digits = token.substr(is_hex ? 2 : 0);
+    offset_ += token.size();
     const auto bits = Parse<std::uint32_t>(digits, is_hex ? 16 : 8);
     if (!bits) throw CompileError(at, "this number has more than 32 bits");
     return forms_.Integer(at, static_cast<std::int32_t>(*bits));
@@ -186,13 +241,13 @@ class Reader {
     return forms_.Integer(at, *number);
   }
 
-  // A symbol, unless all of it is a negative decimal.
+  // A symbol, unless it is a negative decimal. Octal and hex have no sign, so -017 is a symbol.
   const Form* ReadWord() {
     const Position at = here();
     const std::string_view word = rest().substr(0, rest().find_first_of(" \t\r\n()"));
-    if (word.size() > 1 && word[0] == '-' && word[1] != '0' &&
-        Leading(word.substr(1), kDecimal).size() == word.size() - 1) {
-      return ReadDecimal(word);
+    if (word.starts_with('-') && IsAllOf(word.substr(1, 1), kDecimal)) {
+      CheckNumber(NumberToken());
+      if (word[1] != '0') return ReadDecimal(NumberToken());
     }
     if (word[0] == '$' && !source_.is_library()) {
       throw CompileError(at, "a symbol cannot start with '$'");
