@@ -11,6 +11,8 @@ cc_library(
     srcs = [
         "directives.cc",
         "form.cc",
+        "long_forms.cc",
+        "long_forms.h",
         "macro_rule.cc",
         "reader.cc",
         "source.cc",
@@ -31,6 +33,7 @@ cc_library(
         "analysis.cc",
         "assembler.cc",
         "blocking.cc",
+        "capture_budget.h",
         "checks.cc",
         "codegen.cc",
         "constant_pool.cc",

@@ -6,12 +6,28 @@
 #include "compiler/checks.h"
 #include "compiler/expander.h"
 #include "compiler/lifting.h"
+#include "compiler/limits.h"
 #include "compiler/reach.h"
 #include "compiler/reader.h"
 #include "compiler/simulation.h"
 #include "compiler/warnings.h"
 
 namespace hh::compiler {
+namespace {
+
+// One form can become many expressions, as a blocking call in a thread does.
+void CheckGrowth(const Program& program, FormSpan top_level) {
+  std::size_t allowed = kBaseExpressions;
+  for (const Form* form : top_level) {
+    if (!form->at.source->is_library()) allowed += kExpressionsPerForm * form->size;
+  }
+  if (program.exprs.size() <= allowed) return;
+  throw CompileError(top_level.back()->at, "the program grows past its limit of " +
+                                               std::to_string(allowed) +
+                                               " expressions; does a macro repeat too much?");
+}
+
+}  // namespace
 
 Defines TestBuildDefines(const Target& target, Defines given) {
   given.insert(target.defines.begin(), target.defines.end());
@@ -58,6 +74,7 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
   if (options.lists_names) names_ = PublicNames(expanded, program_, vocabulary_);
   Lift(program_);
   threads_ = SplitThreads(program_);
+  CheckGrowth(program_, top_level);
   Optimise(program_, target, options.has_probes ? Passes{} : options.passes);
 }
 

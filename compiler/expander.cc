@@ -27,13 +27,13 @@ class RuleBook {
     }
   }
 
-  const MacroRule* NewestMatch(const Form& form) const {
+  const MacroRule* NewestMatch(const Form& form, MacroWorkspace& workspace) const {
     std::size_t newest = 0;  // One past its index.
     for (const std::string_view name : {ShelfOf(form), kAnySymbol}) {
       const auto shelf = shelves_.find(name);
       if (shelf == shelves_.end()) continue;
       for (auto i = shelf->second.rbegin(); i != shelf->second.rend() && *i >= newest; ++i) {
-        if (rules_[*i].Matches(form)) newest = *i + 1;
+        if (rules_[*i].Matches(form, workspace)) newest = *i + 1;
       }
     }
     return newest == 0 ? nullptr : &rules_[newest - 1];
@@ -62,15 +62,19 @@ class Expander {
  public:
   Expander(const Vocabulary& vocabulary, Forms& forms,
            const std::function<bool(const Source&)>& wants_tests)
-      : vocabulary_(vocabulary),
-        forms_(forms),
-        workspace_{forms, kBaseMacroWork + kMacroWorkPerForm * forms.count()},
-        wants_tests_(wants_tests) {}
+      : vocabulary_(vocabulary), forms_(forms), workspace_{forms, 0}, wants_tests_(wants_tests) {}
 
   Expanded Run(FormSpan program) {
     for (const Form* form : program) own_names_.insert(NameBoundBy(*form));
+    std::size_t work_allowed = kBaseMacroWork;
+    for (const Form* form : program) {
+      if (!form->at.source->is_library()) work_allowed += kMacroWorkPerForm * form->size;
+    }
+    workspace_.work_left = work_allowed;
     for (const Form* form : program) {
       const Source& source = *form->at.source;
+      // The library comes first, and takes nothing from what the program is allowed.
+      if (source.is_library()) workspace_.work_left = work_allowed;
       if (form->StartsWith("$new-names")) {
         has_new_names_ = &source;
         continue;
@@ -138,7 +142,7 @@ class Expander {
     }
     for (std::size_t step = 0; step < kMaxMacroSteps; ++step) {
       if (form->verbatim || form->StartsWith("def-syntax")) return {form};
-      const MacroRule* rule = rules_.NewestMatch(*form);
+      const MacroRule* rule = rules_.NewestMatch(*form, workspace_);
       if (rule == nullptr) return {form};
       FormList results = rule->Rewrite(*form, workspace_);
       if (results.size() > 1) return results;
@@ -183,6 +187,7 @@ class Expander {
     if (form->items.empty() || form->verbatim || form->StartsWith("def-syntax")) {
       return Untouched(form);
     }
+    workspace_.Charge(form->at, 1);
     FormList items{ExpandForm(form->items[0], depth + 1, quoted)};
     const Form& head = *items[0];
     const bool has_heading = head.IsSymbol("def") || head.IsSymbol("fn");

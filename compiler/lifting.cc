@@ -5,18 +5,21 @@
 #include <unordered_set>
 #include <utility>
 
+#include "compiler/capture_budget.h"
+
 namespace hh::compiler {
 namespace {
 
 class Lifting {
  public:
-  explicit Lifting(Program& program) : program_(program) {}
+  explicit Lifting(Program& program) : program_(program), budget_(program) {}
 
   void Run() {
     for (Lambda& lambda : program_.lambdas) Survey(lambda, *lambda.body);
     // Whoever mentions a function needs what that function captures. `found_` grows meanwhile.
     for (std::size_t next = 0; next < found_.size();) {
       const auto [lambda, variable] = found_[next++];
+      budget_.Charge(lambda->at, 1 + users_[lambda].size());
       for (Lambda* user : users_[lambda]) Capture(*user, variable);
     }
     for (Lambda& lambda : program_.lambdas) PassCaptures(lambda, *lambda.body);
@@ -74,6 +77,7 @@ class Lifting {
   }
 
   Program& program_;
+  CaptureBudget budget_;
   std::unordered_map<const Lambda*, std::vector<Lambda*>> users_;
   std::set<std::pair<const Lambda*, const Variable*>> known_;
   std::vector<std::pair<const Lambda*, Variable*>> found_;

@@ -10,9 +10,18 @@ inline constexpr std::size_t kMaxSourceBytes = std::size_t{64} << 20;
 inline constexpr std::size_t kMaxNesting = 1000;
 // Rewrites of one form before it settles.
 inline constexpr std::size_t kMaxMacroSteps = 10000;
-// Work allowed for macros, counted in forms made or visited: a base, and more for each form read.
-inline constexpr std::size_t kBaseMacroWork = 5000000;
-inline constexpr std::size_t kMacroWorkPerForm = 200;
+// Work allowed for the program's macros, counted in forms made or visited: a base, and more for
+// each form of the program. Every later pass takes time in proportion to what macros make.
+inline constexpr std::size_t kBaseMacroWork = 400000;
+inline constexpr std::size_t kMacroWorkPerForm = 50;
+inline constexpr std::size_t kMaxJoinedBytes = 1024;
+// Expressions that the optimiser is given, the library's included: a base, and more for each form.
+inline constexpr std::size_t kBaseExpressions = 300000;
+inline constexpr std::size_t kExpressionsPerForm = 50;
+// Variables handed to local functions, or kept while a thread waits, counted at each place where
+// that happens: a base, and more for each expression of the program.
+inline constexpr std::size_t kBaseCaptures = 200000;
+inline constexpr std::size_t kCapturesPerExpression = 1;
 // Fixed parameters, and arguments to anything but a named function with a rest parameter.
 inline constexpr std::size_t kMaxArguments = 255;
 // Each of: functions, globals and exception tags in an image, and values in one frame.

@@ -49,6 +49,56 @@ TEST(Limits, MacrosRecurseOverLongLists) {
   EXPECT_EQ(Output("(print (let a 0 " + Repeat("a (+ a 1) ", 450) + "a))"), "450");
 }
 
+TEST(Limits, ASmallSourceCannotMakeALargeProgram) {
+  const auto doubled = [](std::string_view leaf, int times) {
+    std::string source = "(def-syntax (m0 ?x) " + std::string(leaf) + ")";
+    for (int i = 1; i <= times; ++i) {
+      const std::string half = "(m" + std::to_string(i - 1) + " ?x)";
+      source.append("(def-syntax (m" + std::to_string(i) + " ?x) (+ ").append(half + half + "))");
+    }
+    return source;
+  };
+  EXPECT_EQ(Output(doubled("?x", 12) + "(print (m12 1))"), "4096");
+  ExpectRefusal(doubled("?x", 18) + "(print (m18 1))", "grows past");
+  ExpectRefusal(doubled("?x", 30) + "(print (m30 1))", "grows past");
+  ExpectRefusal(doubled("(< " + Repeat("?x ", 100) + ")", 10) + "(print (m10 1))", "expressions;");
+  ExpectRefusal(doubled("(g)", 10) + "(def (f x) " + Repeat("(set v# (+ x #))", 500) +
+                    "(def (g) (list " + Repeat("v# ", 500) + ")) (m10 1)) (f 1)",
+                "too many variables are captured");
+  ExpectRefusal("(run-threads (do " + Repeat("(set v# (sleep 1))", 1000) + "(list " +
+                    Repeat("v# ", 1000) + ")))",
+                "too many variables are captured");
+}
+
+TEST(Limits, SearchingAtCompileTimeTakesLinearTime) {
+  EXPECT_EQ(Output(R"((def (rep s n) (if n (rep (strcat s s) (- n 1)) s))
+                      (set a (strstr (rep "a" 18) (strcat (rep "a" 17) "b"))) (pr a))"),
+            "-1\n");
+}
+
+TEST(Limits, FlatFormsMayBeVeryLong) {
+  const std::string clauses = Repeat("(= x #) (* 2 #) ", 5000);
+  const std::string calls = "(print (map f '(0 1 2500 4999 5000)))";
+  EXPECT_EQ(Output("(def (f x) (cond " + clauses + "))" + calls), "(0 2 5000 9998 NIL)");
+  EXPECT_EQ(Output("(def (f x) (cond " + clauses + "'other))" + calls), "(0 2 5000 9998 other)");
+  EXPECT_EQ(Output("(print (let a 0 " + Repeat("a (+ a 1) ", 5000) + "a))"), "5000");
+  ExpectRefusal("(let " + Repeat("a 1 ", 5000) + ")", "expected (let NAME");
+  EXPECT_EQ(Output("(def (f x) (or " + Repeat("(= x #) ", 5000) + "))" + calls), "(T T T T NIL)");
+  EXPECT_EQ(Output("(def (f x) (and " + Repeat("(!= x #) ", 5000) + "))" + calls),
+            "(NIL NIL NIL NIL T)");
+}
+
+TEST(Limits, ALongCondKeepsItsOrderAndItsTailCalls) {
+  const std::string misses = Repeat("(= n -1) # ", 200);
+  EXPECT_EQ(Output("(def (f n) (cond (print 0) 1 " + misses + "(print 1) (print 2) (print 3) 4))" +
+                   "(f 0)"),
+            "012");
+  EXPECT_EQ(TestProgram("(def (f n) (cond " + misses + "n (tailcall (f (- n 1))) 'done))" +
+                        "(print (f 1000))")
+                .Run(100),
+            "done");
+}
+
 TEST(Limits, ParametersAndArguments) {
   const std::string define = "(def (f " + Repeat("p# ", kMaxArguments) + ") (- p254 p1))";
   const std::string arguments = Repeat("# ", kMaxArguments);

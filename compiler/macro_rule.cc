@@ -4,10 +4,16 @@
 #include <string>
 #include <unordered_map>
 
+#include "compiler/limits.h"
+#include "compiler/long_forms.h"
+
 namespace hh::compiler {
 namespace {
 
 using Names = std::set<std::string_view>;
+
+constexpr std::size_t kLooksPerForm = 32;
+constexpr std::size_t kLooksPerLookup = 4;
 
 bool IsQuote(const Form& form) { return form.StartsWith("quote") && form.items.size() == 2; }
 
@@ -33,14 +39,20 @@ void CollectUses(const Form& result, bool in_quote, Names& quoted, Names& evalua
   }
 }
 
-bool Match(const Form& pattern, const Form& form) {
+// `work` counts the forms that it looks at.
+bool Match(const Form& pattern, const Form& form, std::size_t& work) {
+  ++work;
   if (IsPatternVariable(pattern)) return true;
   if (pattern.kind != form.kind) return false;
   if (!pattern.IsList()) return pattern.number == form.number && pattern.text == form.text;
   const std::size_t fixed = FixedItems(pattern);
   if (pattern.HasEllipsis() ? form.items.size() < fixed : form.items.size() != fixed) return false;
+  if (pattern.HasEllipsis() && pattern.items.back()->IsSymbol(kManyForms) &&
+      pattern.at.source->is_library() && form.items.size() < kLeastOfMany) {
+    return false;
+  }
   for (std::size_t i = 0; i < fixed; ++i) {
-    if (!Match(*pattern.items[i], *form.items[i])) return false;
+    if (!Match(*pattern.items[i], *form.items[i], work)) return false;
   }
   return true;
 }
@@ -51,6 +63,7 @@ class Expansion {
       : at_(at), name_(name), shown_(shown), workspace_(workspace), forms_(workspace.forms) {}
 
   void Bind(const Form& pattern, const Form& form) {
+    workspace_.ChargeLooks(at_, kLooksPerLookup);
     if (IsPatternVariable(pattern)) bindings_[pattern.text] = &form;
     const std::size_t fixed = FixedItems(pattern);
     for (std::size_t i = 0; i < fixed; ++i) Bind(*pattern.items[i], *form.items[i]);
@@ -74,8 +87,10 @@ class Expansion {
     }
     if (splices) Splice(*result.items.back(), in_quote, items);
     if (result.StartsWith("##")) return Join(items);
+    if (result.StartsWith("$flat-cond")) return Flat(FlatCond, items);
+    if (result.StartsWith("$flat-let")) return Flat(FlatLet, items);
     if (result.at.source->is_library()) return List(std::move(items));
-    workspace_.Charge(at_, 1 + items.size() / 8);
+    workspace_.Charge(at_, 2 + items.size() / 8);
     Position at = at_;
     at.macro = forms_.Add({FormKind::kSymbol, result.at, 0, name_});
     return forms_.List(at, std::move(items));
@@ -87,6 +102,13 @@ class Expansion {
     return forms_.List(at_, std::move(items));
   }
 
+  const Form* Flat(decltype(FlatCond) flatten, FormSpan items) {
+    const std::size_t before = forms_.count();
+    const Form* flat = flatten(forms_, at_, items.subspan(1));
+    workspace_.Charge(at_, forms_.count() - before);
+    return flat;
+  }
+
   const Form* Copy(const Form& form) {
     workspace_.Charge(at_, 1 + form.items.size() / 8);
     Form copy = form;
@@ -96,11 +118,13 @@ class Expansion {
   }
 
   const Form* ValueOf(const Form& variable) {
+    workspace_.ChargeLooks(at_, kLooksPerLookup + variable.text.size() / 16);
     if (const auto bound = bindings_.find(variable.text); bound != bindings_.end()) {
       return bound->second;
     }
     const Form*& value = fresh_[variable.text];
     if (value == nullptr) {
+      workspace_.Charge(at_, 1 + variable.text.size() / 64);
       // No symbol in any source starts with `$` and a digit.
       value = forms_.Symbol(
           at_, "$" + std::to_string(++workspace_.fresh_symbols) + std::string(variable.text));
@@ -132,6 +156,10 @@ class Expansion {
       if (!part->IsSymbol()) throw CompileError(part->at, "## joins only symbols");
       workspace_.Charge(at_, 1 + part->text.size() / 64);
       name += part->text;
+      if (name.size() > kMaxJoinedBytes) {
+        throw CompileError(
+            at_, "a name that ## joins grows past " + std::to_string(kMaxJoinedBytes) + " bytes");
+      }
     }
     return forms_.Symbol(at_, std::move(name));
   }
@@ -154,6 +182,12 @@ void MacroWorkspace::Charge(Position at, std::size_t forms_touched) {
   work_left -= forms_touched;
 }
 
+void MacroWorkspace::ChargeLooks(Position at, std::size_t count) {
+  looks += count;
+  Charge(at, looks / kLooksPerForm);
+  looks %= kLooksPerForm;
+}
+
 bool IsPatternVariable(const Form& form) { return form.IsSymbol() && form.text.starts_with('?'); }
 
 MacroRule::MacroRule(const Form& definition) {
@@ -174,7 +208,12 @@ MacroRule::MacroRule(const Form& definition) {
                         std::inserter(shown_, shown_.end()));
 }
 
-bool MacroRule::Matches(const Form& form) const { return Match(*pattern_, form); }
+bool MacroRule::Matches(const Form& form, MacroWorkspace& workspace) const {
+  std::size_t work = 0;
+  const bool matches = Match(*pattern_, form, work);
+  workspace.ChargeLooks(form.at, work);
+  return matches;
+}
 
 FormList MacroRule::Rewrite(const Form& form, MacroWorkspace& workspace) const {
   const Form& name = pattern_->items.empty() ? *pattern_ : *pattern_->items[0];

@@ -15,10 +15,13 @@ namespace hh::compiler {
 struct MacroWorkspace {
   // Throws once the work allowed is used up.
   void Charge(Position at, std::size_t forms_touched);
+  // For looking at forms, which costs a fraction of making them.
+  void ChargeLooks(Position at, std::size_t count);
 
   Forms& forms;
   std::size_t work_left;
   std::size_t fresh_symbols = 0;
+  std::size_t looks = 0;  // Not charged yet.
 };
 
 bool IsPatternVariable(const Form& form);
@@ -28,7 +31,7 @@ class MacroRule {
   explicit MacroRule(const Form& definition);
 
   const Form& pattern() const { return *pattern_; }
-  bool Matches(const Form& form) const;
+  bool Matches(const Form& form, MacroWorkspace& workspace) const;
   // `form` must match. What comes from the rule takes its position.
   FormList Rewrite(const Form& form, MacroWorkspace& workspace) const;
 

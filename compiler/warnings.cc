@@ -75,8 +75,9 @@ std::string Warnings(Program& program, const Target& target) {
   }
   std::map<std::pair<const Source*, std::uint32_t>, std::string> found;
   const auto warn = [&](Position at, const std::string& message) {
-    if (found.size() < kMostWarnings)
-      found.emplace(std::pair(at.source, at.offset), FormatDiagnostic(at, "warning", message));
+    const std::pair place(at.source, at.offset);
+    if (found.size() < kMostWarnings && !found.contains(place))
+      found.emplace(place, FormatDiagnostic(at, "warning", message));
   };
   for (const Form* name : program.unused_names)
     warn(name->at, Quoted(name->text) + " is never used");

@@ -7,6 +7,8 @@ namespace {
 
 // Forwarding nests expressions, and later passes recurse over them.
 constexpr std::size_t kLargestForwarded = 100;
+// How many expressions are looked at for a variable's use, which keeps the pass linear.
+constexpr std::size_t kReach = 300;
 
 class LocalPropagation {
  public:
@@ -54,10 +56,13 @@ class LocalPropagation {
   }
 
   // Where `expr` reads `variable`, if nothing but trivial expressions is evaluated before that.
-  static Expr** FirstUse(Expr*& expr, const Variable* variable) {
+  static Expr** FirstUse(Expr*& expr, const Variable* variable, std::size_t& reach) {
     if (expr->kind == ExprKind::kLocal) return expr->variable == variable ? &expr : nullptr;
     for (Expr*& item : std::span(expr->items).first(LeadingItems(*expr))) {
-      if (Expr** use = FirstUse(item, variable); use != nullptr || !IsTrivial(item)) return use;
+      if (reach == 0) break;
+      --reach;
+      Expr** use = FirstUse(item, variable, reach);
+      if (use != nullptr || !IsTrivial(item)) return use;
     }
     return nullptr;
   }
@@ -69,7 +74,8 @@ class LocalPropagation {
       Expr* item = sequence->items[i];
       if (IsTrivial(item)) continue;
       const bool may_move = item->kind == ExprKind::kBind && uses_[item->variable] == 1;
-      Expr** use = may_move ? FirstUse(kept.back(), item->variable) : nullptr;
+      std::size_t reach = kReach;
+      Expr** use = may_move ? FirstUse(kept.back(), item->variable, reach) : nullptr;
       if (use != nullptr && Depth(kept.back(), use) < kLargestForwarded) {
         *use = item->items[0];
       } else {
