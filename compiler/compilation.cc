@@ -10,6 +10,7 @@
 #include "compiler/reach.h"
 #include "compiler/reader.h"
 #include "compiler/simulation.h"
+#include "compiler/times.h"
 #include "compiler/warnings.h"
 
 namespace hh::compiler {
@@ -70,6 +71,7 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
   }
   CloseBoxesInHandlers(program_, graph);
   NameFunctions(program_);
+  CheckTimes(program_, target);
   if (options.has_probes) probes_ = AddProbes(program_, target);
   if (options.lists_names) names_ = PublicNames(expanded, program_, vocabulary_);
   Lift(program_);
