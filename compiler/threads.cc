@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/blocking.h"
+#include "compiler/capture_budget.h"
 #include "compiler/walk.h"
 
 namespace hh::compiler {
@@ -13,14 +14,14 @@ namespace {
 
 using Exprs = std::vector<Expr*>;
 
-// The scheduler's tuple for a thread and its place in the queue, with a boxed time.
-constexpr std::size_t kThreadBytes = 36;
+// The scheduler's tuple for a thread and a node of its tree, each with a boxed time.
+constexpr std::size_t kThreadBytes = 56;
 // A closure's header and function, and its place in the list of frames.
 constexpr std::size_t kFrameBytes = 16;
 
 class Splitter {
  public:
-  explicit Splitter(Program& program) : program_(program) {}
+  explicit Splitter(Program& program) : program_(program), budget_(program) {}
 
   std::vector<ThreadState> Run() {
     const ThreadSupport& support = program_.threads;
@@ -143,6 +144,7 @@ class Splitter {
       }
       expr.variable = renamed;
     });
+    budget_.Charge(at, 3 * part->captures.size());  // For the call, the record, and its call.
     return call;
   }
 
@@ -307,6 +309,7 @@ class Splitter {
   }
 
   Program& program_;
+  CaptureBudget budget_;
   std::unordered_map<const Lambda*, Lambda*> twins_;
   std::unordered_set<const Expr*> blocking_;
   Lambda* current_ = nullptr;

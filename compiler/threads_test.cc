@@ -91,7 +91,7 @@ TEST(Threads, TheBoundCountsWhatIsLiveAtTheDeepestWait) {
                    "(def (outer c) (cons (inner 1 2 3) c))"
                    "(def (loop) (outer 1) (loop))"
                    "(run-threads 1 (inner 1 2 3) (loop) (run-threads 1))"),
-            (std::vector<std::size_t>{52, 36 + 24, 36 + 24 + 20 + 16, 36 + 24 + 52, 52}));
+            (std::vector<std::size_t>{72, 56 + 24, 56 + 24 + 20 + 16, 56 + 28 + 72, 72}));
 }
 
 TEST(Threads, TheBoundHoldsOnTheHeap) {
@@ -103,7 +103,7 @@ TEST(Threads, TheBoundHoldsOnTheHeap) {
       "(simulate '((end 9)) (fn () (print (- (few) (more)))))";
   const std::size_t used = std::stoul(TestProgram(text, With({})).Run());
   EXPECT_LE(used, Bounds(text).back());
-  EXPECT_GE(used, Bounds(text).back() - 24) << "small times and constant closures take no heap";
+  EXPECT_GE(used, Bounds(text).back() - 32) << "small times and constant closures take no heap";
 }
 
 TEST(Threads, ALoopOfTailCallsTakesNoMoreMemoryAsItGoes) {

@@ -12,7 +12,7 @@ class Program:
         self.functions = {}
         for number in range(self.random.randint(1, 4)):
             self.functions[f"f{number}"] = self.function(f"f{number}")
-        count = self.random.randint(2, 5)
+        count = self.random.choice([2, 3, 4, 5, 5, 13])
         threads = [("do", *(self.guarded([], 4) for _ in range(3))) for _ in range(count)]
         self.main = ("threads", *threads)
 

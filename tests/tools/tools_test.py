@@ -140,8 +140,8 @@ def test_inspect_reads_any_version_and_refuses_damage(call, tmp_path):
 def test_the_bound_on_each_thread_is_printed(call, tmp_path):
     (tmp_path / "a.hl").write_text("(def (f a) (sleep 1) a)\n(run-threads 1 (f 2))")
     assert call("hhc", "--threads", "a.hl")[0].decode().splitlines() == [
-        "a.hl:2:14: at most 52 bytes while it waits",
-        "a.hl:2:16: at most 56 bytes while it waits",
+        "a.hl:2:14: at most 72 bytes while it waits",
+        "a.hl:2:16: at most 76 bytes while it waits",
     ]
 
 
