@@ -1,5 +1,6 @@
 """What a linked firmware puts in a board's memory, less its version stamp."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,12 @@ def without_version(image: bytes) -> bytes:
 
 
 def demangled(names: list[str]) -> list[str]:
-    return subprocess.check_output(["c++filt", "--no-params", *names], text=True).splitlines()
+    """Without parameters or template arguments, which would fill a line."""
+    text = subprocess.check_output(["c++filt", "--no-params", *names], text=True)
+    count = 1
+    while count:
+        text, count = re.subn(r"<[^<>\n]*>|\(anonymous namespace\)::|\([^()\n]*\)", "", text)
+    return text.splitlines()
 
 
 def _flat_image(path: Path, origin: int, zeroed: list[tuple[int, int]]) -> bytes:
