@@ -8,6 +8,8 @@ namespace hh {
 namespace {
 
 constexpr std::uint32_t kLevelsPerDepth = 5;
+// What each write costs besides its bytes.
+constexpr std::size_t kBytesPerPiece = 8;
 // Deeper than any stack nests, and longer than any heap's list, when counted in levels.
 constexpr std::int32_t kMaxDepth = 1 << 24;
 
@@ -26,12 +28,13 @@ class Printer {
       Begin(value, 0);
     }
     while (count_ > 0 && error_ == Error::kNone) Continue(open_[--count_]);
+    context_.Spend(work_);
     return error_;
   }
 
  private:
   void Put(const Bytes& bytes) {
-    context_.Spend(Context::kBytesPerStep + bytes.size());
+    work_ += kBytesPerPiece + bytes.size();
     if (error_ == Error::kNone && !writer_.Write(bytes)) error_ = Error::kOutputFailed;
   }
   [[gnu::noinline]] void Put(const char* text) {
@@ -137,6 +140,7 @@ class Printer {
   Writer& writer_;
   std::span<Value> open_;  // The objects begun and not finished.
   std::size_t count_ = 0;
+  std::size_t work_ = 0;  // In bytes.
   std::uint32_t limit_;
   Error error_ = Error::kNone;
 };

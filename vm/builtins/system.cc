@@ -45,6 +45,7 @@ Error PrintLine(Context& context, Arguments arguments) {
   for (Word list = arguments[0].word(); IsPair(list);) {
     const Word* pair = heap.Object(list);
     list = pair[1];
+    context.Spend(Context::kBytesPerStep);
     const Error error = Print(context, *context.host, heap.Unpack(pair[0]), kAnyDepth);
     if (error != Error::kNone) return error;
   }
