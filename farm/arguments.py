@@ -131,6 +131,30 @@ def _add_release(commands: Commands) -> None:
         step.add_argument("version", metavar="VERSION", help="with no letter, all its letters")
 
 
+def _add_campaign(commands: Commands) -> None:
+    campaign = add_command(
+        commands,
+        "test-verdicts",
+        "test:verdicts",
+        "plant faults in a copy, and see that the farm finds each",
+        setup.TEST_PACKAGES,
+    )
+    campaign.add_argument("--seed", type=int, metavar="N", default=1)
+    for option, where, count in (
+        ("--lisp", "test files", 228),
+        ("--library", "the library", 40),
+        ("--cc", "C and C++ suites", 32),
+        ("--drivers", "a board's drivers", 21),
+    ):
+        campaign.add_argument(
+            option,
+            type=within(int, 0, 1000),
+            metavar="N",
+            default=count,
+            help=f"faults in {where} (default: %(default)s)",
+        )
+
+
 def _parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="./hh",
@@ -155,6 +179,7 @@ def _parser() -> argparse.ArgumentParser:
         "run the farm on a worker and through a shared cache",
         setup.REMOTE_PACKAGES,
     )
+    _add_campaign(commands)
     add_command(commands, "build", "build:build", "build hhc, hhi and all firmware")
 
     add_program_commands(commands)

@@ -1,5 +1,6 @@
 """`./hh test`: every check of the project. One that fails does not stop the others."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -9,12 +10,14 @@ from functools import partial
 
 from rich.text import Text
 
-from farm import matrix_report
-from farm.bazel import BUILD_FAILED, TESTS_FAILED, board_jobs
+from farm import matrix_report, report
+from farm.bazel import BUILD_FAILED, TESTS_FAILED
 from farm.gate import check
 from farm.lint import linters
 from farm.matrix import latest, run_matrix
 from farm.rendering import marked, print_table
+from farm.skips import fail_cases_that_never_run
+from farm.suites import list_tests, run_tests
 from farm.workspace import Workspace, say
 from hil.children import tied
 from hil.errors import ReportedError
@@ -32,6 +35,13 @@ def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
     return ExitStatus.UNTESTED if status else ExitStatus.ALL_WELL
 
 
+def _suites(workspace: Workspace) -> ExitStatus:
+    found = run_tests(workspace.bazel, list_tests(workspace), [])
+    results = fail_cases_that_never_run(workspace, found.results)
+    summary = report.Report(workspace.root, results, report.sizes_of(found.firmware))
+    return summary.publish(workspace.reports(*report.FILES, name="test"))
+
+
 def _matrix(workspace: Workspace) -> ExitStatus:
     matrix = run_matrix(workspace, choose=latest)
     matrix_report.print_matrix(matrix_report.summarise(matrix))
@@ -43,7 +53,7 @@ def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> 
     command = [*prefix, sys.executable, "-m", "pytest", "--durations=5", *options]
     return (
         ExitStatus.FAILED
-        if subprocess.call(tied(command), cwd=workspace.root)
+        if subprocess.call(tied(command, signal.SIGINT), cwd=workspace.root)
         else ExitStatus.ALL_WELL
     )
 
@@ -53,9 +63,7 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
         name: partial(_lint, passes) for name, passes in linters(workspace).items()
     }
     steps["Bazel tests"] = partial(_bazel_tests, workspace, "--test_tag_filters=-farm")
-    steps["suites on the boards"] = partial(
-        _bazel_tests, workspace, *board_jobs(), "--test_tag_filters=farm"
-    )
+    steps["suites on the boards"] = partial(_suites, workspace)
     steps["release gate"] = partial(check, workspace, Namespace(commit=None))
     steps["matrix of the latest releases"] = partial(_matrix, workspace)
     steps["command tests"] = partial(_pytest, workspace, "tests/commands")
@@ -85,3 +93,15 @@ def remote(workspace: Workspace, _: Namespace) -> ExitStatus:
     workspace.bazel.ask("version")  # Nothing can be installed from there.
     apart = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
     return _pytest(workspace, "-s", "tests/remote", prefix=[*apart, "sh"])
+
+
+def verdicts(workspace: Workspace, arguments: Namespace) -> ExitStatus:
+    counts = [arguments.lisp, arguments.library, arguments.cc, arguments.drivers]
+    command = [
+        sys.executable,
+        "-m",
+        "tests.campaign.verdicts",
+        *map(str, [arguments.seed, *counts]),
+    ]
+    has_failed = subprocess.call(tied(command, signal.SIGINT), cwd=workspace.root)
+    return ExitStatus.FAILED if has_failed else ExitStatus.ALL_WELL

@@ -27,11 +27,20 @@ def descendants(pid):
     return children + [it for child in children for it in descendants(child)]
 
 
-def is_qemu(pid):
+def is_running(program, pid):
     try:
-        return Path(f"/proc/{pid}/comm").read_text().startswith("qemu-system")
+        return (
+            f"({program}" in (stat := Path(f"/proc/{pid}/stat").read_text()) and ") Z " not in stat
+        )
     except OSError:
         return False
+
+
+def first_started(program, ancestor, command):
+    while not (found := [pid for pid in descendants(ancestor) if is_running(program, pid)]):
+        assert command.poll() is None, command.communicate()
+        time.sleep(0.2)
+    return found[0]
 
 
 class TestThisCheckout:
@@ -79,7 +88,9 @@ class TestThisCheckout:
 
     def test_a_skip_gives_the_bytes_or_the_missing_builtin(self, report):
         for it in report["results"]:
-            if it["status"] == "skipped" and "lacks the builtin" not in it["reason"]:
+            if it["status"] == "skipped" and not re.search(
+                "lacks the builtin|left out by", it["reason"]
+            ):
                 assert it["bytes_needed"] > it["bytes_available"]
 
     @pytest.mark.parametrize("option", ["--board", "--config", "--suite"])
@@ -98,7 +109,7 @@ def test_a_wrong_library_function_is_red_and_the_rerun_command_shows_it_again(sc
     page = scratch.report("index.html")
     rerun = "./hh farm --board mps2-an385 --config full --suite queue"
     rerun += " --case queue-add-puts-items-at-the-back"
-    assert "is (c b a) but should have been (quote (a b c))" in page
+    assert "is (c b a) but should have been (a b c)" in page
     assert "(fail-unless-equal ($items-of ($queue-of &#39;(a b c)))" in page
     assert rerun in page
     scratch.hh(*rerun.split()[1:], expect=1)
@@ -124,14 +135,34 @@ def test_a_killed_qemu_is_untested_and_hides_no_other(scratch):
     scratch.add_suite(SPIN, case_seconds=600)
     server = int(scratch.bazel_info("server_pid"))
     farm = scratch.start("farm", *BOARD, "--suite", "mine")
-    while not (emulators := list(filter(is_qemu, descendants(server)))):
-        assert farm.poll() is None, farm.communicate()
-        time.sleep(0.2)
+    emulator = first_started("qemu-system", server, farm)
     time.sleep(1)
-    os.kill(emulators[0], signal.SIGKILL)
+    os.kill(emulator, signal.SIGKILL)
     done = scratch.finish(farm, expect=3)
     assert statuses(scratch) == {"endless": "rig-error", "after": "passed"}
     assert "RIG-ERROR mine/endless" in done.stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("program", ["qemu-system", "hhi"])
+def test_a_killed_command_leaves_nothing_running(scratch, program, number):
+    scratch.add_suite(SPIN + "(spin)", case_seconds=600)
+    if program == "hhi":
+        command = scratch.start("run", "mine/mine.hl")
+        child = first_started(program, command.pid, command)
+    else:
+        server = int(scratch.bazel_info("server_pid"))
+        command = scratch.start("farm", *BOARD, "--suite", "mine")
+        child = first_started(program, server, command)
+    command.send_signal(number)
+    command.wait()
+    deadline = time.monotonic() + 60
+    while is_running(program, child) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    if is_running(program, child):
+        os.kill(child, signal.SIGKILL)
+        pytest.fail(f"{program} outlived the command")
+    scratch.finish(command, expect=3 if number == signal.SIGTERM else -number)
 
 
 def test_a_suite_that_does_not_compile_is_red_after_a_green_run(scratch):

@@ -1,0 +1,67 @@
+"""Faults in the drivers of `mps2-an385`.
+
+Each breaks something that `SUITE` cannot pass without, so its being there is the judge.
+"""
+
+import random
+from dataclasses import dataclass
+
+BOARD = "mps2-an385"
+SUITE = """
+(def-test led (fail-unless-equal (led-set 0 t) nil))
+(def-error-test no-third-led "out of range" (led-set 2 t))
+(def-test uart (fail-unless (do (stream-write (uart-open 1 9600) "hello") t)))
+(def-test time
+  (set start (clock))
+  (sleep 20000)
+  (fail-unless (<= 20000 (- (clock) start) 30000)))
+"""
+
+_BOARD = f"platforms/boards/{BOARD}/board.cc"
+_DEVICES = f"platforms/boards/{BOARD}/devices.cc"
+_UART = "platforms/bare_metal/cmsdk_uart.h"
+_SYSTICK = "platforms/bare_metal/systick.cc"
+_SET_LED = "  if (led > 1) return kNoSuchDevice;"
+_START = "  StartSysTick(kMegahertz);"
+_ACCIDENTS = {
+    "hang": 'for (;;) asm volatile("");',
+    "sleep": 'for (;;) asm volatile("cpsid i; wfi");',
+    "trap": "__builtin_trap();",
+    "bus-fault": "board::Register(0xF0000000) = 1;",
+    "lock-up": 'asm volatile("cpsid f; udf");',
+    "reset": 'board::Register(0xE000ED0C) = 0x05FA0004; for (;;) asm volatile("");',
+}
+
+
+@dataclass(frozen=True)
+class DriverFault:
+    kind: str
+    file: str
+    old: str
+    new: str
+
+
+def _in(place, file, line):
+    return [
+        DriverFault(f"{accident}-in-{place}", file, line, f"{line} {code}")
+        for accident, code in _ACCIDENTS.items()
+    ]
+
+
+FAULTS = [
+    *_in("a-device", _DEVICES, _SET_LED),
+    *_in("start-up", _BOARD, _START),
+    DriverFault("missing-device", _DEVICES, "led > 1", "led < 2"),
+    DriverFault("extra-device", _DEVICES, "led > 1", "led > 2"),
+    DriverFault("wrong-address", _DEVICES, "0x40028000", "0xF0028000"),
+    DriverFault("wrong-console", _BOARD, "0x40004000", "0x40006000"),
+    DriverFault("deaf-console", _UART, "kEnableBothWays = 3", "kEnableBothWays = 1"),
+    DriverFault("seven-bits", _UART, "Register(kData) = byte;", "Register(kData) = byte & 127;"),
+    DriverFault("never-ready", _UART, "kTransmitFull) == 0;", "kTransmitFull) != 0;"),
+    DriverFault("stopped-clock", _BOARD, _START, ""),
+    DriverFault("coarse-clock", _SYSTICK, "  return latest;", "  return latest & ~0xFFFFU;"),
+]
+
+
+def faults(rng: random.Random, count: int) -> list[DriverFault]:
+    return rng.sample(FAULTS, min(count, len(FAULTS)))
