@@ -6,9 +6,10 @@ from dataclasses import replace
 from farm import matrix_report, report
 from farm.library_coverage import library_figure
 from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix
+from farm.orphans import tests_in_no_suite
 from farm.remote import check_worker, remote_options
 from farm.shards import take_shard
-from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, mention_stale_skips
+from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
 from farm.suites import choose_tests, run_tests
 from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError
@@ -58,13 +59,14 @@ def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     found = run_tests(workspace.bazel, tests, arguments.case, arguments.jobs)
     if arguments.accept_skips and accept_skips(workspace, found.results, not arguments.case):
         found = run_tests(workspace.bazel, tests, arguments.case, arguments.jobs)
-    mention_stale_skips(workspace, found.results)
     results = fail_cases_that_never_run(workspace, found.results)
     say("actions: " + (", ".join(f"{n} {how}" for how, n in found.actions.items()) or "none"))
 
     sizes = report.sizes_of(found.firmware)
     summary = report.Report(workspace.root, results, sizes, shard=shard, actions=found.actions)
+    summary.notes += stale_skips(workspace, results)
     if not (arguments.suite or arguments.case or (shard and shard.index > 1)):
+        summary.notes += tests_in_no_suite(workspace)
         _add_matrix(workspace, arguments, summary)
         if not (summary.status or arguments.board or arguments.config or workspace.is_project):
             _add_coverage(workspace, summary)

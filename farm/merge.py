@@ -21,6 +21,7 @@ class _Part:
     results: list[Result]
     firmware: report.Sizes
     problems: list[tuple[ExitStatus, str]]
+    notes: list[str]
     coverage: str
     actions: Counter[str]
     matrix: matrix_report.Summary | None
@@ -40,6 +41,7 @@ def _read(path: Path) -> _Part:
             results_in(it["results"]),
             {(row["board"], row["config"]): row for row in it["firmware"]},
             list(zip(map(ExitStatus, it["problem_statuses"]), it["problems"], strict=True)),
+            it.get("notes", []),
             it["coverage"],
             Counter(it["actions"]),
             json.loads(files["matrix.json"]) if files else None,
@@ -81,6 +83,7 @@ def merge(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     )
     for part in parts.values():
         summary.problems += part.problems
+        summary.notes += part.notes
         summary.matrix = summary.matrix or part.matrix
         summary.coverage = summary.coverage or part.coverage
         for name, content in part.matrix_files.items():

@@ -76,6 +76,8 @@ class Report:
     matrix: matrix_report.Summary | None = None
     problems: list[tuple[ExitStatus, str]] = field(default_factory=list)
     """What went wrong outside any case."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know, though it turns nothing red."""
     command: Sequence[str] = ("./hh", "farm")
     """What runs a case again."""
     night: Night | None = None
@@ -154,6 +156,7 @@ class Report:
             "exit_status": self.status,
             "problems": [message for _, message in self.problems],
             "problem_statuses": [status for status, _ in self.problems],
+            "notes": self.notes,
             "has_matrix": bool(self.matrix),
             "coverage": self.coverage,
             "firmware": list(self.firmware.values()),
@@ -207,6 +210,8 @@ class Report:
             matrix_report.print_matrix(self.matrix)
         if self.night:
             self.night.print()
+        for note in self.notes:
+            print(printable(f"note: {note}"))
         for _, message in self.problems:
             print(printable(message))
         part = f", in {self.shard} only" if self.shard else ""

@@ -47,10 +47,11 @@ def accept_skips(workspace: Workspace, results: Sequence[Result], has_every_case
     return new != old
 
 
-def mention_stale_skips(workspace: Workspace, results: Sequence[Result]) -> None:
+def stale_skips(workspace: Workspace, results: Sequence[Result]) -> Iterator[str]:
+    """A note, if cases that are listed have passed."""
     passed = {_name(result) for result in results if result.status is Status.PASSED}
     if count := sum(_name(skip) in passed for skip in listed_skips(workspace)):
-        say(f"{count} cases in {SKIPS_FILE} now fit; ./hh farm --accept-skips removes them")
+        yield f"{count} cases in {SKIPS_FILE} now fit; ./hh farm --accept-skips removes them"
 
 
 def _compiled(workspace: Workspace, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:

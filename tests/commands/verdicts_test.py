@@ -66,7 +66,7 @@ def test_a_case_that_outgrows_a_board_is_red_until_that_is_accepted(project):
     project.hh(*check, expect=1)
 
     project.edit("mine/mine.hl", "20000", "10")
-    assert "now fit" in project.hh("farm", "--suite", "mine", *SMALL, expect=0).stderr
+    assert "now fit" in project.hh("farm", "--suite", "mine", *SMALL, expect=0).stdout
     farm(project, *SMALL, "--accept-skips", expect=0)
     assert listed(project) == ([], lines_before)
 
@@ -108,6 +108,15 @@ def test_a_case_that_needs_what_no_board_of_its_suite_has_is_red(project):
     source = FINE + "(def-test files (fail-unless (unix-close 0)))"
     declare(project, source, mine='boards = ["//platforms/boards/microbit"]')
     assert "lacks the builtin 'unix-close'" in farm(project, expect=1)["files"]["reason"]
+
+
+def test_the_tests_of_a_file_that_no_suite_has_are_named(project):
+    declare(project, FINE, mine="")
+    project.write("mine/forgotten.hl", '(def-test one 1)\r\n(def-output-test two "" 1)')
+    project.hh("farm", "--board", "host", "--config", "minimal", expect=0)
+    assert project.report("report.json")["notes"][0].endswith(
+        "mine/forgotten.hl, so these never run: one, two"
+    )
 
 
 def test_no_planted_fault_is_green_or_blamed_on_the_rig(project):
