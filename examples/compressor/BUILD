@@ -27,3 +27,13 @@ hh_scenario(
     "machines",
     "threads",
 ]]
+
+hh_test(
+    name = "example-compressor-field",
+    srcs = [
+        "model.hl",
+        "machines.hl",
+        "field.hl",
+    ],
+    configs = ["//platforms/configs:full"],
+)
