@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import BinaryIO
 
 from hil import frame
-from hil.board import Board, RigError
+from hil.board import Board, FirmwareHaltError, LinkError, RigError
 from hil.crash import describe_crash
 from hil.firmware import RunTimeError
 from hil.frame import Message
@@ -110,7 +110,11 @@ def attempt(board: Board, image: bytes, terms: Terms) -> Outcome:
     try:
         return running.run(image)
     except RigError as error:
-        explained = RigError("; ".join(filter(None, [board.diagnosis(), str(error)])))
+        message = "; ".join(filter(None, [board.diagnosis(), str(error)]))
+        explained = RigError(message)
+        if isinstance(error, LinkError) and board.is_rig_sound():
+            explained = FirmwareHaltError(message)
+            explained.had_greeted = running.had_greeted
         explained.failure = running.failure
         raise explained from error
 
@@ -135,15 +139,17 @@ class _Attempt:
         self._terms = terms
         self._output = bytearray()
         self.failure = ""
+        self.had_greeted = False
 
     def run(self, image: bytes) -> Outcome:
         self._session = Session(self._board.console(), self._terms.patience, self._terms.log)
         try:
             greeting = self._session.greet()
+            self.had_greeted = True
             self._check_identity(greeting)
             refusal = self._upload(image, greeting)
         except RebootError:
-            raise RigError("the board rebooted before the program had started") from None
+            raise LinkError("the board rebooted before the program had started") from None
         outcome = Outcome(Ending.REBOOTED, greeting.free_bytes)
         with contextlib.suppress(RebootError):
             outcome = self._refused(outcome, refusal) if refusal else self._follow(outcome)

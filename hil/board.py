@@ -17,7 +17,17 @@ class RigError(Exception):
     """How the program had already gone wrong, if it had. A later pass must not hide that."""
 
 
-class ConsoleError(RigError):
+class LinkError(RigError):
+    """The board did not answer as it should. Either the rig or its firmware is at fault."""
+
+
+class FirmwareHaltError(RigError):
+    """A link error on a board whose surroundings are known to be in order."""
+
+    had_greeted = False
+
+
+class ConsoleError(LinkError):
     """The port is gone, or cannot be opened."""
 
 
@@ -42,6 +52,10 @@ class Board(ABC):
     def diagnosis(self) -> str:
         """What the unit's surroundings know about a failure of the link, if anything."""
         return ""
+
+    def is_rig_sound(self) -> bool:
+        """After a failure of the link: whether nothing but the firmware can have caused it."""
+        return False
 
     def __enter__(self) -> Self:
         return self

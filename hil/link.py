@@ -12,7 +12,7 @@ from typing import BinaryIO
 import serial
 
 from hil import frame
-from hil.board import ConsoleError, RigError
+from hil.board import ConsoleError, LinkError, RigError
 from hil.frame import Message
 
 
@@ -83,7 +83,7 @@ class Greeting:
 def fields(layout: str, record: Message) -> tuple[int, ...]:
     """The leading fields of a record. A later revision of the link may add more after them."""
     if len(record.body) < struct.calcsize("<" + layout):
-        raise RigError(f"the board sent record {record.type:#x} with too few bytes")
+        raise LinkError(f"the board sent record {record.type:#x} with too few bytes")
     return struct.unpack_from("<" + layout, record.body)
 
 
@@ -103,7 +103,7 @@ class Session:
         layout = "B3HIIHHIB"
         _revision, *version, seed, free_bytes, window, size, crc, id_size = fields(layout, record)
         if window < frame.OVERHEAD + 12:
-            raise RigError(f"the board's window of {window} bytes cannot hold a request")
+            raise LinkError(f"the board's window of {window} bytes cannot hold a request")
         build_id = record.body[struct.calcsize("<" + layout) :][:id_size]
         window = min(window, frame.MAX_FRAME)
         return Greeting(tuple(version), seed, free_bytes, window, size, crc, build_id)
@@ -114,7 +114,7 @@ class Session:
         if reply.type == Record.STRANGER:
             raise RebootError
         if reply.type == Record.IGNORED:
-            raise RigError(f"the board ignored a {request.name.lower()} request")
+            raise LinkError(f"the board ignored a {request.name.lower()} request")
         return reply
 
     def is_remembered(self, port: serial.Serial, patience: Patience) -> bool:
@@ -154,7 +154,7 @@ class Session:
         heard = "bytes but no frames" if heard_bytes else "no bytes"
         if heard_frames:
             heard = "frames but no reply"
-        raise RigError(f"{heard} from the board for {patience.silence:g} s")
+        raise LinkError(f"{heard} from the board for {patience.silence:g} s")
 
     def _read(self) -> bytes:
         data: bytes = self._port.read(self._port.in_waiting or 1)

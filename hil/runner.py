@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from hil.attempt import SLOT_BYTES, Ending, Memory, Outcome, Terms, attempt, whole_slots
-from hil.board import Board, RigError
+from hil.board import Board, FirmwareHaltError, RigError
 from hil.fit import Reference, measure
 from hil.image import is_intact
 from hil.results import Result, Status
@@ -14,12 +14,18 @@ from hil.suite import Case
 from hil.verdict import objection
 
 MAX_OUTPUT_BYTES = 256 * 1024
-_RIG_ERRORS_BEFORE_GIVING_UP = 3
+_MISHAPS_BEFORE_GIVING_UP = 3
 
 
 def _why_no_skip(case: Case) -> str:
     listing = f"lists only {case.listed_bytes}" if case.listed_bytes else "does not list it"
     return f"{SKIPS_FILE} {listing} (./hh farm --accept-skips would)"
+
+
+def _after_mishap(mishap: str, again: Result) -> Result:
+    status = Status.FLAKY if again.status is Status.PASSED else Status.FAILED
+    reason = f"{mishap}; on a second try: {again.reason or 'passed'}"
+    return replace(again, status=status, reason=reason)
 
 
 @dataclass(frozen=True)
@@ -30,22 +36,43 @@ class SuiteRun:
     terms: Terms
 
     def run(self, cases: Iterable[Case]) -> Iterator[Result]:
-        rig_errors: list[str] = []  # In a row.
+        mishaps = 0  # In a row.
+        last = Status.RIG_ERROR, ""
         for case in cases:
             start = time.monotonic()
-            if len(rig_errors) == _RIG_ERRORS_BEFORE_GIVING_UP and not case.unavailable:
-                result = self._result(case, Status.RIG_ERROR, f"not run, after: {rig_errors[-1]}")
+            if mishaps >= _MISHAPS_BEFORE_GIVING_UP and not case.unavailable:
+                result = self._result(case, last[0], f"not run, after: {last[1]}")
             else:
                 try:
-                    result = self.run_case(case)
+                    result = self._run_twice_if_it_halts(case)
                     if not case.unavailable:
-                        rig_errors.clear()
+                        mishaps = 0
+                except FirmwareHaltError as error:
+                    # Firmware that does not even start will run no other case either.
+                    mishaps += 1 if error.had_greeted else _MISHAPS_BEFORE_GIVING_UP
+                    what = "stopped answering" if error.had_greeted else "did not start"
+                    last = Status.FAILED, f"the firmware {what}, twice: {error}"
+                    result = self._result(case, *last)
                 except RigError as error:
-                    self.board.power_off()
-                    self.reference.board.power_off()
-                    rig_errors.append(str(error))
-                    result = self._result(case, Status.RIG_ERROR, str(error))
+                    mishaps += 1
+                    last = Status.RIG_ERROR, str(error)
+                    result = self._result(case, *last)
             yield replace(result, seconds=round(time.monotonic() - start, 4))
+
+    def _run_twice_if_it_halts(self, case: Case) -> Result:
+        try:
+            return self._run_or_power_off(case)
+        except FirmwareHaltError as error:
+            first = f"the firmware stopped answering: {error}"
+        return _after_mishap(first, self._run_or_power_off(case))
+
+    def _run_or_power_off(self, case: Case) -> Result:
+        try:
+            return self.run_case(case)
+        except RigError:
+            self.board.power_off()
+            self.reference.board.power_off()
+            raise
 
     def _result(self, case: Case, status: Status, reason: str = "") -> Result:
         firmware = self.board.firmware
@@ -99,9 +126,7 @@ class SuiteRun:
         if outcome.ending is not Ending.REBOOTED:
             return self._judge(case, outcome, terms), outcome
         again = self._judge(case, self._attempt(case, terms, "the board rebooted"), terms)
-        status = Status.FLAKY if again.status is Status.PASSED else Status.FAILED
-        reason = f"the board rebooted; on a second try: {again.reason or 'passed'}"
-        return replace(again, status=status, reason=reason), outcome
+        return _after_mishap("the board rebooted", again), outcome
 
     def _attempt(self, case: Case, terms: Terms, earlier_failure: str = "") -> Outcome:
         try:

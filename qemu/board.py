@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import tempfile
 import tty
 from collections.abc import Sequence
+from pathlib import Path
 
 import serial
 
@@ -14,6 +16,9 @@ from hil.children import tied
 from hil.firmware import Firmware
 from hil.link import open_console
 from hil.verdict import show
+
+_FROM_OUTSIDE = {-signal.SIGHUP, -signal.SIGINT, -signal.SIGKILL, -signal.SIGTERM}
+_COULD_NOT_START = {126, 127, 255}
 
 
 def runner_of(firmware: Firmware) -> str:
@@ -101,3 +106,14 @@ class EmulatedBoard(Board):
         complaint = show(self._errors.read())
         name = os.path.basename(self._command[0])
         return f"{name} {fate}" + (f" ({complaint})" if complaint else "")
+
+    def is_rig_sound(self) -> bool:
+        """There is no cable to fail, so it is unless someone has killed or stopped the process."""
+        if self.process is None:
+            return False
+        if (status := self.process.poll()) is None:
+            state = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2][0]
+            return state in "RS"
+        if self.firmware.os == "linux":
+            return status not in _FROM_OUTSIDE | _COULD_NOT_START
+        return "qemu: fatal" in self.diagnosis()  # As when the core locks up.

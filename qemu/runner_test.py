@@ -2,6 +2,7 @@
 
 import os
 import signal
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from elftools.elf.elffile import ELFFile
 
 from hil import frame
 from hil.attempt import Ending, Terms, attempt
-from hil.link import Record
+from hil.link import Patience, Record
 from hil.results import ExitStatus, Status, exit_status
 from hil.skips import Skip
 from qemu.board import EmulatedBoard
@@ -126,6 +127,28 @@ def test_a_killed_emulator_is_a_rig_error_of_its_case_alone(bench_for):
     assert "qemu-system-arm was killed by signal 9" in results["it"].reason
     assert results["fine"].status is Status.PASSED
     assert exit_status(results.values()) is ExitStatus.UNTESTED
+
+
+def test_firmware_that_a_case_ends_has_failed(bench_for):
+    source = '(def-test it (unix-exec "/bin/true" (list "true") nil))' + FINE
+    results = bench_for("host").run(source)
+    assert results["it"].status is Status.FAILED
+    assert "the firmware stopped answering, twice" in results["it"].reason
+    assert results["fine"].status is Status.PASSED
+
+
+def test_firmware_that_never_answers_has_failed_unless_its_emulator_is_stopped(bench_for):
+    bench = bench_for("lm3s6965evb")
+    source, patience = "(def-test it (fail-unless t))" + FINE, Patience(silence=0.5)
+    deaf = bench.folder / "deaf.bin"
+    deaf.write_bytes(struct.pack("<IIH", 0x20001000, 9, 0xE7FE))  # It jumps on the spot.
+    results = bench.run(source, EmulatedBoard(replace(bench.firmware, elf=deaf)), patience=patience)
+    assert [result.status for result in results.values()] == [Status.FAILED] * 2
+    assert "the firmware did not start, twice" in results["it"].reason
+
+    bench.board.console()
+    bench.board.process.send_signal(signal.SIGSTOP)
+    assert bench.run(source, patience=patience)["it"].status is Status.RIG_ERROR
 
 
 def test_the_wrong_firmware_is_a_rig_error(bench_for):
