@@ -45,8 +45,8 @@ void CheckLocalFunctionsAreUsed(const Program& program, const MentionGraph& grap
 
 Checks::Checks(const Program& program, const Vocabulary& vocabulary, const MentionGraph& graph)
     : count_check_(vocabulary.operators().at("$count-check").builtin->number.value_or(-1)),
-      panic_(vocabulary.operators().at("panic").builtin->number.value_or(-1)) {
-  if (const Unit* unit = LibraryFunction(program, "$check-equal")) check_equal_ = unit->lambda;
+      panic_(vocabulary.operators().at("panic").builtin->number.value_or(-1)),
+      check_equal_(LibraryFunction(program, "$check-equal").lambda) {
   checking_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
     bool is_checking = false;
     ForEach(*lambda.body, [&](const Expr& expr) {

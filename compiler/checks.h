@@ -25,7 +25,7 @@ class Checks {
  private:
   std::int32_t count_check_;
   std::int32_t panic_;
-  const Lambda* check_equal_ = nullptr;
+  const Lambda* check_equal_;
   LambdaSet checking_;
 };
 

@@ -81,12 +81,13 @@ std::unordered_map<const Unit*, const Form*> UnitsUsedBy(const Program& program,
   return reached;
 }
 
-const Unit* LibraryFunction(const Program& program, std::string_view name) {
+const Unit& LibraryFunction(const Program& program, std::string_view name) {
   const auto found =
       std::find_if(program.units.begin(), program.units.end(), [&](const Unit& unit) {
         return unit.origin != Origin::kProgram && unit.lambda->name == name;
       });
-  return found == program.units.end() ? nullptr : &*found;
+  if (found == program.units.end()) throw CompileError("the library lacks " + Quoted(name));
+  return *found;
 }
 
 void CheckAllNames(const Program& program, const Vocabulary& vocabulary) {

@@ -22,8 +22,8 @@ class MissingBuiltin : public CompileError {
 std::unordered_map<const Unit*, const Form*> UnitsUsedBy(const Program& program,
                                                          std::vector<const Unit*> roots);
 
-// Null if the library has no such function.
-const Unit* LibraryFunction(const Program& program, std::string_view name);
+// Throws if the library has no such function.
+const Unit& LibraryFunction(const Program& program, std::string_view name);
 
 // Throws for the first unknown name in the program's own files, whether or not an image reaches it.
 void CheckAllNames(const Program& program, const Vocabulary& vocabulary);

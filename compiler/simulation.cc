@@ -15,7 +15,7 @@ using Exprs = std::vector<Expr*>;
 // The units of the images that use the library's function `name`.
 std::vector<Unit*> UnitsOfImagesThatUse(Program& program, const MentionGraph& graph,
                                         std::string_view name) {
-  const Lambda* const wanted = LibraryFunction(program, name)->lambda;
+  const Lambda* const wanted = LibraryFunction(program, name).lambda;
   LambdaSet uses(program.lambdas.size());
   for (std::vector<const Lambda*> pending{wanted}; !pending.empty();) {
     const Lambda* lambda = pending.back();
@@ -50,7 +50,7 @@ std::vector<Unit*> UnitsOfImagesThatUse(Program& program, const MentionGraph& gr
 class LibraryCall {
  public:
   LibraryCall(Program& program, std::string_view name)
-      : program_(program), callee_(*LibraryFunction(program, name)) {}
+      : program_(program), callee_(LibraryFunction(program, name)) {}
 
   Expr* From(Unit& unit, Position at, Exprs arguments = {}) const {
     unit.uses.push_back({&callee_, nullptr});

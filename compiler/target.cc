@@ -41,7 +41,10 @@ std::string Target::Prelude() const {
   constexpr std::string_view kUnix = "unix-";
   std::string text = "(def-syntax $errors (";
   for (const std::string& error : errors) text += " " + error;
-  text += "))\n(def-syntax $grants (";
+  text += "))\n";
+  for (std::size_t number = 0; number < errors.size(); ++number)
+    text += "(def-syntax ($error-number " + errors[number] + ") " + std::to_string(number) + ")\n";
+  text += "(def-syntax $grants (";
   for (const TargetBuiltin& builtin : builtins) text += builtin.number ? " " + builtin.grant : "";
   text += "))\n";
   for (const auto& [name, value] : constants) {

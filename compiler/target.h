@@ -32,7 +32,8 @@ struct Target {
   // `origin` names the description in error messages.
   static Target Parse(std::string_view json, std::string_view origin);
 
-  // Library source that defines the constants, `$errors`, and `$grants`, which has each builtin's.
+  // Library source that defines the constants, `$errors`, `($error-number NAME)`, and `$grants`,
+  // which has each builtin's.
   std::string Prelude() const;
   // Takes away each builtin that none of `words` grants. Throws if one grants nothing here.
   void Restrict(const std::vector<std::string>& words);

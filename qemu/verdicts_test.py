@@ -161,3 +161,14 @@ def test_a_hung_case_has_a_backtrace(bench_for, board):
     result = bench_for(board).run(source, seconds=0.1)["it"]
     assert "still running" in result.reason
     assert result.backtrace == ["t.hl:1 in spin", "t.hl:2 in app", "t.hl:3 in the test it"]
+
+
+def test_a_stream_that_fails_in_the_box_gives_its_cause_and_place(bench_for):
+    source = """(def (open-meter) (uart-open 2 9600))
+(def (app) (stream-write (open-meter) "x"))
+(def-test simulated (fail-unless (simulate '((end 100) (uart 1)) app)))
+(def-test real (app))"""
+    results = bench_for("mps2-an385").run(source)
+    for result in results.values():
+        assert result.reason == "there is no such file, port or device"
+        assert "t.hl:2 in app" in result.backtrace

@@ -31,9 +31,9 @@ hh_scenario(
 hh_test(
     name = "example-compressor-field",
     srcs = [
-        "model.hl",
-        "machines.hl",
         "field.hl",
+        "machines.hl",
+        "model.hl",
     ],
     configs = ["//platforms/configs:full"],
 )

@@ -24,8 +24,8 @@ inline constexpr std::array kGroup{HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION) Dec
 // With the pure builtins, these are what the grant `basics` stands for. None reaches past the
 // guest.
 inline constexpr auto kHarmless = std::to_array<std::string_view>(
-    {"panic", "gc", "available-mem", "hedgehog-version", "$count-check", "$clock", "$sleep",
-     "crypto-hash", "crypto-cipher", "$stream-read", "$stream-write", "$stream-seek",
+    {"panic", "gc", "available-mem", "hedgehog-version", "$count-check", "$throw-stream", "$clock",
+     "$sleep", "crypto-hash", "crypto-cipher", "$stream-read", "$stream-write", "$stream-seek",
      "$stream-ready?", "$stream-close", "$stream-failure", "open-string", "granted-stream"});
 
 }  // namespace hh::guests

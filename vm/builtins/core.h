@@ -52,6 +52,7 @@
   X("hedgehog-version",     "",     InterpreterVersion)   \
   X("$count-check",         "",     CountCheck)           \
   X("$milestone",           "i",    PassMilestone)        \
+  X("$throw-stream",        "i",    ThrowStreamException) \
   X("$clock",               "",     Clock)                \
   X("$sleep",               "i",    Sleep)
 // clang-format on

@@ -96,6 +96,14 @@ Error InterpreterVersion(Context& context, Arguments /*arguments*/) {
 
 Error FailOutOfRange(Context& /*context*/, Arguments /*arguments*/) { return Error::kOutOfRange; }
 
+// For the simulated box, whose streams must fail as real ones do.
+Error ThrowStreamException(Context& /*context*/, Arguments arguments) {
+  constexpr auto kFirst = static_cast<std::uint32_t>(Error::kStreamFailed);
+  const std::uint32_t number = arguments[0].low();
+  return number - kFirst < kErrors.size() - kFirst ? static_cast<Error>(number)
+                                                   : Error::kOutOfRange;
+}
+
 Error CountCheck(Context& context, Arguments /*arguments*/) {
   ++context.checks;
   return context.Give(Value::Nil());
