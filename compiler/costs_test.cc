@@ -9,6 +9,9 @@
 namespace hh::compiler::testing {
 namespace {
 
+// Printing this many bytes costs fuel, and so ends a slice.
+const std::string kGo = R"((print "go, and measure from here"))";
+
 // Its clock moves only while the program sleeps.
 class Meter final : public Host {
  public:
@@ -29,7 +32,7 @@ class Meter final : public Host {
     return goes_on;
   }
 
-  // What the program uses after it has printed `go`.
+  // What the program uses after `kGo`.
   std::int64_t Run() {
     while (!output.starts_with("go") && Step()) continue;
     fuel = 0;
@@ -61,7 +64,7 @@ class Meter final : public Host {
 };
 
 std::int64_t Cost(const std::string& setup, const std::string& work) {
-  return Meter(setup + "(print 'go)" + work).Run();
+  return Meter(setup + kGo + work).Run();
 }
 
 TEST(Costs, EveryBuiltinIsChargedForTheBytesThatItGoesOver) {
@@ -109,7 +112,7 @@ TEST(Costs, EveryBuiltinIsChargedForTheBytesThatItGoesOver) {
 
 TEST(Costs, ASliceEndsAfterAComparisonThatOverdrawsIt) {
   const std::string text = "\"" + std::string(1600, 'a') + "\"";
-  Meter meter("(set a " + text + ") (set b (strcat a \"\")) (print 'go)" +
+  Meter meter("(set a " + text + ") (set b (strcat a \"\"))" + kGo +
               Repeat("(if (eq? a b) nil (print 1))", 50));
   while (meter.output.empty()) meter.Step();
   int slices = 0;
@@ -129,7 +132,7 @@ TEST(Costs, YoungCollectionsGoOnAfterALargeRequest) {
     Meter meter(
         "(def (churn n) (if n (churn (car (cons (- n 1) n)))))"
         "(def (grow s) (grow (strcat s s s s s s s s)))" +
-            request + "(print 'go) (churn 1920)",
+            request + kGo + "(churn 1920)",
         std::size_t{256} << 10, kDefaultYoungBytes);
     while (meter.output.empty()) meter.Step();
     if (collects_while_idle) meter.machine.CollectWhileIdle();
