@@ -155,7 +155,8 @@ class _Events:
             causes = [texts.get(_key(it), "") for it in event.get("children", [])]
             text = "\n".join(dict.fromkeys(filter(None, causes))) or texts[_key(event["id"])]
             if target and text:
-                self.complaints.setdefault(plain(target["label"]), text)
+                # A target's completion comes after its configuration, and says more.
+                self.complaints[plain(target["label"])] = text
         summaries = [it["buildMetrics"]["actionSummary"] for it in events if "buildMetrics" in it]
         self.actions = {
             it["name"]: it.get("count", 0)

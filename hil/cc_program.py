@@ -123,7 +123,7 @@ class ProgramRun:
     @property
     def last_words(self) -> str:
         """What it printed since GoogleTest last did, as a line to add to a reason."""
-        text = _BANNER.split(self._printed)[-1]
+        text = _BANNER.split(self._printed)[-1].partition("qemu: uncaught target signal")[0]
         if self.failures:
             text = text.rpartition(self.failures[-1].partition(": ")[2] or "\0")[2]
         return f"\nit printed: {text.strip()}" if text.strip() else ""

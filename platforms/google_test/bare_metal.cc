@@ -92,6 +92,9 @@ int firmware::Main() {
 
 void firmware::OnFault(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address) {
   if (state == State::kIdle || state == State::kOver) return;
+#ifndef __thumb__
+  pc -= 4;  // ARMv4T gives an address past the instruction, perhaps in the next function.
+#endif
   Report(google_test::Event::kCrashed, {google_test::FaultName(cause, pc)}, pc, return_address);
 }
 

@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <span>
 
 #include "platforms/google_test/events.h"
 #include "platforms/google_test/server.h"
@@ -62,20 +63,38 @@ void WriteEvents(std::string_view bytes) {
   }
 }
 
+void EmitAddress(std::uintptr_t address) { Emit(Event::kAddress, {Decimal(address)}); }
+
+// On ARM and PowerPC, the unwinder does not get past a signal's frame in a static program.
+void EmitBacktrace(const ucontext_t& context) {
+  const auto& registers = context.uc_mcontext;
+#ifdef __arm__
+  EmitAddress(registers.arm_pc);
+  EmitAddress(registers.arm_lr - 4);
+#elif defined(__powerpc__)
+  EmitAddress(registers.regs->nip);
+  EmitAddress(registers.regs->link - 4);
+#else
+  std::array<void*, 20> frames{};
+  const auto end = frames.begin() + backtrace(frames.data(), frames.size());
+  const auto pc = static_cast<std::uintptr_t>(registers.gregs[REG_RIP]);
+  EmitAddress(pc);
+  bool is_past_handler = false;
+  for (void* const frame : std::span(frames.begin(), end)) {
+    if (is_past_handler) EmitAddress(CallSite(frame));
+    is_past_handler |= reinterpret_cast<std::uintptr_t>(frame) == pc;
+  }
+#endif
+}
+
 // The signal's default action is back by now, and ends the process when this returns.
-void OnFatalSignal(int signal, siginfo_t* info, void* /*context*/) {
-  constexpr int kOwnFrames = 2;
+void OnFatalSignal(int signal, siginfo_t* info, void* context) {
   constexpr std::uintptr_t kLargestFrame = 64 << 20;
   const std::uintptr_t depth = stack_top - reinterpret_cast<std::uintptr_t>(info->si_addr);
   if (signal == SIGSEGV && info->si_code > 0 && depth < stack_limit + kLargestFrame) {
     Emit(Event::kCrashed, {"stack overflow"});
   }
-  std::array<void*, 16> frames{};
-  const int count = backtrace(frames.data(), frames.size());
-  for (int i = kOwnFrames; i < count; ++i) {
-    const auto exact = reinterpret_cast<std::uintptr_t>(frames[i]);
-    Emit(Event::kAddress, {Decimal(i == kOwnFrames ? exact : CallSite(frames[i]))});
-  }
+  EmitBacktrace(*static_cast<ucontext_t*>(context));
   raise(signal);
 }
 
