@@ -88,7 +88,7 @@ cc_library(
     visibility = ["//compiler/optimiser:__pkg__"],
     deps = [
         ":syntax",
-        "//vm",
+        "//vm:format",
     ],
 )
 

@@ -9,7 +9,7 @@
 #include "compiler/operator_call.h"
 #include "compiler/scope.h"
 #include "compiler/threads.h"
-#include "vm/context.h"
+#include "vm/milestone.h"
 
 namespace hh::compiler {
 namespace {

@@ -8,7 +8,7 @@
 namespace hh::compiler {
 
 // Unknown names and missing builtins are left as faults of their units. Other errors are thrown.
-// A test build marks the milestones of vm/context.h.
+// A test build marks the milestones of vm/milestone.h.
 void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, bool is_test_build,
              Program& program);
 

@@ -40,6 +40,8 @@ TEST_PACKAGES = [
     "clang-format",
     "clang-tidy",
     "lcov",
+    "libgmock-dev",
+    "libgtest-dev",
     "openocd",
     "openssl",
     "python3-pytest",

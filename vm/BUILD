@@ -21,6 +21,7 @@ cc_library(
         "image.h",
         "image_header.h",
         "instructions.h",
+        "milestone.h",
         "probe.h",
         "value.h",
     ],

@@ -11,6 +11,7 @@
 #include "vm/builtin.h"
 #include "vm/configuration.h"
 #include "vm/heap.h"
+#include "vm/milestone.h"
 
 namespace hh {
 
@@ -21,12 +22,6 @@ class Writer {
 
  protected:
   ~Writer() = default;
-};
-
-// The compiler marks these points in a test's image.
-enum class Milestone : std::uint8_t {
-  kTestBegins,   // The set-up code has run, and the test's own body is next.
-  kPanicBegins,  // What is printed from here on is the message of a panic.
 };
 
 // What the embedder provides. If `Write` returns false, the program ends with an error.

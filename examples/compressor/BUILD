@@ -30,10 +30,11 @@ hh_scenario(
 
 hh_test(
     name = "example-compressor-field",
+    # do not sort
     srcs = [
-        "field.hl",
-        "machines.hl",
         "model.hl",
+        "machines.hl",
+        "field.hl",
     ],
     configs = ["//platforms/configs:full"],
 )

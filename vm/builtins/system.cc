@@ -29,6 +29,9 @@ class BoundedWriter final : public Writer {
   std::size_t size_ = 0;
 };
 
+// One copy for all, to save flash.
+[[gnu::noinline]] Error GiveNil(Context& context) { return context.Give(Value::Nil()); }
+
 }  // namespace
 
 Error PrintAll(Context& context, Arguments arguments) {
@@ -49,7 +52,7 @@ Error PrintLine(Context& context, Arguments arguments) {
     const Error error = Print(context, *context.host, heap.Unpack(pair[0]), kAnyDepth);
     if (error != Error::kNone) return error;
   }
-  return context.host->Write({{'\n'}}) ? context.Give(Value::Nil()) : Error::kOutputFailed;
+  return context.host->Write({{'\n'}}) ? GiveNil(context) : Error::kOutputFailed;
 }
 
 // Prints twice, to measure and to fill. Shared structure can print exponentially long, so the
@@ -75,7 +78,7 @@ Error Panic(Context& context, Arguments arguments) {
 
 Error CollectGarbage(Context& context, Arguments /*arguments*/) {
   context.Collect(Context::kAllGarbage);
-  return context.Give(Value::Nil());
+  return GiveNil(context);
 }
 
 Error AvailableMemory(Context& context, Arguments /*arguments*/) {
@@ -85,13 +88,13 @@ Error AvailableMemory(Context& context, Arguments /*arguments*/) {
 Error InterpreterVersion(Context& context, Arguments /*arguments*/) {
   const Version& version = context.configuration->version;
   std::array<std::uint8_t, sizeof("65535.65535.65535.")> text;
-  std::size_t size = 0;
+  std::uint8_t* end = text.data();
   for (const std::uint16_t part : {version.major, version.minor, version.patch}) {
     const Digits digits(part, 10);
-    for (const std::uint8_t digit : digits.bytes()) text[size++] = digit;
-    text[size++] = '.';
+    for (const std::uint8_t digit : digits.bytes()) *end++ = digit;
+    *end++ = '.';
   }
-  return context.GiveCopy({text.data(), size - 1});
+  return context.GiveCopy({text.data(), end - 1});
 }
 
 Error FailOutOfRange(Context& /*context*/, Arguments /*arguments*/) { return Error::kOutOfRange; }
@@ -106,7 +109,7 @@ Error ThrowStreamException(Context& /*context*/, Arguments arguments) {
 
 Error CountCheck(Context& context, Arguments /*arguments*/) {
   ++context.checks;
-  return context.Give(Value::Nil());
+  return GiveNil(context);
 }
 
 // The checks of a test's set-up code do not count for the test.
@@ -114,7 +117,7 @@ Error PassMilestone(Context& context, Arguments arguments) {
   const auto milestone = static_cast<Milestone>(arguments[0].low());
   if (milestone == Milestone::kTestBegins) context.checks = 0;
   context.host->OnMilestone(milestone);
-  return context.Give(Value::Nil());
+  return GiveNil(context);
 }
 
 Error Clock(Context& context, Arguments /*arguments*/) {
@@ -125,7 +128,7 @@ Error Clock(Context& context, Arguments /*arguments*/) {
 Error Sleep(Context& context, Arguments arguments) {
   context.sleep_microseconds = std::max<std::int32_t>(arguments[0].number(), 0);
   context.fuel = -1;
-  return context.Give(Value::Nil());
+  return GiveNil(context);
 }
 
 }  // namespace hh::builtins
