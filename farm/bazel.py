@@ -57,14 +57,20 @@ class Bazel:
         return [*self._launcher, *words[:at], *settings, *words[at:]]
 
     def _client(self, words: Sequence[str]) -> list[str | Path]:
-        """Bazel's server cancels a command when its client is gone."""
+        """On SIGTERM the client has Bazel's server cancel the command."""
         return tied(self.command(words), signal.SIGTERM)
 
     def call(self, *words: str) -> int:
         """All that Bazel prints goes to standard error."""
-        return subprocess.call(
+        with subprocess.Popen(
             self._client(words), cwd=self.root, stdin=subprocess.DEVNULL, stdout=sys.stderr
-        )
+        ) as client:
+            try:
+                return client.wait()
+            except KeyboardInterrupt:
+                client.terminate()
+                client.wait()
+                raise
 
     def ask(self, *words: str) -> list[str]:
         done = subprocess.run(

@@ -11,6 +11,7 @@ from hil.attempt import Ending, Terms, attempt
 from hil.board import RigError
 from hil.results import ExitStatus, Result, Status, exit_status
 from hil.runner import MAX_OUTPUT_BYTES
+from hil.suite import load_cases
 from hil.verdict import describe
 from qemu.board import EmulatedBoard
 from versions.bundle import Bundle, CompileError, Suite, Target
@@ -101,6 +102,9 @@ class Application:
                 build.answer.notes.append("the application has no tests, so it was only started")
             else:
                 self._explain(build, str(error))
+            return None
+        if lost := [case.name for case in load_cases(cases) if case.is_for_no_board]:
+            build.answer.flag("tests fail", f"#ifdef leaves out on every board: {', '.join(lost)}")
             return None
         reference = Path(f"{build.image}.reference")
         try:
