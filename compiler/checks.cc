@@ -47,7 +47,16 @@ Checks::Checks(const Program& program, const Vocabulary& vocabulary, const Menti
     : count_check_(vocabulary.operators().at("$count-check").builtin->number.value_or(-1)),
       panic_(vocabulary.operators().at("panic").builtin->number.value_or(-1)),
       check_equal_(LibraryFunction(program, "$check-equal").lambda) {
+  helpers_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+    return EndsInCheck(*lambda.body, so_far);
+  });
+  // Whatever lets simulated time pass reads the clock.
+  const LambdaSet waiting = graph.Reaching(*LibraryFunction(program, "clock").lambda);
   checking_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+    const Expr* result = lambda.body;
+    while (result->kind == ExprKind::kSequence) result = result->items.back();
+    const bool only_computes = !helpers_[lambda.id] && !waiting[lambda.id] && !IsConstant(result);
+    if (only_computes && lambda.test.empty()) return false;
     bool is_checking = false;
     ForEach(*lambda.body, [&](const Expr& expr) {
       is_checking |= IsCheck(expr) || (expr.lambda != nullptr && so_far[expr.lambda->id]);
@@ -61,6 +70,14 @@ bool Checks::IsCheck(const Expr& expr) const {
          (expr.kind == ExprKind::kCall && expr.lambda == check_equal_);
 }
 
+bool Checks::EndsInCheck(const Expr& expr, const LambdaSet& helpers) const {
+  if (IsCheck(expr) || (expr.kind == ExprKind::kCall && helpers[expr.lambda->id])) return true;
+  for (std::size_t i = 0; i < expr.items.size(); ++i) {
+    if (PassesOnTail(expr, i) && EndsInCheck(*expr.items[i], helpers)) return true;
+  }
+  return false;
+}
+
 bool Checks::IsPanic(const Expr& expr) const {
   return expr.kind == ExprKind::kBuiltin && expr.number == panic_;
 }
@@ -72,7 +89,8 @@ bool Checks::LeadsToCheck(const Expr& expr) const {
 const Expr* Checks::FirstIn(const Lambda& lambda) const {
   const Expr* first = nullptr;
   ForEach(*lambda.body, [&](const Expr& expr) {
-    if (first == nullptr && IsCheck(expr)) first = &expr;
+    const bool names_helper = expr.lambda != nullptr && helpers_[expr.lambda->id];
+    if (first == nullptr && (IsCheck(expr) || names_helper)) first = &expr;
   });
   return first;
 }

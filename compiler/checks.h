@@ -18,14 +18,18 @@ class Checks {
   bool IsCheck(const Expr& expr) const;
   bool IsPanic(const Expr& expr) const;
   // Whether `expr` itself, its items apart, is a check or names a function that leads to one.
+  // The preconditions of a function that only computes a value do not count.
   bool LeadsToCheck(const Expr& expr) const;
-  // The first check that is written in `lambda` itself, or null.
+  // The first check, or use of a function that ends in one, that is written in `lambda`, or null.
   const Expr* FirstIn(const Lambda& lambda) const;
 
  private:
+  bool EndsInCheck(const Expr& expr, const LambdaSet& helpers) const;
+
   std::int32_t count_check_;
   std::int32_t panic_;
   const Lambda* check_equal_;
+  LambdaSet helpers_;  // The functions that end in a check.
   LambdaSet checking_;
 };
 

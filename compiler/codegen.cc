@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "vm/milestone.h"
+
 namespace hh::compiler {
 namespace {
 
@@ -260,12 +262,19 @@ class Generator {
       if (item->kind == ExprKind::kBind) {
         slots_[item->variable] = PushValueOf(*item->items[0]);
         ++bound;
-      } else {
+      } else if (tables_.marks_panics || !IsPanicMark(*item)) {
         Evaluate(*item);
       }
     }
     Generate(*expr.items.back(), is_tail);
     Drop(expr.at, bound);
+  }
+
+  bool IsPanicMark(const Expr& expr) const {
+    return expr.kind == ExprKind::kBuiltin &&
+           tables_.target.builtins[expr.number].name == "$milestone" &&
+           expr.items[0]->kind == ExprKind::kInteger &&
+           static_cast<Milestone>(expr.items[0]->number) == Milestone::kPanicBegins;
   }
 
   void Choose(const Expr& condition, const Expr& yes, const Expr& no, bool is_tail) {

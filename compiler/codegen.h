@@ -41,6 +41,7 @@ class Numbering {
 struct ImageTables {
   const Target& target;
   ConstantPool constants;
+  bool marks_panics;
   Numbering<const Lambda*> functions{"functions"};
   Numbering<const Global*> globals{"globals"};
   Numbering<std::string_view> tags{"exception tags"};

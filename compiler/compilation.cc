@@ -46,6 +46,7 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
   const bool is_test_build = options.wants_tests != nullptr;
   if (is_test_build) defines = TestBuildDefines(target, defines);
 
+  std::set<std::string_view> test_macros;
   FormList top_level = Read(prelude_, defines, forms_, warnings_);
   for (const Source& source : sources) {
     const bool has_tests = is_test_build && options.wants_tests(source);
@@ -53,7 +54,7 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
     const FormList forms = Read(source, defines, forms_, warnings_);
     top_level.insert(top_level.end(), forms.begin(), forms.end());
     if (!has_tests) continue;
-    for (WrittenTest& test : WrittenTests(source, before))
+    for (WrittenTest& test : WrittenTests(source, before, test_macros))
       written_tests_.push_back(std::move(test));
   }
   const Expanded expanded = Expand(top_level, vocabulary_, forms_, [&](const Source& source) {
@@ -96,8 +97,11 @@ std::vector<const Unit*> Compilation::Tests() const {
 }
 
 LinkedImage Compilation::Link(const Unit* test) {
-  return compiler::Link(program_, Reach(program_, vocabulary_, test), vocabulary_.target(),
-                        letter_);
+  // Only an error test needs to know where a panic's message starts, and small boards need the
+  // room.
+  const bool marks_panics = test != nullptr && test->test->expects == TestHeading::Expects::kError;
+  return compiler::Link(program_, Reach(program_, vocabulary_, test), vocabulary_.target(), letter_,
+                        marks_panics);
 }
 
 }  // namespace hh::compiler

@@ -51,6 +51,9 @@ std::string_view Directives::WordAt(std::size_t offset) const {
 std::size_t Directives::Apply(std::size_t offset) {
   const Position at{&source_, static_cast<std::uint32_t>(offset)};
   const std::string_view word = WordAt(offset);
+  if (word == "#if" || word.starts_with("#elif") || word == "#elseif") {
+    throw CompileError(at, "there is no " + std::string(word) + "; use #ifdef, #ifndef and #else");
+  }
   if (word == "#else" || word == "#endif") {
     if (open_.empty()) throw CompileError(at, std::string(word) + " without #ifdef or #ifndef");
     if (word == "#endif") {

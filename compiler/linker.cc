@@ -31,10 +31,10 @@ void Gather(Program& program, std::span<Lambda* const> statements, ImageTables& 
 }  // namespace
 
 LinkedImage Link(Program& program, std::span<Lambda* const> statements, const Target& target,
-                 std::uint16_t letter) {
+                 std::uint16_t letter, bool marks_panics) {
   const std::endian order = target.byte_order;
   const Lambda top_level{"top level", {}, 0};
-  ImageTables tables{target, ConstantPool(program.constants, order)};
+  ImageTables tables{target, ConstantPool(program.constants, order), marks_panics};
   static_assert(kOutOfMemoryTag == 0 && kStreamTag == 1);
   tables.tags.NumberOf("out-of-memory-exception", {});
   tables.tags.NumberOf("stream-exception", {});

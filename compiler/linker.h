@@ -25,6 +25,6 @@ struct LinkedImage {
 };
 
 LinkedImage Link(Program& program, std::span<Lambda* const> statements, const Target& target,
-                 std::uint16_t letter);
+                 std::uint16_t letter, bool marks_panics);
 
 }  // namespace hh::compiler

@@ -1,10 +1,27 @@
 #include "compiler/mentions.h"
 
 #include <set>
+#include <utility>
 
 #include "compiler/walk.h"
 
 namespace hh::compiler {
+namespace {
+
+LambdaSet Follow(const std::vector<std::vector<Lambda*>>& edges,
+                 std::vector<const Lambda*> pending) {
+  LambdaSet reached(edges.size());
+  while (!pending.empty()) {
+    const std::uint32_t id = pending.back()->id;
+    pending.pop_back();
+    if (reached[id]) continue;
+    reached[id] = true;
+    pending.insert(pending.end(), edges[id].begin(), edges[id].end());
+  }
+  return reached;
+}
+
+}  // namespace
 
 MentionGraph::MentionGraph(Program& program)
     : program_(program),
@@ -35,16 +52,10 @@ std::vector<Lambda*> MentionGraph::PartsOf(const Unit& unit) const {
 }
 
 LambdaSet MentionGraph::ReachedFrom(std::vector<const Lambda*> roots) const {
-  LambdaSet reached(mentioned_.size());
-  while (!roots.empty()) {
-    const std::uint32_t id = roots.back()->id;
-    roots.pop_back();
-    if (reached[id]) continue;
-    reached[id] = true;
-    roots.insert(roots.end(), mentioned_[id].begin(), mentioned_[id].end());
-  }
-  return reached;
+  return Follow(mentioned_, std::move(roots));
 }
+
+LambdaSet MentionGraph::Reaching(const Lambda& lambda) const { return Follow(users_, {&lambda}); }
 
 LambdaSet MentionGraph::Smallest(
     const std::function<bool(const Lambda&, const LambdaSet&)>& belongs) const {

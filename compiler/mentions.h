@@ -21,6 +21,8 @@ class MentionGraph {
   std::vector<Lambda*> PartsOf(const Unit& unit) const;
   // `roots`, and all that they lead to.
   LambdaSet ReachedFrom(std::vector<const Lambda*> roots) const;
+  // `lambda`, and all that lead to it.
+  LambdaSet Reaching(const Lambda& lambda) const;
   // The smallest set that holds each lambda of which `belongs` is true, given the set so far.
   LambdaSet Smallest(const std::function<bool(const Lambda&, const LambdaSet&)>& belongs) const;
 

@@ -17,11 +17,12 @@ std::vector<Position> TestsOfNoTarget(const Compilation& compilation,
     if (left_out.empty()) break;
     const Target target = Target::Parse(file.text, file.path);
     Defines all = TestBuildDefines(target, defines);
+    std::set<std::string_view> test_macros;
     // The prelude defines a name for each Unix constant that the target has.
-    WrittenTests(Source("", target.Prelude(), true), all);
+    WrittenTests(Source("", target.Prelude(), true), all, test_macros);
     std::set<std::pair<const Source*, std::uint32_t>> kept;
     for (const Source& source : sources) {
-      for (const WrittenTest& test : WrittenTests(source, all)) {
+      for (const WrittenTest& test : WrittenTests(source, all, test_macros)) {
         if (test.left_out_by.empty()) kept.emplace(&source, test.at.offset);
       }
     }

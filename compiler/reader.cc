@@ -156,6 +156,12 @@ class Reader {
         return ReadCharacter(4, *byte);
       }
     }
+    const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n()"));
+    if (word.size() > 2 && word.ends_with('\'') && (word[1] == '\\' || (word[1] & 0x80) != 0)) {
+      throw CompileError(at,
+                         "a character is one byte or an escape such as '\\n'; write this one "
+                         "as a number or a string");
+    }
     ++offset_;
     if (!SkipToToken() || rest().front() == ')') {
       throw CompileError(at, "nothing follows this quote");

@@ -15,15 +15,7 @@ using Exprs = std::vector<Expr*>;
 // The units of the images that use the library's function `name`.
 std::vector<Unit*> UnitsOfImagesThatUse(Program& program, const MentionGraph& graph,
                                         std::string_view name) {
-  const Lambda* const wanted = LibraryFunction(program, name).lambda;
-  LambdaSet uses(program.lambdas.size());
-  for (std::vector<const Lambda*> pending{wanted}; !pending.empty();) {
-    const Lambda* lambda = pending.back();
-    pending.pop_back();
-    if (uses[lambda->id]) continue;
-    uses[lambda->id] = true;
-    pending.insert(pending.end(), graph.Users(*lambda).begin(), graph.Users(*lambda).end());
-  }
+  const LambdaSet uses = graph.Reaching(*LibraryFunction(program, name).lambda);
   // A test's image also runs the statements above it, and may call what they have set.
   std::vector<const Unit*> roots;
   std::vector<const Unit*> statements;
@@ -95,13 +87,17 @@ bool MayReturn(const Expr& expr, const LambdaSet& returning, const Checks& check
   }
 }
 
-// The loops that neither return nor throw, and all that they use.
-LambdaSet PartsOfEndlessLoops(const Program& program, const MentionGraph& graph,
-                              const Checks& checks) {
-  const LambdaSet ending = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+// The functions that may return or throw.
+LambdaSet Ending(const MentionGraph& graph, const Checks& checks) {
+  return graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
     return MayReturn(*lambda.body, so_far, checks) ||
            Holds(*lambda.body, [](const Expr& expr) { return expr.kind == ExprKind::kThrow; });
   });
+}
+
+// The loops that do neither, and all that they use.
+LambdaSet PartsOfEndlessLoops(const Program& program, const MentionGraph& graph,
+                              const LambdaSet& ending) {
   // A function that only leads to such a loop does not end either, but no cycle leads to it.
   const LambdaSet outside = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
     const std::vector<Lambda*>& users = graph.Users(lambda);
@@ -116,12 +112,13 @@ LambdaSet PartsOfEndlessLoops(const Program& program, const MentionGraph& graph,
 }
 
 // Puts ($owe-check) and ($pay-check) around the calls that stand between the program and a check.
-// No such call is in tail position.
+// No recursion goes through such a call in tail position, so loops still take no stack.
 class CheckCounter {
  public:
-  CheckCounter(Program& program, const Checks& checks)
+  CheckCounter(Program& program, const Checks& checks, const LambdaSet& ending)
       : program_(program),
         checks_(checks),
+        ending_(ending),
         owe_(program, "$owe-check"),
         pay_(program, "$pay-check") {}
 
@@ -147,7 +144,21 @@ class CheckCounter {
     return expr.kind == ExprKind::kIf ? std::min<std::size_t>(index, 1) : index;
   }
 
+  // Such as `for-each` of a function that checks. It owes a check until it returns. Only a test's
+  // unnamed functions are looked at, since they cannot be recursive.
+  bool HandsOverCheck(const Expr& expr) const {
+    if (expr.kind != ExprKind::kCall || !ending_[expr.lambda->id]) return false;
+    if (lambda_->test.empty() || !(lambda_->name == "fn" || lambda_->is_thread)) return false;
+    return std::any_of(expr.items.begin(), expr.items.end(), [&](const Expr* item) {
+      return item->kind == ExprKind::kClosure && checks_.LeadsToCheck(*item);
+    });
+  }
+
   void Visit(Expr& expr) {
+    if (HandsOverCheck(expr)) {
+      expr = *Counted(program_.Add(expr));
+      return;
+    }
     Exprs& items = expr.items;
     const auto rest = items.begin() + static_cast<std::ptrdiff_t>(ItemsBeforeCheck(expr));
     std::for_each(rest, items.end(), [&](Expr* item) { Visit(*item); });
@@ -171,6 +182,7 @@ class CheckCounter {
 
   Program& program_;
   const Checks& checks_;
+  const LambdaSet& ending_;
   LibraryCall owe_;
   LibraryCall pay_;
   Unit* unit_ = nullptr;
@@ -204,8 +216,9 @@ void CountOwedChecks(Program& program, const MentionGraph& graph, const Checks& 
   // A test's own top level is outside the box, unless this has put it there.
   const std::vector<Unit*> from_here = UnitsOfImagesThatUse(program, graph, "simulate-from-here");
   const std::set<const Unit*> boxed(from_here.begin(), from_here.end());
-  const LambdaSet endless = PartsOfEndlessLoops(program, graph, checks);
-  CheckCounter counter(program, checks);
+  const LambdaSet ending = Ending(graph, checks);
+  const LambdaSet endless = PartsOfEndlessLoops(program, graph, ending);
+  CheckCounter counter(program, checks, ending);
   for (Unit* unit : units) {
     const bool is_outside = unit->test && !boxed.contains(unit);
     for (Lambda* lambda : graph.PartsOf(*unit)) {

@@ -121,7 +121,7 @@ void Suite::AddTests(Compilation& compilation, std::span<const Position> of_no_t
     // The two arms of a conditional may each have a test of one name.
     std::string unique(name);
     if (!names.insert(name).second) unique += " (line " + std::to_string(at.line()) + ")";
-    Json entry = Heading({unique, TestForms().at(form), ""}, at);
+    Json entry = Heading({unique, TestHeading::Expects::kChecks, ""}, at);
     entry["unavailable"] = "left out by " + left_out_by;
     entry["for_no_board"] = std::count(of_no_target.begin(), of_no_target.end(), at) > 0;
     cases_->list.push_back(std::move(entry));

@@ -13,8 +13,11 @@ constexpr std::string_view kEndsOfWords = " \t\r\n()";
 // Unlike the reader it accepts any text, since what a directive drops need not be Lisp.
 class Scanner {
  public:
-  Scanner(const Source& source, Defines& defines)
-      : source_(source), text_(source.text()), directives_(source, defines) {}
+  Scanner(const Source& source, Defines& defines, std::set<std::string_view>& test_macros)
+      : source_(source),
+        text_(source.text()),
+        directives_(source, defines),
+        test_macros_(test_macros) {}
 
   std::vector<WrittenTest> Run() {
     std::size_t line_end = 0;
@@ -87,9 +90,19 @@ class Scanner {
   void NoteIfTest(std::size_t parenthesis, const std::string& left_out_by) {
     std::size_t offset = parenthesis + 1;
     const std::string_view form = NextWord(offset);
-    if (!TestForms().contains(form)) return;
-    const std::string_view name = NextWord(offset);
-    if (name.empty() || name.starts_with('?') || name == kEllipsis) return;
+    if (form == "def-syntax") {
+      pattern_ = Past(kBlanks, offset);
+      offset = std::min(pattern_ + 1, text_.size());
+      macro_ = NextWord(offset);
+    }
+    if (parenthesis == pattern_ || !(TestForms().contains(form) || test_macros_.contains(form)))
+      return;
+    std::string_view name = NextWord(offset);
+    const bool is_made_up =
+        name.starts_with('?') || name == kEllipsis || text_.substr(offset).starts_with("(##");
+    if (is_made_up && !macro_.empty()) test_macros_.insert(macro_);
+    if (name.empty() && test_macros_.contains(form)) name = form;
+    if (is_made_up || name.empty()) return;
     found_.push_back(
         {{&source_, static_cast<std::uint32_t>(parenthesis)}, form, name, left_out_by});
   }
@@ -97,13 +110,17 @@ class Scanner {
   const Source& source_;
   std::string_view text_;
   Directives directives_;
+  std::set<std::string_view>& test_macros_;
+  std::string_view macro_;  // The latest to be defined, and where its pattern starts.
+  std::size_t pattern_ = std::string_view::npos;
   std::vector<WrittenTest> found_;
 };
 
 }  // namespace
 
-std::vector<WrittenTest> WrittenTests(const Source& source, Defines& defines) {
-  return Scanner(source, defines).Run();
+std::vector<WrittenTest> WrittenTests(const Source& source, Defines& defines,
+                                      std::set<std::string_view>& test_macros) {
+  return Scanner(source, defines, test_macros).Run();
 }
 
 void CheckNoTestIsLost(std::span<const WrittenTest> written, const Expanded& expanded) {
@@ -117,6 +134,7 @@ void CheckNoTestIsLost(std::span<const WrittenTest> written, const Expanded& exp
       made_by_macros.insert(top.test->name);
   }
   for (const WrittenTest& test : written) {
+    if (!TestForms().contains(test.form)) continue;
     if (!test.left_out_by.empty() || !lost.contains({test.at.source, test.at.offset}) ||
         made_by_macros.contains(test.name) || expanded.redefined_test_forms.contains(test.form)) {
       continue;

@@ -142,7 +142,7 @@ def _add_campaign(commands: Commands) -> None:
     campaign.add_argument("--seed", type=int, metavar="N", default=1)
     for option, where, count in (
         ("--lisp", "test files", 228),
-        ("--library", "the library", 40),
+        ("--library", "the library", 30),
         ("--cc", "C and C++ suites", 32),
         ("--drivers", "a board's drivers", 21),
     ):

@@ -1,5 +1,6 @@
 """What the farm does about skipped cases, which could otherwise hide a failure."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -100,24 +101,25 @@ def fail_cases_that_never_run(workspace: Workspace, results: Sequence[Result]) -
             yield _sharing(workspace, tests, files)
 
     for batch in rounds():
-        suites_that_run: dict[tuple[str, int, str], set[str]] = {}
+        running: dict[tuple[str, int], set[tuple[str, str]]] = defaultdict(set)
         for test, cases in _compiled(workspace, batch).items():
             listed = {skip.case for skip in skips_of(skips, test.suite, test.board, test.config)}
             for case in cases:
                 if not case.unavailable and case.name not in listed:
-                    written = (case.place.file, case.place.line, case.name)
-                    suites_that_run.setdefault(written, set()).add(test.suite)
-        suspects = [it for it in suspects if not _runs(it, suites_that_run)]
+                    running[case.place.file, case.place.line].add((test.suite, case.name))
+        suspects = [it for it in suspects if not _runs(it, running[it.file, it.line])]
 
     never = set(map(_name, suspects))
     return [_failed(result) if _name(result) in never else result for result in results]
 
 
-def _runs(skipped: Result, suites_that_run: dict[tuple[str, int, str], set[str]]) -> bool:
-    """A test under `#ifdef` may be meant for another suite, with other `defines`."""
-    name = skipped.case.partition(" ")[0]  # `hhc` adds the line to a name that is taken.
-    suites = suites_that_run.get((skipped.file, skipped.line, name), set())
-    return bool(suites) if skipped.is_left_out else skipped.suite in suites
+def _runs(skipped: Result, running: set[tuple[str, str]]) -> bool:
+    """`running` has the suite and name of each case that some target runs from the same line.
+
+    A test under `#ifdef` may be meant for another suite, with other `defines`. Its name may differ
+    where it is compiled, if a macro makes it or another test has that name.
+    """
+    return bool(running) if skipped.is_left_out else (skipped.suite, skipped.case) in running
 
 
 def _failed(skipped: Result) -> Result:

@@ -7,6 +7,8 @@ import pytest
 from hil.results import Status
 
 FINE = "(def-test fine (fail-unless t))\n"
+HELPER = "(def (expect x) (fail-unless-equal x 1))\n"
+SCALE = "(def (scale x) (fail-unless (>= x 0)) (* x 2))\n"
 BLINK = "(def (blink) (led-set 0 t) (sleep 1000) (blink))\n"
 
 
@@ -27,8 +29,13 @@ def in_box(*forms):
         (FINE + "(set table '(1 2\n(def-test lost (fail-unless nil))))", "3:1", "'lost'"),
         (FINE + '(set a "x)\n(def-test lost (fail-unless nil))\n(set b x")', "3:1", "'lost'"),
         (FINE + "(fail-unless nil)", "2:1", "in no test and below the last one"),
-        (FINE + "(for-each (fn (x) (fail-unless-equal x 2)) '(1))", "2:19", "in no test"),
+        (FINE + "(for-each (fn (x) (fail-unless-equal x 2)) '(1))", "2:11", "in no test"),
         ("(def-test a (fail-unless t) (def (f) 1\n(fail-unless nil)))", "2:1", "function 'f'"),
+        (HELPER + "(def-test a (expect 1))\n(expect 2)", "3:1", "in no test"),
+        (HELPER + "(def-test a (expect 1) (def (f) 1\n(expect 2)))", "3:1", "function 'f'"),
+        ("(def-test a\n(fail-unless (= (+ 1 1 5))))", "2:1", "compares only one operand"),
+        (FINE + "#ifdef HH_I2C\n#elif HH_LINUX\n#endif", "3:1", "there is no #elif"),
+        ("(def-test a (fail-unless '\\x0d'))", "1:26", "a character is one byte"),
         (FINE + "(def-test b (fail-unless (unix-nonsense)))", "2:27", "name 'unix-nonsense'"),
         (FINE + "(def-test b (unix-close 1) unix-O_RDONYL)", "2:28", "name 'unix-O_RDONYL'"),
     ],
@@ -52,6 +59,7 @@ def test_a_mistake_anywhere_in_the_file_is_a_compile_error(
         ("(def-syntax (group ?a ?b) ?a ?b) (group (def-test a 1) (def-test b 1))", ["a", "b"]),
         ("; (def-test b 1)\n(def-test a '\"' \"(def-test c 1)\" ';') ; (def-test d 1)", ["a"]),
         ("(def-test a unix-O_RDONLY (ip-sockaddr_in 1 2) unix-stat)", ["a"]),
+        (SCALE + "(def-test a 1) (pr (scale 1))", ["a"]),
         ("(fail-unless t) (def-test a 1) (def (unused) (fail-unless t)) (pr 1)", ["a"]),
     ],
 )
@@ -78,6 +86,13 @@ def test_a_test_that_a_directive_drops_is_reported_by_name(bench_for):
 #else
 (def-test in-no-test-build 1)
 #endif
+(def-syntax (same ?name ?a ?b) (def-test (## test- ?name) (fail-unless-equal ?a ?b)))
+#ifdef HH_LINUX
+(same on-linux 1 1)
+#ifdef HH_LINUKS
+(same nowhere 1 2)
+#endif
+#endif
 """
     cases = bench_for("microbit").compile(source)
     assert [(it.name, it.place.line, it.unavailable, it.is_for_no_board) for it in cases] == [
@@ -86,6 +101,8 @@ def test_a_test_that_a_directive_drops_is_reported_by_name(bench_for):
         ("for-linux", 8, "left out by #ifdef HH_LINUX", False),
         ("both (line 11)", 11, "left out by #ifdef HH_LINUX", False),
         ("in-no-test-build", 17, "left out by #else of #ifdef DEBUG", True),
+        ("on-linux", 21, "left out by #ifdef HH_LINUX", False),
+        ("nowhere", 23, "left out by #ifdef HH_LINUX", True),
     ]
 
 
@@ -114,6 +131,8 @@ def test_a_test_that_a_directive_drops_is_reported_by_name(bench_for):
         (in_box("(if (sleep 20000) (fail-unless t))"), "ended before a check"),
         (BLINK + in_box("(blink) (fail-unless nil)"), "ended before a check"),
         (BLINK + in_box("(run-threads (blink) (do (sleep 20000) (fail-unless t)))"), "before a"),
+        (in_box("(for-each (fn (x) (fail-unless x) (sleep 6000)) '(1 1 0))"), "before a check"),
+        ("(def (step f) (sleep 20000) (f))" + in_box("(step (fn () (fail-unless t)))"), "before a"),
         ("(def (verify) (fail-unless nil))" + in_box("(sleep 20000) (verify)"), "before a"),
         (
             "(def (rounds n) (fail-unless (> n 5)) (sleep 4000) (if n (rounds (- n 1))))"
@@ -143,6 +162,10 @@ def test_a_case_that_did_not_do_what_it_says_fails(bench_for, source, reason):
         '(def-error-test it "too high" (pr "first") (panic "level " 5 " is too high"))',
         '(def-error-test it "5 is" (apply panic \'("level " 5 " is too high")))',
         '(def (f n) (fail-unless (> n 0))) (def-error-test it "Condition (> n 0)" (f 0))',
+        SCALE + "(def (app) (sleep 3000) (scale 1) (if (pin-read 1) nil (app)))" + in_box("(app)"),
+        "(def (forever f) (f) (forever f))"
+        + SCALE
+        + in_box("(forever (fn () (sleep 9) (scale 1)))"),
         BLINK + in_box("(sleep 10) (fail-unless t) (blink)"),
         BLINK + in_box("(run-threads (blink) (do (sleep 5000) (fail-unless t)))"),
         "(def (step) (sleep 3000) (fail-unless t)) (def (app) (step) (app))" + in_box("(app)"),

@@ -141,6 +141,7 @@ def test_times_are_read_as_they_were_meant(read, separator, heading, times, expe
     ("text", "message"),
     [
         ("", ":1: no column is headed seconds"),
+        ("Sample,H\n1,10", ":1: no column is headed seconds"),
         ("0,1\n1,2", ":1: no column is headed seconds"),
         ("Delta time (ms),a\n0,1", ":1: no column is headed seconds"),
         ("\u2206t (ms),a\n0,1", ":1: no column is headed seconds"),

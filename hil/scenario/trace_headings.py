@@ -88,6 +88,10 @@ def _time_columns(row: Row, time_name: str, level_name: str) -> tuple[_Likelihoo
     likelihoods = {
         at: _meaning(cell).likelihood for at, cell in enumerate(row.cells) if at not in taken
     }
+    # After the first column, a bare "H" or "D" is more likely a humidity or a distance.
+    for at, likelihood in likelihoods.items():
+        if at > 0 and likelihood is _Likelihood.POSSIBLE and find_unit(row.cells[at]):
+            likelihoods[at] = _Likelihood.NONE
     best = max(likelihoods.values(), default=_Likelihood.NONE)
     columns = [at for at, likelihood in likelihoods.items() if likelihood == best]
     # "Time,14:05" in a title is a name and its value.
