@@ -10,6 +10,7 @@ from farm.gate import passes_gate
 from farm.matrix import choose_targets
 from farm.releases import Releases, default_boards, open_releases
 from farm.rendering import Counter
+from farm.skips import fail_cases_that_never_run
 from farm.suites import list_tests, run_tests
 from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError, ToolError
@@ -47,7 +48,9 @@ def _test(releases: Releases, bundle: Bundle, is_head: bool) -> list[Result]:
             raise ReportedError(
                 "the commit's firmware is not the working tree's: is a file ignored?"
             )
-        results = run_tests(releases.workspace.bazel, list_tests(releases.workspace), []).results
+        workspace = releases.workspace
+        found = run_tests(workspace.bazel, list_tests(workspace), [])
+        results = fail_cases_that_never_run(workspace, found.results)
         _require_green(exit_status(results), "a suite does not pass; ./hh farm has the report")
         boards = list(default_boards())
     entries = [Entry(bundle)]

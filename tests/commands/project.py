@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -12,6 +13,9 @@ from farm.setup import cache_folder
 
 ROOT = Path(__file__).resolve().parents[2]
 _SUITES_FOR_OTHER_BOARDS = ["appdist/sparrow", "examples/extension", "tests/linux"]
+_CASES_FOR_OTHER_BOARDS = re.compile(
+    r"^\(def-(error-)?test (led-set|analog-read|watchdog)\S*-the-board.*\n(  .*\n)*", re.MULTILINE
+)
 
 
 @dataclass
@@ -77,6 +81,8 @@ class Scratch(Project):
             for package in _SUITES_FOR_OTHER_BOARDS:
                 (copy.root / package / "BUILD").unlink()
             copy.edit("farm/releases.py", '["host", "mps2-an385"]', repr(sorted(boards)))
+            devices = (copy.root / "stdlib/device.hl").read_text()
+            copy.write("stdlib/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
         copy.git("init", "-q", "-b", "main")
         copy.commit()
         cache = copy.share("tools", "actions", "suites", "trials")

@@ -42,23 +42,24 @@ def farm(project, *words, expect):
     return {it["case"]: it for it in project.report("report.json")["results"]}
 
 
-def listed(project):
+def listed(project, suite):
     lines = (project.root / "skips.jsonl").read_text().splitlines()
-    return [skip for skip in map(json.loads, lines[1:]) if skip["suite"] == "mine"], len(lines)
+    skips = map(json.loads, lines[1:])
+    return [skip for skip in skips if (skip["suite"], skip["board"]) == (suite, "microbit")]
 
 
 def test_a_case_that_outgrows_a_board_is_red_until_that_is_accepted(project):
     check = ["check", "mine/mine.hl", "--board", "microbit"]
     declare(project, LEAK, mine="")
-    _, lines_before = listed(project)
+    others = listed(project, "list")
     unlisted = farm(project, *SMALL, expect=1)["serves"]
     assert "skips.jsonl does not list it" in unlisted["reason"]
     assert "serves: failed: needs" in project.hh(*check, expect=1).stdout
 
     assert farm(project, *SMALL, "--accept-skips", expect=0)["serves"]["status"] == "skipped"
-    (skip,), lines = listed(project)
+    (skip,) = listed(project, "mine")
     assert (skip["case"], skip["bytes"]) == ("serves", unlisted["bytes_needed"])
-    assert lines == lines_before + 1
+    assert listed(project, "list") == others != []
     assert "serves: skipped: needs" in project.hh(*check, expect=0).stdout
 
     project.edit("mine/mine.hl", "1000", "20000")
@@ -68,7 +69,7 @@ def test_a_case_that_outgrows_a_board_is_red_until_that_is_accepted(project):
     project.edit("mine/mine.hl", "20000", "10")
     assert "now fit" in project.hh("farm", "--suite", "mine", *SMALL, expect=0).stdout
     farm(project, *SMALL, "--accept-skips", expect=0)
-    assert listed(project) == ([], lines_before)
+    assert listed(project, "mine") == []
 
 
 def test_a_listed_skip_is_red_if_no_other_board_runs_the_case(project):
