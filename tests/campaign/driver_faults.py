@@ -43,7 +43,7 @@ class DriverFault:
 
 def _in(place, file, line):
     return [
-        DriverFault(f"{accident}-in-{place}", file, line, f"{line} {code}")
+        DriverFault(f"{accident}-in-{place}", file, line, f"{line}\n  {code}")
         for accident, code in _ACCIDENTS.items()
     ]
 
