@@ -115,9 +115,8 @@ def test_the_tests_of_a_file_that_no_suite_has_are_named(project):
     declare(project, FINE, mine="")
     project.write("mine/forgotten.hl", '(def-test one 1)\r\n(def-output-test two "" 1)')
     project.hh("farm", "--board", "host", "--config", "minimal", expect=0)
-    assert project.report("report.json")["notes"][0].endswith(
-        "mine/forgotten.hl, so these never run: one, two"
-    )
+    notes = [note for note in project.report("report.json")["notes"] if " mine/" in note]
+    assert notes == ["no hh_test has mine/forgotten.hl, so these never run: one, two"]
 
 
 def test_no_planted_fault_is_green_or_blamed_on_the_rig(project):
