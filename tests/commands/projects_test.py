@@ -140,21 +140,6 @@ def test_a_project_builds_and_runs_its_programs(project):
     assert "own checkout" in project.hh("release", "cut", expect=2).stderr
 
 
-def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, project):
-    shutil.copytree(hedgehog.root / "examples/project/boards", project.root / "boards")
-    project.edit("driver/BUILD", "boards = [", 'boards = ["//boards/mps2-an386",')
-    chosen = ["--board", "mps2-an386", "--config", "full"]
-    chosen += [f"--suite={it}" for it in ("hedgehog-queue", "smoothing-tests", "parity")]
-    project.hh("farm", *chosen, expect=0)
-    project.hh("hil", "run", "--virtual", "--twins=1", "--baud=10000000", *chosen, expect=0)
-    emulated, on_rig = results(project), results(project, "hil")
-    assert emulated.keys() == on_rig.keys()
-    assert len(on_rig) > 10
-    released = ["--interpreter", hedgehog.declared.rstrip(string.ascii_lowercase)]
-    assert "ran nothing" in project.hh("matrix", *chosen[:4], *released, expect=3).stderr
-    assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
-
-
 def test_google_test_has_the_same_verdicts_in_the_farm_and_on_a_rig(project):
     project.write("driver/parity_test.cc", JUDGED)
     project.write("driver/seven.c", "int seven(void) { int unused, new = 7; return new; }")
@@ -198,3 +183,18 @@ def test_each_suite_that_does_not_build_shows_its_own_error(project):
         result = results(project)["host", name, "(whole suite)"]
         assert result["status"] == "failed"
         assert [clue for clue in clues if clue in result["reason"]] == [own]
+
+
+def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, project):
+    shutil.copytree(hedgehog.root / "examples/project/boards", project.root / "boards")
+    project.edit("driver/BUILD", "boards = [", 'boards = ["//boards/mps2-an386",')
+    chosen = ["--board", "mps2-an386", "--config", "full"]
+    chosen += [f"--suite={it}" for it in ("hedgehog-queue", "smoothing-tests", "parity")]
+    project.hh("farm", *chosen, expect=0)
+    project.hh("hil", "run", "--virtual", "--twins=1", "--baud=10000000", *chosen, expect=0)
+    emulated, on_rig = results(project), results(project, "hil")
+    assert emulated.keys() == on_rig.keys()
+    assert len(on_rig) > 10
+    released = ["--interpreter", hedgehog.declared.rstrip(string.ascii_lowercase)]
+    assert "ran nothing" in project.hh("matrix", *chosen[:4], *released, expect=3).stderr
+    assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
