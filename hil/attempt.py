@@ -4,13 +4,11 @@ import contextlib
 import math
 import struct
 import time
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import BinaryIO
 
-from hil import frame
 from hil.board import Board, FirmwareHaltError, LinkError, RigError
 from hil.crash import describe_crash
 from hil.firmware import RunTimeError
@@ -26,7 +24,7 @@ from hil.link import (
     Session,
     fields,
 )
-from hil.upload import data_bodies
+from hil.upload import bodies_for
 
 SLOT_BYTES = 8
 _LARGEST_DEFAULT_STACK = 64 * 1024
@@ -180,13 +178,7 @@ class _Attempt:
             spare = max(0, greeting.free_bytes - whole_slots(len(image)))
             stack = min(spare // 4 // SLOT_BYTES * SLOT_BYTES, self._terms.largest_stack)
             memory = Memory(stack, spare - stack)
-        previous = self._board.last_image[: greeting.previous_size]
-        self._board.last_image = image
-        is_there = len(previous) == greeting.previous_size
-        is_there &= zlib.crc32(previous) == greeting.previous_crc
-        if not is_there or len(image) + len(previous) > greeting.free_bytes:
-            previous = b""
-        bodies = data_bodies(image, previous, greeting.window - frame.OVERHEAD)
+        bodies = bodies_for(self._board, image, greeting)
         requests = [(Request.LOAD, struct.pack("<III", len(image), memory.stack, memory.heap))]
         requests += [(Request.DATA, body) for body in bodies]
         replies = (self._ask(*request) for request in requests)

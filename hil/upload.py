@@ -1,6 +1,11 @@
 """Cuts an image into data requests, copying what it shares with the one already on the board."""
 
+import zlib
 from collections.abc import Iterator
+
+from hil import frame
+from hil.board import Board
+from hil.link import Greeting
 
 _COPY = 0x80
 _LONGEST_PIECE = 128
@@ -50,3 +55,14 @@ def data_bodies(image: bytes, previous: bytes, room: int) -> Iterator[bytes]:
         body += copy
     if body:
         yield body
+
+
+def bodies_for(board: Board, image: bytes, greeting: Greeting) -> Iterator[bytes]:
+    """The data requests that give `image` to a board that has just greeted."""
+    previous = board.last_image[: greeting.previous_size]
+    board.last_image = image
+    is_there = len(previous) == greeting.previous_size
+    is_there &= zlib.crc32(previous) == greeting.previous_crc
+    if not is_there or len(image) + len(previous) > greeting.free_bytes:
+        previous = b""
+    return data_bodies(image, previous, greeting.window - frame.OVERHEAD)
