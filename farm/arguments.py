@@ -39,6 +39,22 @@ def _url(*schemes: str) -> Callable[[str], str]:
     return url
 
 
+def _add_comparison(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("comparing with an earlier run")
+    group.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="REPORT",
+        help="a report.json, or its folder (default: the last run)",
+    )
+    group.add_argument(
+        "--max-growth",
+        type=within(int, 0, 2**32),
+        metavar="BYTES",
+        help="fail if a firmware's flash or RAM grew by more",
+    )
+
+
 def _add_farm(commands: Commands) -> None:
     farm = add_command(
         commands, "farm", "farm:farm", "test every board and configuration, and run the matrix"
@@ -49,6 +65,11 @@ def _add_farm(commands: Commands) -> None:
         action="store_true",
         help="list the cases that do not fit a board in skips.jsonl",
     )
+    farm.add_argument("--failed", action="store_true", help="run only what failed last time")
+    farm.add_argument(
+        "--all", action="store_true", help="run the matrix for every release that is not retired"
+    )
+    _add_comparison(farm)
     machines = farm.add_argument_group("more than one machine")
     machines.add_argument("--shard", type=_shard, metavar="I/N", help="run only this share")
     machines.add_argument(
@@ -72,6 +93,7 @@ def _add_farm(commands: Commands) -> None:
     merge.add_argument(
         "places", nargs="+", type=Path, metavar="DIR", help="searched for report.json"
     )
+    _add_comparison(merge)
 
 
 def _add_projects(commands: Commands) -> None:

@@ -12,6 +12,8 @@ from pathlib import Path
 from farm import report
 from farm.night import review
 from farm.rendering import Counter
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope
 from farm.rigs import open_lab, rig_path, virtual_rig_file
 from farm.skips import fail_cases_that_never_run, listed_skips
 from farm.suites import (
@@ -155,6 +157,10 @@ def _run(
 
     summary = report.Report(
         workspace.root, unbuilt + dispatch.results(), report.sizes_of(emulated.firmware)
+    )
+    summary.revision = Revision(commit, is_clean)
+    summary.scope = Scope(
+        arguments.board, arguments.config, arguments.suite, arguments.case, is_part=True
     )
     summary.problems += [(ExitStatus.UNTESTED, dispatch.stopped)] * bool(dispatch.stopped)
     summary.problems += [(ExitStatus.FAILED, message) for message in never_run]

@@ -3,11 +3,16 @@
 import json
 from argparse import Namespace
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from farm import matrix_report, report
+from farm.reports.comparison import Comparison
+from farm.reports.last_run import load_last_run
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope
+from farm.reports.sizes import Sizes, Target, sizes_in
 from farm.shards import Shard
 from farm.workspace import Workspace, say
 from hil.errors import InputError
@@ -19,13 +24,17 @@ class _Part:
     path: Path
     shard: Shard
     results: list[Result]
-    firmware: report.Sizes
+    firmware: Sizes
     problems: list[tuple[ExitStatus, str]]
     notes: list[str]
     coverage: str
     actions: Counter[str]
     matrix: matrix_report.Summary | None
     matrix_files: dict[str, bytes]
+    matrix_options: dict[str, Any] | None
+    revision: Revision
+    scope: Scope | None
+    growth_refused: set[Target]
 
 
 def _read(path: Path) -> _Part:
@@ -39,13 +48,17 @@ def _read(path: Path) -> _Part:
             path,
             Shard(**it["shard"]),
             results_in(it["results"]),
-            {(row["board"], row["config"]): row for row in it["firmware"]},
+            sizes_in(it["firmware"]),
             list(zip(map(ExitStatus, it["problem_statuses"]), it["problems"], strict=True)),
             it.get("notes", []),
             it["coverage"],
             Counter(it["actions"]),
             json.loads(files["matrix.json"]) if files else None,
             files,
+            it.get("matrix_options"),
+            Revision.from_json(it),
+            Scope(**it["scope"]) if "scope" in it else None,
+            {(board, config) for board, config in it.get("growth_refused", [])},
         )
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a whole report of the farm: {error!r}") from error
@@ -68,12 +81,28 @@ def _parts(places: list[Path]) -> dict[int, _Part]:
     return dict(sorted(parts.items()))
 
 
+def _add_revision(summary: report.Report, revisions: list[Revision]) -> None:
+    """Shards of different commits can be merged, as long as their sources are the same."""
+    commits = {revision.commit for revision in revisions}
+    if len(commits) == 1:
+        summary.revision = Revision(commits.pop(), all(it.is_clean for it in revisions))
+        return
+    summary.revision = Revision()
+    if commits:
+        names = "; ".join(dict.fromkeys(map(str, revisions)))
+        summary.notes.append(f"the shards tested different commits: {names}")
+
+
 def merge(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = (workspace.out / "farm").resolve()
     for place in arguments.places:
         if folder.is_relative_to(place.resolve()) or place.resolve().parent == folder:
             raise InputError(f"the merged report would land in {place}; choose another --out")
-    workspace.reports(*report.FILES, *matrix_report.FILES)
+    try:
+        last = load_last_run(workspace.reports())
+        comparison = Comparison(folder, last, arguments.baseline, arguments.max_growth)
+    finally:
+        workspace.reports(*report.FILES, *matrix_report.FILES)
     parts = _parts(arguments.places)
     summary = report.Report(
         workspace.root,
@@ -82,8 +111,11 @@ def merge(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         actions=sum((part.actions for part in parts.values()), Counter()),
     )
     for part in parts.values():
-        summary.problems += part.problems
-        summary.notes += part.notes
+        summary.problems += [
+            problem for problem in part.problems if problem not in summary.problems
+        ]
+        summary.notes += [note for note in part.notes if note not in summary.notes]
+        summary.matrix_options = summary.matrix_options or part.matrix_options
         summary.matrix = summary.matrix or part.matrix
         summary.coverage = summary.coverage or part.coverage
         for name, content in part.matrix_files.items():
@@ -91,4 +123,8 @@ def merge(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     count = max((part.shard.count for part in parts.values()), default=0)
     for index in sorted(set(range(1, count + 1)) - parts.keys()):
         summary.problems.append((ExitStatus.UNTESTED, f"shard {index} of {count} is missing"))
+    scope = next((part.scope for part in parts.values()), None)
+    summary.scope = replace(scope, is_part=len(parts) < count) if scope else Scope(is_part=True)
+    _add_revision(summary, [part.revision for part in parts.values()])
+    summary.compare(comparison, {it for part in parts.values() for it in part.growth_refused})
     return summary.publish(folder)

@@ -1,46 +1,56 @@
-"""The farm's report: a page, JSON, JUnit XML and a terminal table."""
+"""The farm's report: a page, JSON, JUnit XML, Markdown and a terminal table."""
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from farm import matrix_report
 from farm.night import Night
 from farm.rendering import hardware_statement, marked, print_table, write_json, write_page
+from farm.reports import page
+from farm.reports.baseline import statuses_of
+from farm.reports.changes import Changes, name_targets
+from farm.reports.comparison import Comparison, Run
+from farm.reports.growth import GrowthCheck
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope
+from farm.reports.sizes import Sizes, Target
+from farm.reports.sizes import sizes_of as sizes_of
+from farm.reports.summary import summary
 from farm.shards import Shard
 from farm.suites import WHOLE_SUITE
 from farm.workspace import say
-from hil.firmware import Firmware
 from hil.junit import write_junit
 from hil.results import ExitStatus, Result, Status, exit_status, worst
 from hil.text import printable
 
-FILES = ("index.html", "report.json", "junit.xml")
+FILES = ("index.html", "report.json", "junit.xml", "summary.md")
+NO_MATRIX = "the matrix was not run"
 _MOST_FAILURES_PRINTED = 20
-_SIZES = ("board", "config", "stand_in", "flash_used", "flash_bytes", "ram_used", "ram_bytes")
-
-Sizes = dict[tuple[str, str], dict[str, Any]]
-"""What the report tells of each firmware, by board and configuration."""
-
-
-def sizes_of(firmware: dict[tuple[str, str], Firmware]) -> Sizes:
-    return {target: {key: getattr(it, key) for key in _SIZES} for target, it in firmware.items()}
+_MOST_CHANGES_PRINTED = 6
+_MOST_SYMBOLS_PRINTED = 3
 
 
 @dataclass(frozen=True)
 class Tally:
     results: list[Result]
 
+    @cached_property
+    def _counts(self) -> Counter[Status]:
+        return Counter([result.status for result in self.results])
+
     @property
     def is_well(self) -> bool:
-        return not any(result.is_red for result in self.results)
+        return self._counts.keys() <= {Status.PASSED, Status.SKIPPED}
 
     def __str__(self) -> str:
-        counts = Counter(result.status for result in self.results)
+        counts = self._counts
         return ", ".join(f"{counts[it]} {it}" for it in Status if counts[it]) or "not run"
 
 
@@ -49,7 +59,7 @@ class Finding:
     """One case that did not pass, with all the targets where it did so in the same way."""
 
     results: list[Result]
-    source: str
+    root: Path
 
     @property
     def first(self) -> Result:
@@ -58,6 +68,19 @@ class Finding:
     @property
     def targets(self) -> str:
         return ", ".join(f"{it.unit or it.board} {it.config}" for it in self.results)
+
+    @property
+    def source(self) -> str:
+        path, line = self.root / self.first.file, self.first.line
+        lines = path.read_bytes().splitlines() if path.is_file() else []
+        return b"".join(lines[line - 1 : line]).decode(errors="replace").strip()
+
+    @property
+    def filter_values(self) -> dict[str, list[str]]:
+        """The choices on the page under which it is shown."""
+        boards = sorted({printable(result.board) for result in self.results})
+        suite, status = printable(self.first.suite), self.first.status
+        return {"board": boards, "suite": [suite], "status": [status]}
 
     def rerun(self, command: Sequence[str]) -> str:
         first = self.first
@@ -68,8 +91,29 @@ class Finding:
         return shlex.join(words)
 
 
+def _print_changes(changes: Changes) -> None:
+    sections = [
+        (title, [f"{case} on {targets}" for case, targets in cases])
+        for title, cases in changes.sections()
+    ]
+    sizes = []
+    for change in changes.sizes:
+        symbols = (change.symbols or [])[:_MOST_SYMBOLS_PRINTED]
+        grown = "".join(f"\n      {growth:+,} {name}" for name, growth in symbols)
+        sizes.append(f"{change.subject}: {change.growth:+,} bytes, to {change.now:,}{grown}")
+    lines = [f"against {changes.against}: {changes.headline}"]
+    for title, items in [*sections, ("Flash and RAM", sizes)]:
+        if items:
+            lines += [f"  {title}:", *(f"    {item}" for item in items[:_MOST_CHANGES_PRINTED])]
+        if len(items) > _MOST_CHANGES_PRINTED:
+            lines.append(f"    and {len(items) - _MOST_CHANGES_PRINTED} more in the report")
+    print(printable("\n".join(lines)))
+
+
 @dataclass
 class Report:
+    """`results` must not change once it is made."""
+
     root: Path
     results: list[Result]
     firmware: Sizes
@@ -84,47 +128,95 @@ class Report:
     coverage: str = ""
     shard: Shard | None = None
     actions: dict[str, int] = field(default_factory=dict)
+    revision: Revision | None = None
+    """By default, that of `root` now."""
+    scope: Scope = field(default_factory=Scope)
+    matrix_options: dict[str, Any] | None = None
+    """What `--failed` needs to run the same matrix again."""
+    is_matrix_only: bool = False
+    changes: Changes | None = None
+    growth: GrowthCheck | None = None
 
     def __post_init__(self) -> None:
-        tested = {it.board for it in self.results if it.status is not Status.SKIPPED}
+        tested = {board for board, _ in self._ran}
         # A shard may have only suites that a board cannot run. The merge sees them all.
-        for board in [] if self.shard else sorted({it.board for it in self.results} - tested):
+        for board in [] if self.shard else sorted({board for board, _ in self._tallies} - tested):
             self.problems.append((ExitStatus.UNTESTED, f"every case was skipped on {board}"))
         for board, config in [] if self.shard else sorted(self._too_small()):
             if board in tested:
                 self.problems.append((ExitStatus.UNTESTED, f"no case fits {board} in {config}"))
-        if not self.results:
+        if not (self.results or self.is_matrix_only):
             self.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
+
+    @cached_property
+    def _tallies(self) -> dict[Target, Tally]:
+        targets = defaultdict(list)
+        for result in self.results:
+            targets[result.board, result.config].append(result)
+        return {target: Tally(results) for target, results in targets.items()}
+
+    @cached_property
+    def _ran(self) -> set[Target]:
+        return {
+            target
+            for target, tally in self._tallies.items()
+            if any(result.status is not Status.SKIPPED for result in tally.results)
+        }
+
+    @cached_property
+    def _not_passed(self) -> list[Result]:
+        passed = Status.PASSED
+        return [result for result in self.results if result.status is not passed]
+
+    @cached_property
+    def tested(self) -> Revision:
+        return self.revision or Revision.of_tree(self.root)
+
+    @cached_property
+    def total(self) -> Tally:
+        return Tally(self.results)
 
     def _too_small(self) -> set[tuple[str, str]]:
         """The targets that ran no case, though they have the builtins for some."""
-        ran = {(it.board, it.config) for it in self.results if it.status is not Status.SKIPPED}
-        return {(it.board, it.config) for it in self.results if it.bytes_needed} - ran
+        return {(it.board, it.config) for it in self._not_passed if it.bytes_needed} - self._ran
 
     @property
     def status(self) -> ExitStatus:
         others = [status for status, _ in self.problems]
         others += [ExitStatus(self.matrix["exit_status"])] if self.matrix else []
-        return worst([exit_status(self.results), *others])
+        return worst([exit_status(self._not_passed), *others])
+
+    @property
+    def is_matrix_red(self) -> bool:
+        was_not_run = any(message.startswith(NO_MATRIX) for _, message in self.problems)
+        return was_not_run or bool(self.matrix and self.matrix["exit_status"])
+
+    @property
+    def word(self) -> str:
+        """A rerun of failures says nothing about the rest, so it is never called green."""
+        return "red" if self.status else "rerun passed" if self.scope.is_rerun else "green"
+
+    @property
+    def counts(self) -> str:
+        return "the matrix alone" if self.is_matrix_only else str(self.total)
+
+    @property
+    def limits(self) -> str:
+        """What narrowed the run, if anything did."""
+        return " ".join(filter(None, [str(self.shard or ""), self.scope.options]))
 
     @property
     def configs(self) -> list[str]:
-        return sorted({result.config for result in self.results})
+        return sorted({config for _, config in self._tallies})
 
     def grid(self) -> list[tuple[str, str, list[Tally]]]:
         """For each board: its name, what ran it, and a tally for each configuration."""
-        boards: dict[str, list[Result]] = defaultdict(list)
-        for result in self.results:
-            boards[result.board].append(result)
-        configs = self.configs
-        return [
-            (
-                board,
-                self._ran_on(results),
-                [Tally([it for it in results if it.config == config]) for config in configs],
-            )
-            for board, results in sorted(boards.items())
-        ]
+        rows = []
+        for board in sorted({board for board, _ in self._tallies}):
+            tallies = [self._tallies.get((board, config), Tally([])) for config in self.configs]
+            results = list(chain.from_iterable(tally.results for tally in tallies))
+            rows.append((board, self._ran_on(results), tallies))
+        return rows
 
     def _ran_on(self, results: list[Result]) -> str:
         result = results[0]
@@ -138,30 +230,53 @@ class Report:
 
     def findings(self, red: bool) -> list[Finding]:
         groups: dict[tuple[object, ...], list[Result]] = defaultdict(list)
-        for it in self.results:
-            if it.status is not Status.PASSED and it.is_red == red:
+        for it in self._not_passed:
+            if it.is_red == red:
                 groups[it.suite, it.case, it.status, it.reason, it.line].append(it)
-        return [Finding(group, self._source_line(group[0])) for group in groups.values()]
+        return [Finding(group, self.root) for group in groups.values()]
 
-    def _source_line(self, result: Result) -> str:
-        path = self.root / result.file
-        lines = path.read_bytes().splitlines() if path.is_file() else []
-        return b"".join(lines[result.line - 1 : result.line]).decode(errors="replace").strip()
+    def compare(self, comparison: Comparison, refused: Collection[Target] = ()) -> None:
+        """Adds the changes since the baseline, and records this as the last run."""
+        if self.scope.is_whole:
+            comparison.last.red_matrices.clear()
+        if self.matrix_options:
+            comparison.last.note_matrix(self.matrix_options, self.is_matrix_red)
+        run = Run(
+            statuses_of(self.results),
+            self.firmware,
+            self.scope,
+            self.tested,
+            [message for _, message in self.problems if not message.startswith(NO_MATRIX)],
+            str(self.shard or ""),
+            refused,
+        )
+        outcome = comparison.finish(run)
+        self.changes, self.growth = outcome.changes, outcome.growth
+        self.notes += outcome.notes
+        for problem in self.growth.problems if self.growth else []:
+            if problem not in self.problems:  # A shard may have found it already.
+                self.problems.append(problem)
 
     def write(self, folder: Path) -> None:
         when = datetime.now(UTC).isoformat(timespec="seconds")
         content = {
             "format": 1,
             "finished": when,
+            **self.tested.as_json(),
+            "scope": asdict(self.scope),
             "exit_status": self.status,
             "problems": [message for _, message in self.problems],
             "problem_statuses": [status for status, _ in self.problems],
             "notes": self.notes,
             "has_matrix": bool(self.matrix),
+            "matrix_options": self.matrix_options,
             "coverage": self.coverage,
             "firmware": list(self.firmware.values()),
             "shard": self.shard and asdict(self.shard),
             "actions": self.actions,
+            "changes": self.changes and self.changes.as_json(),
+            "max_growth": self.growth and self.growth.limit,
+            "growth_refused": sorted(self.growth.refused) if self.growth else [],
             "results": [vars(result) for result in self.results],
         }
         write_json(folder / "report.json", content | (self.night.as_json() if self.night else {}))
@@ -169,8 +284,27 @@ class Report:
         values: dict[str, object] = {"matrix": self.matrix}
         values["grid"] = self.matrix and matrix_report.grid(self.matrix)
         values["statement"] = hardware_statement(self.results)
-        write_page(
-            folder / "index.html", report=self, when=when, total=Tally(self.results), **values
+        values["script"], values["script_hash"] = page.filter_script()
+        values["data"] = page.results_data(self.results)
+        values["slowest"] = page.slowest_suites(self.results)
+        write_page(folder / "index.html", report=self, when=when, **values)
+        (folder / "summary.md").write_text(self._summary(), encoding="utf-8")
+
+    def _summary(self) -> str:
+        problems = [message for _, message in self.problems]
+        if self.matrix and self.matrix["exit_status"]:
+            problems.insert(0, "the matrix is not as expected; see matrix.html")
+        failures = [
+            (
+                f"{finding.first.suite}/{finding.first.case}",
+                name_targets([f"{it.unit or it.board} {it.config}" for it in finding.results]),
+                f"{finding.first.status}: {finding.first.reason}",
+            )
+            for finding in self.findings(red=True)
+        ]
+        verdict = f"{'✗' if self.status else '✓'} {self.word}, {self.counts}"
+        return summary(
+            verdict, self.limits, self.tested, self.changes, problems, failures, self.notes
         )
 
     def _other_results(self) -> list[Result]:
@@ -186,6 +320,11 @@ class Report:
         if self.matrix:
             status = self.matrix["exit_status"]
             others.append(result("matrix", "as expected", status, "see matrix.html"))
+        if self.growth and not self.growth.problems:
+            others.append(result("farm", "growth", ExitStatus.ALL_WELL, ""))
+        if self.scope.is_rerun:
+            reason = "--failed ran only what failed last time"
+            others.append(Result("all", "all", "", "farm", "the rest", Status.SKIPPED, reason))
         return others
 
     def print(self, folder: Path) -> None:
@@ -210,12 +349,15 @@ class Report:
             matrix_report.print_matrix(self.matrix)
         if self.night:
             self.night.print()
+        if self.changes:
+            _print_changes(self.changes)
         for note in self.notes:
             print(printable(f"note: {note}"))
         for _, message in self.problems:
             print(printable(message))
-        part = f", in {self.shard} only" if self.shard else ""
-        print(f"{'RED' if self.status else 'GREEN'}: {Tally(self.results)}{part}")
+        print(f"tested {self.tested}")
+        part = f", in {self.limits} only" if self.limits else ""
+        print(printable(f"{self.word.upper()}: {self.counts}{part}"))
         say(f"the report is {folder / 'index.html'}")
 
     def publish(self, folder: Path) -> ExitStatus:

@@ -1,9 +1,10 @@
-"""Results as JUnit XML."""
+"""Results as JUnit XML. It is written as text, which is several times as fast as ElementTree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
+from html import escape
 from pathlib import Path
-from xml.etree import ElementTree
 
 from hil.results import Result, Status
 from hil.text import printable
@@ -16,15 +17,19 @@ _ELEMENTS = {
 }
 
 
-def _totals(results: list[Result]) -> dict[str, str]:
-    counts = Counter(_ELEMENTS.get(result.status) for result in results)
-    return {
-        "tests": str(len(results)),
-        "failures": str(counts["failure"]),
-        "errors": str(counts["error"]),
-        "skipped": str(counts["skipped"]),
-        "time": f"{sum(result.seconds for result in results):.3f}",
-    }
+@cache
+def _escaped(text: str) -> str:
+    """A parser would turn a raw tab or line feed in an attribute into a space."""
+    return escape(printable(text)).replace("\n", "&#10;").replace("\t", "&#9;")
+
+
+def _totals(results: list[Result]) -> str:
+    counts = Counter([_ELEMENTS.get(result.status) for result in results])
+    seconds = sum([result.seconds for result in results])
+    return (
+        f'tests="{len(results)}" failures="{counts["failure"]}" errors="{counts["error"]}" '
+        f'skipped="{counts["skipped"]}" time="{seconds:.3f}"'
+    )
 
 
 def _story(result: Result) -> str:
@@ -33,28 +38,26 @@ def _story(result: Result) -> str:
     return "\n  at ".join([place + result.reason, *result.backtrace])
 
 
+def _case(suite: str, result: Result) -> str:
+    file = f' file="{_escaped(result.file)}"' if result.file else ""
+    start = f'<testcase classname="{suite}" name="{_escaped(result.case)}"{file}'
+    start += f' time="{result.seconds:.3f}"'
+    element = _ELEMENTS.get(result.status)
+    if element is None:
+        return f"{start}/>"
+    detail = f'<{element} message="{_escaped(result.reason)}" type="{result.status}">'
+    return f"{start}>{detail}{_escaped(_story(result))}</{element}></testcase>"
+
+
 def write_junit(results: Iterable[Result], path: Path) -> None:
     results = list(results)
     suites: dict[str, list[Result]] = defaultdict(list)
     for result in results:
-        suites[printable(f"{result.suite}.{result.board}.{result.config}")].append(result)
+        suites[_escaped(f"{result.suite}.{result.board}.{result.config}")].append(result)
 
-    root = ElementTree.Element("testsuites", _totals(results))
+    lines = ['<?xml version="1.0" encoding="utf-8"?>', f"<testsuites {_totals(results)}>"]
     for name, members in suites.items():
-        suite = ElementTree.SubElement(root, "testsuite", {"name": name} | _totals(members))
-        for result in members:
-            attributes = {"classname": name, "name": printable(result.case)}
-            if result.file:
-                attributes["file"] = printable(result.file)
-            case = ElementTree.SubElement(
-                suite, "testcase", attributes, time=f"{result.seconds:.3f}"
-            )
-            if result.status in _ELEMENTS:
-                detail = ElementTree.SubElement(
-                    case,
-                    _ELEMENTS[result.status],
-                    message=printable(result.reason),
-                    type=result.status.value,
-                )
-                detail.text = printable(_story(result))
-    ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+        lines.append(f'<testsuite name="{name}" {_totals(members)}>')
+        lines += [_case(name, result) for result in members]
+        lines.append("</testsuite>")
+    path.write_text("\n".join([*lines, "</testsuites>\n"]), encoding="utf-8")

@@ -23,6 +23,9 @@ class Status(StrEnum):
     RIG_ERROR = "rig-error"
 
 
+_NOT_RED = frozenset({Status.PASSED, Status.SKIPPED})
+
+
 @dataclass(frozen=True)
 class Result:
     board: str
@@ -48,7 +51,7 @@ class Result:
 
     @property
     def is_red(self) -> bool:
-        return self.status not in (Status.PASSED, Status.SKIPPED)
+        return self.status not in _NOT_RED
 
     @property
     def is_left_out(self) -> bool:

@@ -66,6 +66,8 @@ jobs:
           pattern: shard-*
           path: shards
       - run: ./hh merge shards
+      - if: ${{ !cancelled() }}
+        run: if [ -f out/farm/summary.md ]; then cat out/farm/summary.md >> "$GITHUB_STEP_SUMMARY"; fi
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

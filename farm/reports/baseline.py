@@ -1,0 +1,79 @@
+"""What an earlier run found, reduced to what a comparison needs."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope, SuiteKey
+from farm.reports.sizes import Sizes, sizes_in
+from farm.suites import WHOLE_SUITE
+from hil.errors import InputError
+from hil.results import Result, Status
+
+Statuses = dict[SuiteKey, dict[str, Status]]
+"""The status of each case, by suite and name."""
+
+DAMAGE = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
+"""What reading JSON of the wrong shape raises."""
+
+STATUS_NAMED = {status.value: status for status in Status}
+
+
+@dataclass
+class Baseline:
+    name: str
+    revision: Revision = field(default_factory=Revision)
+    cases: Statuses = field(default_factory=dict)
+    complete: set[SuiteKey] = field(default_factory=set)
+    """The suites of which it has every case."""
+    is_whole: bool = False
+    """Whether it has every suite and target."""
+    firmware: Sizes = field(default_factory=dict)
+
+    def would_have(self, key: SuiteKey) -> bool:
+        """Whether a case of this suite that it lacks must be new."""
+        return key in self.complete or (self.is_whole and key not in self.cases)
+
+
+def statuses_of(results: Iterable[Result]) -> Statuses:
+    statuses: Statuses = defaultdict(dict)
+    for result in results:
+        statuses[result.suite, result.board, result.config][result.case] = result.status
+    return dict(statuses)
+
+
+def complete_suites(statuses: Statuses, scope: Scope) -> set[SuiteKey]:
+    """A suite that failed as a whole, such as by not building, has not listed its cases."""
+    return {key for key, cases in statuses.items() if not scope.case and WHOLE_SUITE not in cases}
+
+
+def baseline_in(report: dict[str, Any], name: str) -> Baseline:
+    if report["format"] != 1:
+        raise ValueError(f"its format is {report['format']!r}, and only 1 is known")
+    cases: Statuses = defaultdict(dict)
+    for row in report["results"]:
+        key = str(row["suite"]), str(row["board"]), str(row["config"])
+        cases[key][str(row["case"])] = STATUS_NAMED[row["status"]]
+    # An older report does not say which filters it had.
+    scope = Scope(**report.get("scope", {"is_part": True}))
+    return Baseline(
+        name,
+        Revision.from_json(report),
+        dict(cases),
+        complete_suites(cases, scope),
+        scope.is_whole,
+        sizes_in(report["firmware"]),
+    )
+
+
+def read_baseline(path: Path) -> Baseline:
+    try:
+        return baseline_in(json.loads(path.read_bytes()), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read the baseline {path}: {error.strerror}") from error
+    except DAMAGE as error:
+        raise InputError(f"the baseline {path} is not a report of the farm: {error!r}") from error

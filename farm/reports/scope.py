@@ -1,0 +1,49 @@
+"""How much of the farm a run was asked to test."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+SuiteKey = tuple[str, str, str]
+"""A suite on a target: the suite, the board and the configuration."""
+
+FILTERS = ("board", "config", "suite", "case", "interpreter")
+
+
+@dataclass(frozen=True)
+class Scope:
+    board: Sequence[str] = ()
+    config: Sequence[str] = ()
+    suite: Sequence[str] = ()
+    case: Sequence[str] = ()
+    interpreter: Sequence[str] = ()
+    failed: Sequence[SuiteKey] | None = None
+    """With `--failed`, the suites to rerun."""
+    is_part: bool = False
+    """Whether it has only some of what the filters allow, as a shard does."""
+
+    @property
+    def is_rerun(self) -> bool:
+        return self.failed is not None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.options or self.is_part)
+
+    @property
+    def options(self) -> str:
+        words = ["--failed"] if self.is_rerun else []
+        for name in FILTERS:
+            for value in getattr(self, name):
+                words += [f"--{name}", value]
+        return shlex.join(words)
+
+    def allows(self, key: SuiteKey) -> bool:
+        filters = zip(key, (self.suite, self.board, self.config), strict=True)
+        return all(not wanted or name in wanted for name, wanted in filters)
+
+    def covers(self, key: SuiteKey) -> bool:
+        """Whether the run has every case of this suite, if the suite still exists."""
+        if self.failed is not None:
+            return key in self.failed
+        return not (self.case or self.is_part) and self.allows(key)
