@@ -75,7 +75,7 @@ class Comparison:
         changes = compare(baseline, run.statuses, run.firmware, run.scope)
         outcome = Outcome(changes)
         if self._max_growth is not None:
-            outcome.growth = check_growth(changes, run.firmware, self._max_growth)
+            outcome.growth = check_growth(changes, run.firmware, self._max_growth, self._held)
         if held := sorted(self._held & run.firmware.keys() & baseline.firmware.keys()):
             names = name_targets([" ".join(target) for target in held])
             outcome.notes.append(

@@ -15,7 +15,8 @@ class GrowthCheck:
     """The firmware that grew too much, or that could not be checked."""
 
 
-def check_growth(changes: Changes, firmware: Sizes, limit: int) -> GrowthCheck:
+def check_growth(changes: Changes, firmware: Sizes, limit: int, held: set[Target]) -> GrowthCheck:
+    """`held` has the targets that an earlier check refused."""
     check = GrowthCheck(limit)
     for change in changes.sizes:
         if change.growth > limit:
@@ -26,7 +27,7 @@ def check_growth(changes: Changes, firmware: Sizes, limit: int) -> GrowthCheck:
     unknown = changes.sizes_not_compared
     if changes.baseline.is_whole and len(unknown) < len(firmware):
         # A target that a whole run never heard of is new, and so has not grown.
-        existed = {key[1:] for key in changes.baseline.cases}
+        existed = held | {key[1:] for key in changes.baseline.cases}
         unknown = [target for target in unknown if target in existed]
     if unknown:
         names = name_targets([" ".join(target) for target in unknown])
