@@ -136,6 +136,7 @@ class _Attempt:
         self._board = board
         self._terms = terms
         self._output = bytearray()
+        self._last_pieces = b""
         self.failure = ""
         self.had_greeted = False
 
@@ -179,8 +180,10 @@ class _Attempt:
             stack = min(spare // 4 // SLOT_BYTES * SLOT_BYTES, self._terms.largest_stack)
             memory = Memory(stack, spare - stack)
         bodies = bodies_for(self._board, image, greeting)
-        requests = [(Request.LOAD, struct.pack("<III", len(image), memory.stack, memory.heap))]
-        requests += [(Request.DATA, body) for body in bodies]
+        sizes = struct.pack("<III", len(image), memory.stack, memory.heap)
+        requests = [(Request.LOAD, sizes + bodies.load)]
+        requests += [(Request.DATA, body) for body in bodies.data]
+        self._last_pieces = bodies.start
         replies = (self._ask(*request) for request in requests)
         return next((reply for reply in replies if reply.type == Record.REFUSAL), None)
 
@@ -191,7 +194,8 @@ class _Attempt:
 
     def _follow(self, outcome: Outcome) -> Outcome:
         while True:
-            record = self._ask(Request.NEXT)
+            record = self._ask(Request.NEXT, self._last_pieces)
+            self._last_pieces = b""
             if record.type == Record.REFUSAL:
                 return self._refused(outcome, record)
             outcome = replace(outcome, started=True)

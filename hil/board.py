@@ -40,6 +40,8 @@ class Board(ABC):
     emulated: bool
     last_image = b""
     """What was last sent. The board says in its greeting whether it still holds that."""
+    kept = b""
+    """What it was told to keep of the images before that one. Likewise."""
 
     @abstractmethod
     def console(self) -> serial.Serial:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from hil import frame
 from hil.board import Board
@@ -11,6 +12,17 @@ _COPY = 0x80
 _LONGEST_PIECE = 128
 _SHORTEST_COPY = 5
 _ADDRESSABLE = 0x10000
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """What the requests of one upload carry."""
+
+    load: bytes = b""
+    """Follows the sizes in the load request."""
+    data: list[bytes] = field(default_factory=list)
+    start: bytes = b""
+    """The body of the first request for a record."""
 
 
 def _longest_copy(image: bytes, at: int, previous: bytes) -> tuple[int, int]:
@@ -57,7 +69,7 @@ def data_bodies(image: bytes, previous: bytes, room: int) -> Iterator[bytes]:
         yield body
 
 
-def bodies_for(board: Board, image: bytes, greeting: Greeting) -> Iterator[bytes]:
+def bodies_for(board: Board, image: bytes, greeting: Greeting) -> Bodies:
     """The data requests that give `image` to a board that has just greeted."""
     previous = board.last_image[: greeting.previous_size]
     board.last_image = image
@@ -65,4 +77,4 @@ def bodies_for(board: Board, image: bytes, greeting: Greeting) -> Iterator[bytes
     is_there &= zlib.crc32(previous) == greeting.previous_crc
     if not is_there or len(image) + len(previous) > greeting.free_bytes:
         previous = b""
-    return data_bodies(image, previous, greeting.window - frame.OVERHEAD)
+    return Bodies(data=list(data_bodies(image, previous, greeting.window - frame.OVERHEAD)))

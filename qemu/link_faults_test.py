@@ -115,7 +115,7 @@ def test_a_board_that_overruns_past_32_bytes(bench):
 
 def test_an_upload_damaged_behind_good_frames_does_not_run(bench):
     def damage(message):
-        if message.type == Request.DATA and message.sequence == 4:
+        if message.type == Request.DATA and message.sequence == 2:
             message = replace(message, body=message.body[:-1] + bytes([message.body[-1] ^ 1]))
         return frame.encode(message)
 
