@@ -1,13 +1,28 @@
-load("@rules_python//python:defs.bzl", "py_library")
+load("@rules_python//python:defs.bzl", "py_binary", "py_library")
 load("//tests:unit.bzl", "python_test")
 
 py_library(
     name = "virtual",
     srcs = glob(
         ["*.py"],
-        exclude = ["*_test.py"],
+        exclude = [
+            "*_test.py",
+            "benchmark.py",
+        ],
     ),
     deps = ["//qemu:rigs"],
+)
+
+py_binary(
+    name = "benchmark",
+    srcs = ["benchmark.py"],
+    data = [
+        "//:firmware",
+        "//compiler:hhc",
+        "//stdlib",
+        "@hedgehog_tools//:qemu.txt",
+    ],
+    deps = [":virtual"],
 )
 
 [python_test(
