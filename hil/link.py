@@ -78,6 +78,10 @@ class Greeting:
     previous_crc: int
     """Of the start of the last image, which the board still holds."""
     build_id: bytes
+    revision: int = 1
+    previous_sum: int = 0
+    kept_sum: int = 0
+    """From revision 2 on, these two tell what the board still holds."""
 
 
 def fields(layout: str, record: Message) -> tuple[int, ...]:
@@ -101,12 +105,15 @@ class Session:
     def greet(self) -> Greeting:
         record = self.ask(Request.HELLO, b"", {Record.GREETING})
         layout = "B3HIIHHIB"
-        _revision, *version, seed, free_bytes, window, size, crc, id_size = fields(layout, record)
+        revision, *version, seed, free_bytes, window, size, crc, id_size = fields(layout, record)
         if window < frame.OVERHEAD + 12:
             raise LinkError(f"the board's window of {window} bytes cannot hold a request")
         build_id = record.body[struct.calcsize("<" + layout) :][:id_size]
         window = min(window, frame.MAX_FRAME)
-        return Greeting(tuple(version), seed, free_bytes, window, size, crc, build_id)
+        sums = fields(f"{layout}{id_size}xII", record)[-2:] if revision >= 2 else ()
+        return Greeting(
+            tuple(version), seed, free_bytes, window, size, crc, build_id, revision, *sums
+        )
 
     def ask(self, request: Request, body: bytes, replies: Container[int]) -> Message:
         """Returns the reply to this very request, and passes over all else on the line."""

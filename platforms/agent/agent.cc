@@ -54,11 +54,12 @@ void Agent::Serve() {
     const auto request = static_cast<Request>(message.type);
     if (request == Request::kHello) {
       Greet();
-    } else if (request == Request::kLoad && message.body.size() >= 12) {
+    } else if (request == Request::kLoad && message.body.size() >= sizeof(Sizes)) {
       BeginUpload(message.body);
     } else if (request == Request::kData && is_loading_ && upload_.Take(message.body)) {
       link_.Reply(Record::kAccepted);
-    } else if (request == Request::kNext && std::exchange(is_loading_, false)) {
+    } else if (request == Request::kNext && std::exchange(is_loading_, false) &&
+               upload_.Take(message.body)) {
       Run();
     } else {
       link_.Reply(Record::kIgnored);
@@ -68,8 +69,10 @@ void Agent::Serve() {
 
 void Agent::Greet() {
   is_loading_ = false;
-  const Bytes previous = upload_.previous();
-  link_.Greet(configuration_, arena_.size(), window_, previous, build_id_);
+  link_.PutGreeting(kPackedRevision, configuration_, arena_.size(), window_, build_id_);
+  link_.Put(upload_.SumOfPrevious(), 4);
+  link_.Put(upload_.SumOfKept(), 4);
+  link_.Reply(Record::kGreeting);
 }
 
 // What is called once is inlined, to save flash.
@@ -81,9 +84,9 @@ void Agent::Greet() {
       WholeSlots(sizes_.image) + WholeSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
     return Refuse(Refusal::kTooLarge);
   }
-  is_loading_ = true;
   upload_.Begin(sizes_.image);
-  link_.Reply(Record::kAccepted);
+  is_loading_ = body.size() == sizeof(Sizes) || upload_.Keep(body.subspan(sizeof(Sizes)));
+  link_.Reply(is_loading_ ? Record::kAccepted : Record::kIgnored);
 }
 
 void Agent::Refuse(Refusal refusal) {

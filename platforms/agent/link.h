@@ -40,17 +40,17 @@ class Link {
     return request != Request::kHello;
   }
 
-  // `window` is at most `kFrameCapacity`.
-  [[gnu::always_inline]] void Greet(const Configuration& configuration, std::size_t free_bytes,
-                                    std::size_t window, Bytes previous, const Bytes& build_id) {
+  // Puts the fields that every revision's greeting has. It offers no previous image to plain
+  // pieces. `window` is at most `kFrameCapacity`.
+  [[gnu::always_inline]] void PutGreeting(std::uint8_t revision, const Configuration& configuration,
+                                          std::size_t free_bytes, std::size_t window,
+                                          const Bytes& build_id) {
     const auto& [major, minor, patch] = configuration.version;
-    const std::array<std::size_t, 10> fields{
-        kLinkRevision, major,  minor,           patch,           configuration.seed,
-        free_bytes,    window, previous.size(), Crc32(previous), build_id.size()};
+    const std::array<std::size_t, 10> fields{revision,   major,  minor, patch, configuration.seed,
+                                             free_bytes, window, 0,     0,     build_id.size()};
     static constexpr std::array<std::uint8_t, 10> kWidths{1, 2, 2, 2, 4, 4, 2, 2, 4, 1};
     for (std::size_t i = 0; i < fields.size(); ++i) Put(fields[i], kWidths[i]);
     Put(build_id);
-    Reply(Record::kGreeting);
   }
 
  private:

@@ -6,7 +6,8 @@
 
 namespace hh::agent {
 
-inline constexpr std::uint8_t kLinkRevision = 1;
+inline constexpr std::uint8_t kPlainRevision = 1;
+inline constexpr std::uint8_t kPackedRevision = 2;  // Adds packed pieces, and the greeting's sums.
 
 // From the host. Each gets exactly one record in reply.
 enum class Request : std::uint8_t {

@@ -1,40 +1,138 @@
 #include "platforms/agent/upload.h"
 
 #include <algorithm>
+#include <array>
+#include <memory>
 
 namespace hh::agent {
 namespace {
 
-// Each greeting takes a checksum of this much.
-constexpr std::size_t kMaxPreviousBytes = 4096;
-constexpr std::uint8_t kCopy = 0x80;
+constexpr std::size_t kWord = 4;
+
+// The top three bits of a packed piece's first byte. The low five are a count, or begin an operand.
+enum Kind : std::uint8_t {
+  kLiteral,
+  kCopy,
+  kCopyAndSetByte,
+  kCopyAndSetTwoBytes,
+  kCopyAndAdd,
+  kSeekAndCopy,
+  kSeek,
+  kShortCopy,
+};
+constexpr std::array<std::uint8_t, 8> kOperandBytes{0, 0, 1, 2, 0, 2, 1, 1};
+constexpr std::array<std::uint8_t, 8> kChangedBytes{0, 0, 1, 2, 2, 0, 0, 0};
+constexpr std::size_t kLongCount = 31;  // The next byte is added to this count.
+
+// These two take a word at a time, since they run for every case over much more than its image.
+[[gnu::noinline]] std::uint32_t Sum(const std::uint8_t* words, std::size_t size) {
+  std::uint32_t sum = size;
+  for (const std::uint8_t* const end = words + size; words != end; words += kWord) {
+    sum += Read32(std::assume_aligned<kWord>(words));
+  }
+  return sum;
+}
+
+[[gnu::noinline]] void Move(std::uint8_t* to, const std::uint8_t* from, std::size_t size) {
+  for (std::size_t done = 0; done < size; done += kWord) {
+    const std::size_t at = to < from ? done : size - kWord - done;
+    __builtin_memcpy(std::assume_aligned<kWord>(to + at), std::assume_aligned<kWord>(from + at),
+                     kWord);
+  }
+}
 
 }  // namespace
 
-Bytes Upload::previous() const { return arena_.first(std::min(received_, kMaxPreviousBytes)); }
+// Where the earlier images end. Bytes that are to outlast the program stay below the heap's side
+// tables, which every collection writes.
+std::size_t Upload::Top() const {
+  return kept_ == 0 ? arena_.size() / kWord * kWord : arena_.size() / 64 * 60;
+}
+
+std::uint32_t Upload::SumOfPrevious() const {
+  return Sum(arena_.data(), std::min(received_, kMostKept) / kWord * kWord);
+}
+
+std::uint32_t Upload::SumOfKept() const { return Sum(arena_.data() + Top() - kept_, kept_); }
 
 void Upload::Begin(std::size_t length) {
-  const Bytes kept = length + previous().size() <= arena_.size() ? previous() : Bytes();
-  std::copy_backward(kept.begin(), kept.end(), arena_.end());
-  source_ = arena_.last(kept.size());
   length_ = length;
-  received_ = 0;
+  received_ = kept_ = distance_ = difference_ = 0;
+  is_packed_ = false;
+}
+
+bool Upload::Keep(Bytes request) {
+  if (request.size() < 4) return false;
+  const std::size_t previous = Read16(request.data());
+  const std::size_t kept = Read16(&request[2]);
+  kept_ = kept;
+  if ((previous | kept) % kWord != 0 || std::max(previous, kept) > std::min(Top(), kMostKept)) {
+    kept_ = 0;
+    return false;
+  }
+  std::uint8_t* const end = arena_.data() + Top();
+  if (kept > previous) Move(end - kept, end - kept + previous, kept - previous);
+  Move(end - previous, arena_.data(), previous);
+  distance_ = previous;
+  is_packed_ = true;
+  return Take(request.subspan(4));
+}
+
+// The kept bytes count as lying just before the image.
+std::uint8_t Upload::Behind(std::size_t distance) const {
+  return arena_[received_ - distance + (distance > received_ ? Top() : 0)];
 }
 
 bool Upload::Take(Bytes pieces) {
-  while (!pieces.empty()) {
-    const bool is_copy = (pieces[0] & kCopy) != 0;
-    const std::size_t count = (pieces[0] & ~kCopy) + 1;
-    const std::size_t piece_size = 1 + (is_copy ? 2 : count);
-    if (piece_size > pieces.size() || count > length_ - received_) return false;
-    Bytes bytes = pieces.subspan(1, piece_size - 1);
-    if (is_copy) {
-      const std::size_t offset = Read16(bytes.data());
-      if (offset + count > source_.size()) return false;
-      bytes = source_.subspan(offset, count);
+  for (std::size_t at = 0; at < pieces.size();) {
+    const std::uint8_t first = pieces[at++];
+    std::size_t kind = kLiteral;
+    std::size_t count = first + 1;
+    if (is_packed_) {
+      kind = first >> 5;
+      count = first & 31;
+      if (count == kLongCount && kind < kSeek) {
+        if (at == pieces.size()) return false;
+        count += pieces[at++];
+      }
+    } else if (first >= 0x80) {
+      return false;  // A plain copy, though the greeting offered nothing to copy from.
     }
-    for (const std::uint8_t byte : bytes) arena_[received_++] = byte;
-    pieces = pieces.subspan(piece_size);
+
+    const std::size_t operand_size = kind == kLiteral ? count : kOperandBytes[kind];
+    if (operand_size > pieces.size() - at) return false;
+    const std::uint8_t* operand = pieces.data() + at;
+    at += operand_size;
+
+    std::size_t distance = distance_;
+    if (kind == kSeekAndCopy) {
+      distance = Read16(operand);
+    } else if (kind == kSeek) {
+      distance = count << 8 | *operand;
+      count = 0;
+    } else if (kind == kShortCopy) {
+      distance = (count & 7) << 8 | *operand;
+      count = (count >> 3) + 3;
+    }
+    const std::size_t changed = kChangedBytes[kind];
+    if (distance > Top() || count + changed > length_ - received_) return false;
+    if (kind != kShortCopy) distance_ = distance;
+
+    for (; count > 0; --count, ++received_) {
+      arena_[received_] = kind == kLiteral ? *operand++ : Behind(distance);
+    }
+    if (changed == 0) continue;
+    // A change is the sum of its source and `difference_`, whichever of the two the piece gives.
+    std::uint32_t carried = difference_;
+    std::uint32_t difference = 0;
+    for (std::size_t i = 0; i < changed; ++i, ++received_, carried >>= 8) {
+      const std::uint32_t source = Behind(distance);
+      carried += source;
+      const std::uint8_t byte = kind == kCopyAndAdd ? carried : operand[i];
+      difference += (byte - source) << 8 * i;
+      arena_[received_] = byte;
+    }
+    difference_ = difference;
   }
   return true;
 }

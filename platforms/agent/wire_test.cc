@@ -61,38 +61,135 @@ TEST(Frame, OneLongerThanTheBufferIsDropped) {
   EXPECT_TRUE(BodiesIn(Framed(ByteVector(200, 7))).empty());
 }
 
+// The arena's top is at 60 if anything is kept. It holds the image "abcdefgh".
 class UploadTest : public ::testing::Test {
  protected:
   UploadTest() {
-    upload_.Begin(4);
-    EXPECT_TRUE(Take({3, 'a', 'b', 'c', 'd'}));
+    upload_.Begin(8);
+    EXPECT_TRUE(Take({7, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'}));
   }
 
+  bool Load(std::size_t length, std::uint8_t previous = 8, std::uint8_t kept = 8) {
+    upload_.Begin(length);
+    return upload_.Keep(ByteVector{previous, 0, kept, 0});
+  }
   bool Take(const ByteVector& pieces) { return upload_.Take(pieces); }
   std::string Received() const { return {upload_.received().begin(), upload_.received().end()}; }
 
-  ByteVector arena_ = ByteVector(10);
+  ByteVector arena_ = ByteVector(64);
   Upload upload_{arena_};
 };
 
-TEST_F(UploadTest, MixesNewBytesWithCopiesOfThePreviousImage) {
-  upload_.Begin(6);
-  EXPECT_TRUE(Take({0x81, 2, 0, 0, 'x', 0x82, 0, 0}));
-  EXPECT_EQ(Received(), "cdxabc");
-}
-
-TEST_F(UploadTest, RefusesPiecesThatReachOutOfBounds) {
+TEST_F(UploadTest, RefusesPlainPiecesThatReachOutOfBounds) {
   upload_.Begin(2);
-  EXPECT_FALSE(Take({0x81, 3, 0})) << "past the previous image";
+  EXPECT_FALSE(Take({0x80, 0, 0})) << "a copy";
   EXPECT_FALSE(Take({2, 'x', 'y', 'z'})) << "past this image";
   EXPECT_FALSE(Take({1, 'x'})) << "past the request";
-  EXPECT_FALSE(Take({0x80, 0})) << "half an offset";
   EXPECT_EQ(Received(), "");
 }
 
-TEST_F(UploadTest, LetsThePreviousImageGoWhenBothDoNotFit) {
-  upload_.Begin(7);
-  EXPECT_FALSE(Take({0x80, 0, 0}));
+TEST_F(UploadTest, CopiesThePreviousImageAndChangesOperands) {
+  ASSERT_TRUE(Load(8));
+  EXPECT_TRUE(Take({0x41, 'd', 0x81, 0x61, 'X', 'Y'}));
+  EXPECT_EQ(Received(), "adcfefXY");
+}
+
+TEST_F(UploadTest, AnAdditionCarriesIntoTheSecondByte) {
+  ASSERT_TRUE(Load(4));
+  EXPECT_TRUE(Take({0x40, 0xFF, 0x81}));
+  EXPECT_EQ(Received(), std::string({'\xFF', 'b', 1, 'e'}));
+}
+
+TEST_F(UploadTest, AShortCopyLeavesTheDistanceAlone) {
+  ASSERT_TRUE(Load(14));
+  EXPECT_TRUE(Take({0x01, 'x', 0xE0, 1, 0x22, 0xC0, 2, 0x23, 0xA5, 13, 0}));
+  EXPECT_EQ(Received(), "xxxxefefeefghx");
+}
+
+TEST_F(UploadTest, KeepsOlderImagesBeforeThePreviousOne) {
+  ASSERT_TRUE(Load(4));
+  EXPECT_TRUE(Take({0x04, '1', '2', '3', '4'}));
+  ASSERT_TRUE(Load(8, 4, 8));
+  EXPECT_TRUE(Take({0xA8, 8, 0}));
+  EXPECT_EQ(Received(), "efgh1234");
+}
+
+TEST_F(UploadTest, AnImageGrowsOverItsOwnSource) {
+  ASSERT_TRUE(Load(56));
+  EXPECT_TRUE(Take({0x3F, 25}));
+  const std::string before = Received();
+  ASSERT_TRUE(Load(64, 56));
+  EXPECT_TRUE(Take({0x04, '1', '2', '3', '4', 0xBF, 29, 60, 0}));
+  const std::string whole = "1234" + before + "1234";
+  EXPECT_EQ(Received(), whole);
+  ASSERT_TRUE(Load(64, 64, 0)) << "with nothing kept, the top is the arena's end";
+  EXPECT_TRUE(Take({0x3F, 33}));
+  EXPECT_EQ(Received(), whole);
+}
+
+TEST_F(UploadTest, TheSumsFollowTheMemory) {
+  const std::uint32_t sum = 8 + 0x64636261U + 0x68676665U;
+  EXPECT_EQ(upload_.SumOfPrevious(), sum);
+  EXPECT_EQ(upload_.SumOfKept(), 0U);
+  ASSERT_TRUE(Load(8));
+  EXPECT_EQ(upload_.SumOfKept(), sum);
+  ++arena_[52];
+  EXPECT_EQ(upload_.SumOfKept(), sum + 1);
+  upload_.Begin(8);
+  EXPECT_EQ(upload_.SumOfKept(), 0U) << "a plain load keeps nothing";
+}
+
+TEST_F(UploadTest, RefusesPackedPiecesThatReachOutOfBounds) {
+  EXPECT_FALSE(upload_.Keep(ByteVector{8, 0, 8}));
+  EXPECT_FALSE(Load(4, 68, 0));
+  EXPECT_FALSE(Load(4, 64, 4));
+  EXPECT_FALSE(Load(4, 0, 64));
+  EXPECT_FALSE(Load(4, 6, 8)) << "not whole words";
+  ASSERT_TRUE(Load(4));
+  for (const ByteVector& pieces : std::vector<ByteVector>{
+           {0x25},
+           {0x44, 0},
+           {0x83},
+           {0xF0, 1},  // Past the image.
+           {0x02, 0},
+           {0x3F},
+           {0x40},
+           {0x60, 0},
+           {0xA0, 0},
+           {0xC0},
+           {0xE0},  // Past the request.
+           {0xA1, 61, 0},
+           {0xC0, 61},
+           {0xE0, 61},  // Past the arena.
+       }) {
+    EXPECT_FALSE(Take(pieces)) << int{pieces[0]};
+  }
+  EXPECT_EQ(Received(), "");
+}
+
+// The sanitizers watch the ends of the arena and of each request.
+TEST(Upload, RandomRequestsStayInBounds) {
+  std::mt19937 random(5);  // NOLINT(cert-*)
+  for (std::size_t size = 0; size < 400; ++size) {
+    ByteVector arena(size);
+    Upload upload(arena);
+    for (int load = 0; load < 20; ++load) {
+      const std::size_t length = random() % (size + 1);
+      upload.Begin(length);
+      ByteVector keep(4);
+      WriteLittle(keep.data(), 2, random() % (size + 8) / 4 * 4);
+      WriteLittle(&keep[2], 2, random() % (size + 8) / 4 * 4);
+      if (!upload.Keep(keep)) continue;
+      for (int request = 0; request < 40; ++request) {
+        ByteVector pieces(random() % 5);
+        for (std::uint8_t& byte : pieces) byte = random() & (random() % 2 == 0 ? 0xE1 : 0xFF);
+        upload.Take(pieces);
+      }
+      ASSERT_LE(upload.received().size(), length);
+      upload.SumOfPrevious();
+      upload.SumOfKept();
+    }
+  }
 }
 
 }  // namespace

@@ -52,8 +52,10 @@ void Server::AwaitPlan() {
 }
 
 void Server::Greet() {
-  link_.Greet(kConfiguration, plan_.size(), std::min(port::Window(), agent::kFrameCapacity), {},
-              port::BuildId().first(agent::kBuildIdBytes));
+  link_.PutGreeting(agent::kPlainRevision, kConfiguration, plan_.size(),
+                    std::min(port::Window(), agent::kFrameCapacity),
+                    port::BuildId().first(agent::kBuildIdBytes));
+  link_.Reply(Record::kGreeting);
 }
 
 bool Server::IsLeftOut(std::uint32_t index) const {

@@ -1,0 +1,114 @@
+"""The host's encoder, against the real decoder in real firmware."""
+
+import random
+import struct
+from dataclasses import replace
+
+import pytest
+
+from hil import frame
+from hil.attempt import Ending, Terms, attempt
+from hil.image import restamp
+from hil.link import Patience, Record, Request, Session
+from qemu.board import EmulatedBoard
+from qemu.relay import RelayedBoard, by_frame
+
+SUITE = """
+(def (build n) (if (= n 0) nil (cons n (build (- n 1)))))
+(def (count-of items) (if items (+ 1 (count-of (cdr items))) 0))
+(def (churn n kept) (if (= n 0) (count-of kept) (churn (- n 1) (build 60))))
+(def-test first (fail-unless (= 3 (count-of (build 3)))))
+(def-test second (fail-unless (= 4 (count-of (build 4)))))
+(def-test fills-the-heap (fail-unless (churn 200 nil)))
+(def (hoard kept) (hoard (cons kept kept)))
+(def-test runs-out (fail-unless (hoard nil)))
+(def-test wrong (fail-unless (= 5 (count-of (build 4)))))
+"""
+
+
+def foreign(content):
+    """A board calls it `wrong-version` only after its CRC has shown that every byte is right."""
+    header = b"HHL\x18" + struct.pack("<I", 24 + len(content)) + bytes(16)
+    return restamp(header + content, (0, 0, 1), 1)
+
+
+def edited(content, dice):
+    shift, parts = dice.randrange(65536), []
+    for _ in range(6):
+        part = bytearray(content[dice.randrange(len(content)) :][: len(content) // 3])
+        for at in range(0, len(part) - 1, dice.choice([33, 100, 288, 9999])):
+            operand = int.from_bytes(part[at : at + 2], "little") + dice.choice([shift, shift, 1])
+            part[at : at + 2] = (operand % 65536).to_bytes(2, "little")
+        parts += [part, bytes(dice.choices(b"abc", k=dice.choice([1, 31, 60])))]
+    return b"".join(parts)
+
+
+@pytest.mark.parametrize(
+    ("name", "rounds"), [("host", 100), ("powerpc", 20), ("stm32vldiscovery", 12), ("microbit", 4)]
+)
+def test_the_board_spells_what_the_host_meant(bench_for, name, rounds):
+    dice = random.Random(name)
+    with EmulatedBoard(bench_for(name).firmware) as board:
+        most = min(attempt(board, foreign(b""), Terms()).free_bytes, 40000) - 32
+        contents = [dice.randbytes(most)]
+        assert attempt(board, foreign(contents[0]), Terms()).refusal == "wrong-version"
+        for _ in range(rounds):
+            source = dice.choice(contents[-3:] + contents[:1])
+            contents.append(edited(source, dice)[: dice.choice([most, most // 8])])
+            assert attempt(board, foreign(contents[-1]), Terms()).refusal == "wrong-version"
+
+
+def counting(sizes):
+    def count(message):
+        if message.type == Request.HELLO:
+            sizes.append(0)
+        sizes[-1] += len(message.body)
+        return frame.encode(message)
+
+    return by_frame(count)
+
+
+@pytest.mark.parametrize("name", ["stm32vldiscovery", "mps2-an385"])
+def test_code_is_sent_once_and_again_only_if_a_program_overwrote_it(bench_for, name):
+    bench, sizes = bench_for(name), []
+    images = {case.name: case.image for case in bench.compile(SUITE)}
+    order = ["first", "second", "fills-the-heap", "first", "runs-out", "wrong", "second"]
+    with RelayedBoard(bench.board, counting(sizes)) as board:
+        outcomes = [attempt(board, images[it], Terms()) for it in order]
+    failing = ("runs-out", "wrong")
+    assert [it.ending for it in outcomes] == [
+        Ending.FAILED if it in failing else Ending.FINISHED for it in order
+    ]
+    assert min(sizes[1:]) < len(images["second"]) // 4
+
+
+def test_a_sum_that_misleads_the_host_cannot_run_another_image(bench_for):
+    bench, greetings = bench_for("stm32vldiscovery"), []
+    images = {case.name: case.image for case in bench.compile(SUITE)}
+
+    def repeat_sums(message):
+        if message.type == Record.GREETING and greetings:
+            message = replace(message, body=greetings[0])
+        return frame.encode(message)
+
+    with RelayedBoard(bench.board, to_host=by_frame(repeat_sums)) as board:
+        attempt(board, images["wrong"], Terms())
+        session = Session(board.console(), Patience(), None)
+        greeting = session.ask(Request.HELLO, b"", {Record.GREETING}).body
+        believed = board.last_image, board.kept
+        assert attempt(board, images["second"], Terms()).ending is Ending.FINISHED
+        greetings.append(greeting)
+        board.last_image, board.kept = believed
+        assert attempt(board, images["wrong"], Terms()).refusal == "corrupt"
+
+
+def test_a_host_that_knows_only_revision_1_still_drives_the_board(bench_for):
+    def as_revision_1(message):
+        if message.type == Record.GREETING:
+            message = replace(message, body=b"\1" + message.body[1:-8])
+        return frame.encode(message)
+
+    bench = bench_for("stm32vldiscovery")
+    with RelayedBoard(bench.board, to_host=by_frame(as_revision_1)) as board:
+        for case in bench.compile(SUITE)[:2]:
+            assert attempt(board, case.image, Terms()).ending is Ending.FINISHED
