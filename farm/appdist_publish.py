@@ -14,8 +14,8 @@ from appdist.admin.rehearsal import objection_to
 from appdist.admin.stations import FieldFirmware
 from farm.appdist_serve import built_server
 from farm.fleet import check_files, print_answers
+from farm.progress import Counter
 from farm.releases import default_boards, open_releases
-from farm.rendering import Counter
 from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError
 from hil.results import ExitStatus, worst

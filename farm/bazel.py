@@ -2,28 +2,32 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from farm.labels import plain
+from farm.progress import Counter, erase_bar
 from farm.setup import Installer, cache_folder
 from hil.children import tied
 from hil.errors import ReportedError, ToolError
 
 BUILD_FAILED = 1
 TESTS_FAILED = 3
+QUIETLY = ("--show_result=0", "--ui_event_filters=-info")
 
-
-def board_jobs(count: int | None = None) -> list[str]:
-    """An emulated board spends half of its time waiting on its serial line."""
-    return [f"--{it}={count or 'HOST_CPUS*2'}" for it in ("jobs", "local_test_jobs")]
+_PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\]")
+_CHATTER = re.compile(
+    r"$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel|Extracting Bazel"
+    r"|\.\.\. still trying to connect|ERROR: Build did NOT complete|Use --verbose_failures"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Bazel:
     """Lets clones and past releases reuse each other's actions."""
     remote: tuple[str, ...] = ()
     """Options that take the place of that cache, whose hits a remote one would never get."""
+    cases: Sequence[str] = ()
+    """If there are any, a run of a suite has only these."""
 
     @cached_property
     def _launcher(self) -> list[str]:
@@ -51,26 +57,48 @@ class Bazel:
         on_disk = ["--disk_cache=" + str(cache_folder() / "actions")] * self.shared_cache
         settings = [*self.remote] or on_disk
         settings += ["--show_progress_rate_limit=15"] * (not sys.stderr.isatty())
+        launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
         at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
         if at is None:
-            return [*self._launcher, *words]
-        return [*self._launcher, *words[:at], *settings, *words[at:]]
+            return [*launcher, *words]
+        return [*launcher, *words[:at], *settings, *words[at:]]
 
     def _client(self, words: Sequence[str]) -> list[str | Path]:
         """On SIGTERM the client has Bazel's server cancel the command."""
         return tied(self.command(words), signal.SIGTERM)
 
-    def call(self, *words: str) -> int:
-        """All that Bazel prints goes to standard error."""
+    def call(
+        self, *words: str, title: str = "building", hides: Callable[[str], object] | None = None
+    ) -> int:
+        """Shows Bazel's progress as a bar. Its messages go to standard error, but for those lines
+        that `hides` picks."""
+        plainly = ["--curses=no", "--color=no", "--show_progress_rate_limit=0.5"]
+        command = self._client([words[0], *plainly, *words[1:]])
+        progress = Counter(title, "steps")
         with subprocess.Popen(
-            self._client(words), cwd=self.root, stdin=subprocess.DEVNULL, stdout=sys.stderr
+            command,
+            cwd=self.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
         ) as client:
             try:
+                for line in client.stdout or ():
+                    if counts := _PROGRESS.match(line):
+                        done, total = (int(it.replace(",", "")) for it in counts.groups())
+                        progress(done, max(total, done + 1))  # More may yet be found.
+                    elif not (_CHATTER.match(line) or (hides and hides(line))):
+                        erase_bar()
+                        sys.stderr.write(line)
                 return client.wait()
             except KeyboardInterrupt:
                 client.terminate()
-                client.wait()
+                client.communicate()
                 raise
+            finally:
+                erase_bar()
 
     def ask(self, *words: str) -> list[str]:
         done = subprocess.run(
@@ -93,9 +121,9 @@ class Bazel:
                 },
             )
 
-    def build(self, *words: str) -> Path:
+    def build(self, *words: str, title: str = "building") -> Path:
         """Builds quietly, and returns the folder of the outputs."""
-        status = self.call("build", "--show_result=0", "--ui_event_filters=-info", *words)
+        status = self.call("build", *QUIETLY, *words, title=title)
         if status != 0:
             raise (ReportedError if status == BUILD_FAILED else ToolError)("the build failed")
         return self.outputs

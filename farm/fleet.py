@@ -5,8 +5,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from farm.progress import Counter
 from farm.releases import default_boards, open_releases
-from farm.rendering import Counter, marked, print_table, write_json, write_page
+from farm.rendering import marked, print_table, write_json, write_page
 from farm.workspace import Workspace, check_known, say
 from hil.errors import InputError, ReportedError
 from hil.results import ExitStatus, worst

@@ -5,8 +5,8 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
-from farm.rendering import Counter
 from farm.workspace import Workspace
 from hil.errors import ReportedError
 from hil.results import ExitStatus

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from farm import report
 from farm.night import review
-from farm.rendering import Counter
+from farm.progress import Counter
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope
 from farm.rigs import open_lab, rig_path, virtual_rig_file

@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from farm.rendering import Counter
+from farm.progress import Counter
 from farm.rigs import built_boards, virtual_machines, virtual_rig_file
 from farm.workspace import Workspace, check_known, say
 from hil.results import ExitStatus

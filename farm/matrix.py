@@ -10,8 +10,8 @@ from functools import partial
 from farm import matrix_report
 from farm.fleet import fleet
 from farm.labels import output_of
+from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
-from farm.rendering import Counter
 from farm.rigs import open_lab
 from farm.suites import SuiteTest, list_tests
 from farm.workspace import Workspace, check_known, say

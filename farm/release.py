@@ -8,8 +8,8 @@ from pathlib import Path
 from farm import matrix_report
 from farm.gate import passes_gate
 from farm.matrix import choose_targets
+from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
-from farm.rendering import Counter
 from farm.skips import fail_cases_that_never_run
 from farm.suites import list_tests, run_tests
 from farm.workspace import Workspace, say

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -62,24 +61,3 @@ def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str | 
 
 def marked(text: str, is_well: bool) -> Text:
     return Text(text, style="green" if is_well else "bold red")
-
-
-class Counter:
-    """Counts finished work on standard error."""
-
-    def __init__(self, title: str, things: str = "runs") -> None:
-        self._things = things
-        self._shown = -1
-        self._title = title
-        self._next_line = 0.0
-
-    def __call__(self, done: int, total: int) -> None:
-        if done == self._shown == total:
-            return
-        self._shown = done
-        line = f"hh: {self._title}: {done} of {total} {self._things}"
-        if sys.stderr.isatty():
-            print(f"\r{line}", end="\n" if done == total else "", file=sys.stderr)
-        elif done == total or time.monotonic() > self._next_line:
-            self._next_line = time.monotonic() + 15
-            print(line, file=sys.stderr, flush=True)

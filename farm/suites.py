@@ -1,17 +1,16 @@
-"""Runs the farm's suites as Bazel tests, and gathers a result for every one that was asked for."""
+"""Runs the farm's suites through Bazel, and gathers a result for every one that was asked for."""
 
 import json
 import re
 import tempfile
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlparse
 
-from farm.bazel import BUILD_FAILED, Bazel, board_jobs
+from farm.bazel import BUILD_FAILED, QUIETLY, Bazel
+from farm.build_events import Events
 from farm.labels import output_of, plain, tagged
 from farm.workspace import Workspace, check_known
 from hil.errors import InputError
@@ -20,10 +19,12 @@ from hil.results import ExitStatus, Result, Status, exit_status, results_in
 from hil.suite import Case, load_cases
 from hil.verdict import show
 from qemu.board import runner_of
+from qemu.suite_action import REPORT_MARK
 
 WHOLE_SUITE = "(whole suite)"
-_COMPLAINT_CHARACTERS = 2000
-_ERROR = re.compile(r"\b[Ee]rror:|undefined reference|multiple definition|will not fit")
+_OF_A_RED_RUN = re.compile(
+    rf"^{REPORT_MARK}|^ERROR: .* Running \S+\.run failed|^Use --sandbox_debug"
+)
 _PROOFS = ("stdlib", "tests/conformance", "tests/language")
 
 
@@ -48,6 +49,11 @@ class SuiteTest:
     @property
     def case_seconds(self) -> float:
         return float(_option(self.arguments, "--case-seconds"))
+
+    @property
+    def run(self) -> str:
+        """The label of the action that runs it."""
+        return f"{self.label}.run"
 
     @property
     def declaration(self) -> str:
@@ -112,102 +118,32 @@ def choose_tests(workspace: Workspace, **filters: Sequence[str]) -> list[SuiteTe
     return tests
 
 
-def _path(file: dict[str, str]) -> Path:
-    return Path(unquote(urlparse(file["uri"]).path))
+def _report_of(test: SuiteTest, events: Events, outputs: Path) -> dict[str, Any] | None:
+    """As `qemu.suite_action` gives it. A file is read only if Bazel has just vouched for it."""
+    if test.run in events.built:
+        text = (outputs / output_of(f"{test.run}.report")).read_text()
+    else:
+        text = events.red_runs.get(test.run, "").partition(REPORT_MARK)[2].partition("\n")[0]
+    return json.loads(text) if text.endswith("}") else None
 
 
-def _key(event_id: dict[str, Any]) -> str:
-    return json.dumps(event_id, sort_keys=True)
+def _results_of(
+    test: SuiteTest, runner: str, report: dict[str, Any] | None, events: Events, status: int
+) -> list[Result]:
+    def whole_suite(status: Status, reason: str) -> list[Result]:
+        return [Result(test.board, test.config, runner, test.suite, WHOLE_SUITE, status, reason)]
 
-
-def _complaint(event: dict[str, Any]) -> str:
-    """What a build event says went wrong, if anything. A compiler's first error tells most."""
-    if "stderr" not in event.get("action", {}):
-        detail = (event.get("action") or event.get("completed", {})).get("failureDetail", {})
-        return str(detail.get("message") or event.get("aborted", {}).get("description", ""))
-    lines = _path(event["action"]["stderr"]).read_text(errors="backslashreplace").splitlines()
-    first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), 0)
-    text = "\n".join(lines[first:]).strip()
-    return text[:_COMPLAINT_CHARACTERS] + ("..." if len(text) > _COMPLAINT_CHARACTERS else "")
-
-
-class _Events:
-    """What one invocation's build event stream says. Files of earlier runs are never consulted."""
-
-    def __init__(self, stream: Path) -> None:
-        lines = stream.read_text().split("\n")[:-1] if stream.exists() else []
-        events: list[dict[str, Any]] = [json.loads(line) for line in lines]
-        self.tests = {
-            plain(it["id"]["testResult"]["label"]): it["testResult"]
-            for it in events
-            if "testResult" in it
-        }
-        self.built = {
-            plain(it["id"]["targetCompleted"]["label"])
-            for it in events
-            if it.get("completed", {}).get("success")
-        }
-        texts = {_key(it["id"]): _complaint(it) for it in events}
-        self.complaints: dict[str, str] = {}
-        """For each target that was not built, the errors of the steps that it needed."""
-        for event in events:
-            target = event["id"].get("targetCompleted") or event["id"].get("targetConfigured")
-            causes = [texts.get(_key(it), "") for it in event.get("children", [])]
-            text = "\n".join(dict.fromkeys(filter(None, causes))) or texts[_key(event["id"])]
-            if target and text:
-                # A target's completion comes after its configuration, and says more.
-                self.complaints[plain(target["label"])] = text
-        summaries = [it["buildMetrics"]["actionSummary"] for it in events if "buildMetrics" in it]
-        self.actions = {
-            it["name"]: it.get("count", 0)
-            for summary in summaries
-            for it in summary.get("runnerCount", [])
-            if it["name"] not in ("total", "internal")
-        }
-
-
-def _test_log(event: dict[str, Any]) -> Path:
-    return next(_path(it) for it in event["testActionOutput"] if it["name"] == "test.log")
-
-
-def _saved(event: dict[str, Any], name: str) -> str | None:
-    """A file that the test program left among its outputs."""
-    try:
-        with zipfile.ZipFile(_test_log(event).parent / "test.outputs/outputs.zip") as archive:
-            return archive.read(name).decode()
-    except (FileNotFoundError, KeyError, zipfile.BadZipFile):
-        return None
-
-
-def _usage_error(test: SuiteTest, events: _Events) -> str | None:
-    event = events.tests.get(test.label)
-    return _saved(event, "usage-error.txt") if event and event["status"] != "PASSED" else None
-
-
-def _results_of(test: SuiteTest, runner: str, events: _Events, status: int) -> Iterator[Result]:
-    def whole_suite(status: Status, reason: str) -> Result:
-        return Result(test.board, test.config, runner, test.suite, WHOLE_SUITE, status, reason)
-
-    event = events.tests.get(test.label)
-    if event is None:
-        if status != BUILD_FAILED:
-            yield whole_suite(Status.RIG_ERROR, f"not run: Bazel ended with status {status}")
-            return
-        complaint = events.complaints.get(test.label, "see Bazel's output")
-        yield whole_suite(Status.FAILED, f"it could not be built: {complaint}")
-        return
-
-    if message := _usage_error(test, events):
-        yield whole_suite(Status.FAILED, message)
-        return
-    saved = _saved(event, "results.json")
-    results = None if saved is None else results_in(json.loads(saved))
-    yield from results or []
-    # An empty list is the suite's way to say that it has none of the cases asked for.
-    explained = results is not None and (not results or any(it.is_red for it in results))
-    if results is None or (event["status"] != "PASSED" and not explained):
-        log = show(_test_log(event).read_bytes())
-        yield whole_suite(Status.RIG_ERROR, f"the test program ended as {event['status']}: {log}")
+    if report and "results" in report:
+        return results_in(report["results"])
+    if report:
+        return whole_suite(Status.FAILED, report["usage_error"])
+    if test.run in events.red_runs:
+        printed = show(events.red_runs[test.run].encode())
+        return whole_suite(Status.RIG_ERROR, f"the runner ended with no report: {printed}")
+    if status != BUILD_FAILED:
+        return whole_suite(Status.RIG_ERROR, f"not run: Bazel ended with status {status}")
+    complaint = events.complaints.get(test.run, "see Bazel's output")
+    return whole_suite(Status.FAILED, f"it could not be built: {complaint}")
 
 
 def cases_with_lines(bazel: Bazel, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:
@@ -224,39 +160,42 @@ def _with_backtrace(result: Result, cases: Sequence[Case]) -> Result:
     return result
 
 
-def _check_usage(found: dict[SuiteTest, list[Result]], events: _Events) -> None:
+def _check_usage(found: dict[SuiteTest, list[Result]], errors: dict[SuiteTest, str]) -> None:
     """A failure elsewhere outranks a usage error, which the report then shows beside it."""
-    errors = {test: message for test in found if (message := _usage_error(test, events))}
     others = [result for test in found if test not in errors for result in found[test]]
     if errors and exit_status(others) is not ExitStatus.FAILED:
         lines = (f"{test.suite} on {test.board}: {message}" for test, message in errors.items())
         raise InputError("\n".join(dict.fromkeys(lines)))
 
 
+def _build(bazel: Bazel, labels: Sequence[str], jobs: int | None) -> tuple[int, Events]:
+    with tempfile.TemporaryDirectory() as scratch:
+        stream, listing = Path(scratch, "events.json"), Path(scratch, "labels")
+        listing.write_text("\n".join(labels))
+        status = bazel.call(
+            "build",
+            *QUIETLY,
+            *(f"--{it}={jobs or 'HOST_CPUS*2'}" for it in ("jobs", "worker_max_instances")),
+            *([f"--local_resources=cpu={jobs}"] if jobs else []),
+            "--experimental_worker_cancellation",
+            "--worker_quit_after_build",
+            "--remote_download_outputs=all",
+            "--nobuild_event_json_file_path_conversion",
+            "--keep_going",
+            f"--build_event_json_file={stream}",
+            f"--target_pattern_file={listing}",
+            title="building and running the suites",
+            hides=_OF_A_RED_RUN.search,
+        )
+        return status, Events(stream)
+
+
 def run_tests(
     bazel: Bazel, tests: Sequence[SuiteTest], cases: Sequence[str], jobs: int | None = None
 ) -> SuiteResults:
     descriptions = {it.firmware: it.description for it in tests}
-    with tempfile.TemporaryDirectory() as scratch:
-        stream = Path(scratch, "events.json")
-        labels = Path(scratch, "labels")
-        labels.write_text("\n".join([*descriptions, *(test.label for test in tests)]))
-        status = bazel.call(
-            "test",
-            *board_jobs(jobs),
-            "--remote_download_outputs=all",
-            "--zip_undeclared_test_outputs",
-            "--nobuild_event_json_file_path_conversion",
-            "--keep_going",
-            "--test_output=summary",
-            "--test_summary=none",
-            "--ui_event_filters=-info" + ",-fail" * bool(cases),
-            f"--build_event_json_file={stream}",
-            *(f"--test_arg=--case={case}" for case in cases),
-            f"--target_pattern_file={labels}",
-        )
-        events = _Events(stream)
-
+    labels = [*descriptions, *(test.run for test in tests)]
+    status, events = _build(replace(bazel, cases=cases), labels, jobs)
     loaded = {
         label: Firmware.load(bazel.outputs / description)
         for label, description in descriptions.items()
@@ -264,13 +203,17 @@ def run_tests(
     }
     firmware = {}
     found = {}
+    usage_errors = {}
     for test in tests:
         built = loaded.get(test.firmware)
         if built and not test.is_google_test:
             firmware[test.board, test.config] = built
         runner = runner_of(built) if built else "native" if test.board == "host" else "qemu"
-        found[test] = list(_results_of(test, runner, events, status))
-    _check_usage(found, events)
+        report = _report_of(test, events, bazel.outputs)
+        found[test] = _results_of(test, runner, report, events, status)
+        if report and "usage_error" in report:
+            usage_errors[test] = report["usage_error"]
+    _check_usage(found, usage_errors)
     cases_of = cases_with_lines(
         bazel, [it for it in tests if any(one.offsets for one in found[it])]
     )

@@ -4,11 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from farm.bazel import Bazel
+from farm.progress import Stages, erase_bar
 from farm.setup import Installer
 from hil.errors import InputError
 from hil.text import printable
@@ -18,6 +19,7 @@ HOME = Path(__file__).resolve().parent.parent
 
 
 def say(message: str) -> None:
+    erase_bar()
     print(printable(f"hh: {message}"), file=sys.stderr, flush=True)
 
 
@@ -42,6 +44,7 @@ class Workspace:
     installer: Installer
     remote: tuple[str, ...] = ()
     """Bazel's options for a remote cache or executor."""
+    stages: Stages = field(default_factory=Stages, compare=False)
 
     @property
     def is_project(self) -> bool:

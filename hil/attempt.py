@@ -24,7 +24,7 @@ from hil.link import (
     Session,
     fields,
 )
-from hil.upload import bodies_for
+from hil.upload import Bodies, bodies_for
 
 SLOT_BYTES = 8
 _LARGEST_DEFAULT_STACK = 64 * 1024
@@ -137,16 +137,13 @@ class _Attempt:
         self._terms = terms
         self._output = bytearray()
         self._last_pieces = b""
+        self._has_ended = False
         self.failure = ""
         self.had_greeted = False
 
     def run(self, image: bytes) -> Outcome:
-        self._session = Session(self._board.console(), self._terms.patience, self._terms.log)
         try:
-            greeting = self._session.greet()
-            self.had_greeted = True
-            self._check_identity(greeting)
-            refusal = self._upload(image, greeting)
+            greeting, refusal = self._load(image)
         except RebootError:
             raise LinkError("the board rebooted before the program had started") from None
         outcome = Outcome(Ending.REBOOTED, greeting.free_bytes)
@@ -154,7 +151,22 @@ class _Attempt:
             outcome = self._refused(outcome, refusal) if refusal else self._follow(outcome)
         if outcome.ending is Ending.CRASHED:
             self._board.power_off()
+        elif self._has_ended and self._board.takes_images_directly:
+            self._board.conversation = self._session, greeting
         return replace(outcome, output=bytes(self._output))
+
+    def _load(self, image: bytes) -> tuple[Greeting, Message | None]:
+        earlier, self._board.conversation = self._board.conversation, None
+        if earlier:
+            self._session, greeting = earlier
+            self.had_greeted = True
+            with contextlib.suppress(RebootError):
+                return greeting, self._upload(image, greeting)
+        self._session = Session(self._board.console(), self._terms.patience, self._terms.log)
+        greeting = self._session.greet()
+        self.had_greeted = True
+        self._check_identity(greeting)
+        return greeting, self._upload(image, greeting)
 
     def _check_identity(self, greeting: Greeting) -> None:
         firmware = self._board.firmware
@@ -179,13 +191,17 @@ class _Attempt:
             spare = max(0, greeting.free_bytes - whole_slots(len(image)))
             stack = min(spare // 4 // SLOT_BYTES * SLOT_BYTES, self._terms.largest_stack)
             memory = Memory(stack, spare - stack)
-        bodies = bodies_for(self._board, image, greeting)
+        is_direct = self._board.takes_images_directly
+        bodies = Bodies() if is_direct else bodies_for(self._board, image, greeting)
         sizes = struct.pack("<III", len(image), memory.stack, memory.heap)
         requests = [(Request.LOAD, sizes + bodies.load)]
         requests += [(Request.DATA, body) for body in bodies.data]
         self._last_pieces = bodies.start
         replies = (self._ask(*request) for request in requests)
-        return next((reply for reply in replies if reply.type == Record.REFUSAL), None)
+        refusal = next((reply for reply in replies if reply.type == Record.REFUSAL), None)
+        if is_direct and not refusal:
+            self._board.place(image, greeting)
+        return refusal
 
     @staticmethod
     def _refused(outcome: Outcome, record: Message) -> Outcome:
@@ -224,6 +240,7 @@ class _Attempt:
                     crash = describe_crash(self._board.firmware.elf, *fields("III", record))
                     return replace(outcome, ending=Ending.CRASHED, crash=crash)
                 case Record.END:
+                    self._has_ended = True
                     status, checks = fields("BI", record)
                     finished = status == 0 and outcome.error is None
                     ending = Ending.FINISHED if finished else Ending.FAILED

@@ -1,11 +1,14 @@
 """What a test run needs of a board, emulated or physical."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import serial
 
 from hil.firmware import Firmware
+
+if TYPE_CHECKING:
+    from hil.link import Greeting, Session
 
 BAUD = 115200
 
@@ -42,6 +45,10 @@ class Board(ABC):
     """What was last sent. The board says in its greeting whether it still holds that."""
     kept = b""
     """What it was told to keep of the images before that one. Likewise."""
+    takes_images_directly = False
+    """Whether `place` stands in for the link's Data requests."""
+    conversation: "tuple[Session, Greeting] | None" = None
+    """Of such a board, if its last program has ended. The next needs no new greeting."""
 
     @abstractmethod
     def console(self) -> serial.Serial:
@@ -50,6 +57,10 @@ class Board(ABC):
     @abstractmethod
     def power_off(self) -> None:
         """Is called after a failure and at the end. An emulated board then starts afresh."""
+
+    def place(self, image: bytes, greeting: "Greeting") -> None:
+        """Puts an image whose Load request has just been accepted straight into the memory."""
+        raise NotImplementedError
 
     def diagnosis(self) -> str:
         """What the unit's surroundings know about a failure of the link, if anything."""

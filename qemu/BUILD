@@ -1,4 +1,5 @@
 load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/impl:python_archive.bzl", "python_archive")
 load("//tests:unit.bzl", "python_test")
 
 exports_files([
@@ -12,9 +13,28 @@ py_library(
     srcs = [
         "__init__.py",
         "board.py",
+        "debug_port.py",
+        "direct.py",
+        "run_suite.py",
     ],
     visibility = ["//visibility:public"],
     deps = ["//hil"],
+)
+
+py_library(
+    name = "action",
+    srcs = [
+        "suite_action.py",
+        "worker.py",
+    ],
+    deps = [":qemu"],
+)
+
+python_archive(
+    name = "suite_action",
+    library = ":action",
+    main = "qemu.suite_action:main",
+    visibility = ["//visibility:public"],
 )
 
 py_library(
@@ -54,5 +74,8 @@ DATA = {"devices_test.py": [
 [python_test(
     name = file.removesuffix(".py"),
     data = DATA.get(file, []),
-    deps = [":bench"],
+    deps = [
+        ":action",
+        ":bench",
+    ],
 ) for file in glob(["*_test.py"])]

@@ -69,16 +69,20 @@ class EmulatedBoard(Board):
         return self._port
 
     def _power_on(self) -> serial.Serial:
+        return self._start([], [])
+
+    def _start(self, options: Sequence[str], descriptors: Sequence[int]) -> serial.Serial:
         self._errors = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         master, slave = os.openpty()
         try:
             tty.setraw(slave)
             port = self._resources.enter_context(open_console(os.ttyname(slave), BAUD))
             self.process = subprocess.Popen(
-                tied(self._command),
+                tied([*self._command, *options]),
                 stdin=master,
                 stdout=master,
                 stderr=self._errors,
+                pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is for the farm to act on.
             )
         finally:
@@ -90,7 +94,7 @@ class EmulatedBoard(Board):
         if self.process is not None:
             self.process.kill()
             self.process.wait()
-        self.process = self._port = None
+        self.process = self._port = self.conversation = None
         self._resources.close()
 
     def diagnosis(self) -> str:

@@ -3,6 +3,7 @@
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load("//platforms/toolchain:installed_tools.bzl", "installed_tools")
 load("//rules/impl:board_list.bzl", "board_list")
+load("//rules/impl:chosen_cases.bzl", "chosen_cases")
 load("//rules/impl:skip_list.bzl", "skip_list")
 
 def _rules_python_impl(ctx):
@@ -24,4 +25,5 @@ def hedgehog_workspace():
     installed_tools(name = "hedgehog_tools")
     board_list(name = "hedgehog_boards")
     skip_list(name = "hedgehog_skips")
+    chosen_cases(name = "hedgehog_cases")
     native.register_toolchains("@hedgehog//platforms/toolchain:all")

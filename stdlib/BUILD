@@ -11,4 +11,5 @@ filegroup(
     name = name,
     srcs = [name + ".hl"],
     kind = "library-tests",
+    over_serial = name == "binary",  # It proves each board's serial link.
 ) for name in LIBRARY]

@@ -1,5 +1,6 @@
 load("@rules_python//python:defs.bzl", "py_binary")
 load("//tests:unit.bzl", "python_test")
+load(":suite_run.bzl", "system")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -21,7 +22,14 @@ py_binary(
     ],
 )
 
+py_binary(
+    name = "pack_python",
+    srcs = ["pack_python.py"],
+)
+
 python_test(
     name = "finish_firmware_test",
     deps = [":finish_firmware"],
 )
+
+system(name = "system")

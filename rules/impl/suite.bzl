@@ -91,7 +91,7 @@ def _compile(suite, board, config, compiler, options):
         )
     return name + ".json"
 
-def board_test(name, board, config, case_seconds, compiler = _HHC, options = [], reference = _HOST, tags = []):
+def board_test(name, board, config, case_seconds, compiler = _HHC, options = [], reference = _HOST, tags = [], over_serial = False):
     """Declares the test NAME.BOARD.CONFIG.
 
     Args:
@@ -103,14 +103,15 @@ def board_test(name, board, config, case_seconds, compiler = _HHC, options = [],
       options: For `hhc`, after the suite's own.
       reference: The board on which a case that runs short of memory is measured.
       tags: For the test.
+      over_serial: As for `hh_test`.
     """
     files = {
         option: [facts_label(where, config), _compile(name, where, config, *how)]
         for option, where, how in [("--target", board, (compiler, options)), ("--reference", reference, (_HHC, []))]
     }
-    runner_test(name, board, config, case_seconds, files, [target_label(it, config) for it in [board, reference]], tags)
+    runner_test(name, board, config, case_seconds, files, [target_label(it, config) for it in [board, reference]], tags, ["--over-serial"] if over_serial else [])
 
-def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise = True, boards = BOARDS, configs = CONFIGS, case_seconds = 10):
+def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise = True, boards = BOARDS, configs = CONFIGS, case_seconds = 10, over_serial = False):
     """Declares a suite, and a test NAME.BOARD.CONFIG for each board and configuration.
 
     Args:
@@ -124,6 +125,7 @@ def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise =
       boards: The labels of the boards' packages.
       configs: The labels of the configurations.
       case_seconds: The time allowed to one case, by the board's own clock.
+      over_serial: Whether an emulated board gets the images through its UART, as a real one does, and not through the debug port.
     """
     _suite(
         name = name,
@@ -139,4 +141,4 @@ def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise =
     for board in boards:
         for config in configs:
             labels = [native.package_relative_label(it) for it in [board, config]]
-            board_test(name, labels[0], labels[1], case_seconds, tags = ["farm"])
+            board_test(name, labels[0], labels[1], case_seconds, tags = ["farm"], over_serial = over_serial)

@@ -1,0 +1,46 @@
+"""The program behind each SUITE.BOARD.CONFIG.run, which is a suite's run as a Bazel action.
+
+An action costs a small part of what a Bazel test does. It fails unless the suite is green, so that
+nothing red is cached. A failed action has no outputs, so it then prints its report.
+"""
+
+import contextlib
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from hil.errors import InputError
+from hil.results import exit_status
+from qemu.run_suite import run_suite, suite_parser
+from qemu.worker import serve
+
+REPORT_MARK = "the suite's report: "
+_MOST_SECONDS = 840
+
+
+def run(words: list[str]) -> int:
+    parser = suite_parser()
+    parser.add_argument("--cases", type=Path, required=True, help="a JSON list, for --case")
+    parser.add_argument("--report", type=Path, required=True)
+    arguments = parser.parse_args(words)
+    arguments.case = json.loads(arguments.cases.read_bytes())
+    try:
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+            results = list(run_suite(arguments, _MOST_SECONDS))
+        status, report = exit_status(results), json.dumps({"results": list(map(vars, results))})
+    except InputError as error:
+        status, report = error.status, json.dumps({"usage_error": str(error)})
+    if status:
+        print(REPORT_MARK + report)
+    else:
+        arguments.report.write_text(report)
+    return status
+
+
+def main() -> None:
+    """Bazel gives the arguments in a file, or as requests to a persistent worker."""
+    if sys.argv[1] == "--persistent_worker":
+        serve(run)
+    else:
+        sys.exit(run(Path(sys.argv[1].removeprefix("@")).read_text().splitlines()))

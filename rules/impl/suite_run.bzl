@@ -1,0 +1,55 @@
+"""A suite's run on one board as an action, which is how `./hh farm` has it run."""
+
+load(":platform.bzl", "to_platform")
+
+_SystemInfo = provider(doc = "A board's operating system.", fields = ["is_linux"])
+
+def _system_impl(ctx):
+    return [_SystemInfo(is_linux = ctx.target_platform_has_constraint(ctx.attr._linux[platform_common.ConstraintValueInfo]))]
+
+system = rule(implementation = _system_impl, attrs = {"_linux": attr.label(default = "@platforms//os:linux")})
+
+_WORKER = {"requires-worker-protocol": "json", "supports-worker-cancellation": "1", "supports-workers": "1"}
+
+def _half_a_core(_os, _inputs):
+    """A board also waits: for its host, and in sleeps."""
+    return {"cpu": 0.5, "memory": 150}
+
+def _suite_run_impl(ctx):
+    arguments = ctx.actions.args()
+    arguments.add_all([ctx.expand_location(it, ctx.attr.data) for it in ctx.attr.arguments])
+    arguments.add("--cases", ctx.file._cases)
+    arguments.add("--report", ctx.outputs.report)
+    arguments.use_param_file("@%s", use_always = True)
+    arguments.set_param_file_format("multiline")
+
+    # Cases that can reach this machine's files get a sandbox, which a worker lacks.
+    needs_sandbox = ctx.attr._system[0][_SystemInfo].is_linux and ctx.attr.has_devices
+    ctx.actions.run(
+        executable = ctx.file._runner,
+        arguments = [arguments],
+        inputs = ctx.files.data + [ctx.file._cases],
+        tools = [ctx.file._python],
+        outputs = [ctx.outputs.report],
+        mnemonic = "HhRun",
+        progress_message = "Running %{label}",
+        env = {"TZ": "UTC"},
+        use_default_shell_env = True,
+        execution_requirements = {} if needs_sandbox else _WORKER,
+        resource_set = _half_a_core,
+    )
+
+suite_run = rule(
+    implementation = _suite_run_impl,
+    attrs = {
+        "arguments": attr.string_list(),
+        "data": attr.label_list(allow_files = True),
+        "has_devices": attr.bool(),
+        "platform": attr.label(),
+        "_cases": attr.label(default = "@hedgehog_cases//:cases.json", allow_single_file = True),
+        "_python": attr.label(default = "@hedgehog_tools//:python.txt", allow_single_file = True),
+        "_runner": attr.label(default = "//qemu:suite_action", allow_single_file = True),
+        "_system": attr.label(default = "//rules/impl:system", cfg = to_platform),
+    },
+    outputs = {"report": "%{name}.report"},
+)
