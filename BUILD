@@ -13,6 +13,8 @@ filegroup(
     visibility = ["//:__subpackages__"],
 )
 
+BUNDLED_SUITES = ["//stdlib:" + name for name in LIBRARY] + ["//tests/conformance"]
+
 bundle(
     name = "bundle",
     blank_firmware = [board.same_package_label("field_blanks") for board in SHIPPED_BOARDS],
@@ -23,8 +25,18 @@ bundle(
     hhi = "//platforms/linux:hhi",
     language_suites = "//tests/language",
     library = "//stdlib",
-    suites = ["//stdlib:" + name for name in LIBRARY] + ["//tests/conformance"],
+    suites = BUNDLED_SUITES,
     visibility = ["//:__subpackages__"],
+)
+
+# The matrix adds the firmware of the boards that it runs on.
+bundle(
+    name = "bundle_without_firmware",
+    compiler = "//compiler:command",
+    hhc = "//compiler:hhc",
+    language_suites = "//tests/language",
+    library = "//stdlib",
+    suites = BUNDLED_SUITES,
 )
 
 filegroup(

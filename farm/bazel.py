@@ -25,7 +25,7 @@ QUIETLY = ("--show_result=0", "--ui_event_filters=-info")
 
 _PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\]")
 _CHATTER = re.compile(
-    r"$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel|Extracting Bazel"
+    r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel|Extracting Bazel"
     r"|\.\.\. still trying to connect|ERROR: Build did NOT complete|Use --verbose_failures"
 )
 

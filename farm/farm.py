@@ -1,13 +1,15 @@
 """`./hh farm`."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
 from farm import matrix_report, report
 from farm.library_coverage import library_figure
-from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix
+from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix, unretired, window
 from farm.orphans import tests_in_no_suite
+from farm.releases import BUNDLED_CONFIGS
 from farm.remote import check_worker, remote_options
 from farm.reports.comparison import Comparison
 from farm.reports.last_run import LastRun, load_last_run
@@ -21,16 +23,21 @@ from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError
 from hil.results import ExitStatus
 
-_BUNDLED = ("full", "minimal")
 _MATRIX_OPTIONS = ("board", "config", "interpreter", "all")
 
 
-def _add_matrix(workspace: Workspace, arguments: Namespace, summary: report.Report) -> None:
-    configs = [it for it in arguments.config if it in _BUNDLED]
+def _add_matrix(
+    workspace: Workspace,
+    arguments: Namespace,
+    summary: report.Report,
+    ran: SuiteResults | None = None,
+) -> None:
+    configs = [it for it in arguments.config if it in BUNDLED_CONFIGS]
     try:
         if arguments.config and not configs:
             raise NoMatrixError("no release has these configurations")
-        matrix = run_matrix(workspace, arguments.board, configs, chooser(workspace, arguments))
+        choose = unretired if arguments.all else chooser(workspace, arguments, window)
+        matrix = run_matrix(workspace, arguments.board, configs, choose, ran=ran)
         summary.matrix = matrix_report.write(matrix, workspace.reports())
         require_interpreters(matrix, arguments.interpreter)
     except ReportedError as error:
@@ -42,7 +49,8 @@ def _add_matrix(workspace: Workspace, arguments: Namespace, summary: report.Repo
 
 def _add_coverage(workspace: Workspace, summary: report.Report) -> None:
     try:
-        summary.coverage = library_figure(workspace)
+        with workspace.stages.timed("coverage"):
+            summary.coverage = library_figure(workspace)
     except ReportedError as error:
         summary.problems.append((error.status, f"coverage was not measured: {error}"))
 
@@ -64,6 +72,8 @@ def _check_usage(arguments: Namespace, last: LastRun | None) -> None:
         raise InputError("--shard takes no --case or --accept-skips")
     if arguments.interpreter and (arguments.suite or arguments.case):
         raise InputError("--interpreter is for the matrix, which --suite and --case leave out")
+    if arguments.all and (arguments.suite or arguments.case or arguments.interpreter):
+        raise InputError("--all is for the matrix, and takes no --suite, --case or --interpreter")
     if arguments.failed:
         others = arguments.shard or arguments.case or arguments.interpreter or arguments.all
         if others or arguments.max_growth is not None:
@@ -91,9 +101,10 @@ def _run_suites(workspace: Workspace, tests: list[SuiteTest], arguments: Namespa
 def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> report.Report:
     revision, last = Revision.of_tree(workspace.root, workspace.out), comparison.last
     scope = Scope(**{name: getattr(arguments, name) for name in FILTERS})
-    tests = choose_tests(
-        workspace, board=arguments.board, config=arguments.config, suite=arguments.suite
-    )
+    with workspace.stages.timed("finding the suites"):
+        tests = choose_tests(
+            workspace, board=arguments.board, config=arguments.config, suite=arguments.suite
+        )
     shard = rerun = None
     if arguments.shard:
         shard, tests = take_shard(workspace, tests, arguments.interpreter, *arguments.shard)
@@ -101,7 +112,8 @@ def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> 
     if arguments.failed:
         rerun = plan_rerun(last, tests, scope)
         scope, tests = rerun.scope, rerun.tests
-    found = _run_suites(workspace, tests, arguments)
+    with workspace.stages.timed("building and running them"):
+        found = _run_suites(workspace, tests, arguments)
 
     summary = report.Report(
         workspace.root,
@@ -122,7 +134,7 @@ def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> 
     elif not (arguments.suite or arguments.case or (shard and shard.index > 1)):
         summary.notes += tests_in_no_suite(workspace)
         summary.matrix_options = {name: getattr(arguments, name) for name in _MATRIX_OPTIONS}
-        _add_matrix(workspace, arguments, summary)
+        _add_matrix(workspace, arguments, summary, found)
         if not (summary.status or arguments.board or arguments.config or workspace.is_project):
             _add_coverage(workspace, summary)
     summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, workspace.out))
@@ -143,4 +155,9 @@ def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     finally:
         workspace.reports(*stale)
     workspace = replace(workspace, remote=remote_options(arguments))
-    return _run(workspace, arguments, comparison).publish(folder)
+    summary = _run(workspace, arguments, comparison)
+    with workspace.stages.timed("report"):
+        status = summary.publish(folder)
+    sys.stdout.flush()
+    say(f"times: {workspace.stages}")
+    return status

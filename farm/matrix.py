@@ -1,11 +1,15 @@
 """`./hh matrix`."""
 
 import json
+import os
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import groupby, product
 
 from farm import matrix_report
 from farm.fleet import fleet
@@ -13,23 +17,28 @@ from farm.labels import output_of
 from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
 from farm.rigs import open_lab
-from farm.suites import SuiteTest, list_tests
+from farm.suites import SuiteResults, SuiteTest, list_tests
 from farm.workspace import Workspace, check_known, say
 from hil.errors import InputError, ToolError
 from hil.results import ExitStatus
 from hil.suite import load_cases
 from versions.builds import compare
-from versions.bundle import Bundle, Suite, Target
+from versions.bundle import Bundle, CompileError, Suite, Target
+from versions.cache import Cache
 from versions.ledger import Release
 from versions.matrix import Entry, Matrix, execute, interpreters_of
 from versions.rig_trials import run_trials_on
-from versions.trials import RunTrials, run_trials
+from versions.trials import REFERENCE_BOARD, RunTrials, keep_if_same, run_trials, suite_trial
+
+Choice = Callable[[list[Release]], list[Release]]
 
 
-def choose_targets(bundle: Bundle, boards: Sequence[str], configs: Sequence[str]) -> list[Target]:
-    check_known("board", boards, {it.board for it in bundle.firmware})
-    check_known("config", configs, {it.config for it in bundle.firmware})
-    chosen = [it for it in bundle.firmware if it.board in boards]
+def choose_targets(
+    known: Collection[Target], boards: Sequence[str], configs: Sequence[str]
+) -> list[Target]:
+    check_known("board", boards, {it.board for it in known})
+    check_known("config", configs, {it.config for it in known})
+    chosen = [it for it in sorted(known) if it.board in boards]
     chosen.sort(key=lambda it: boards.index(it.board))
     return [it for it in chosen if not configs or it.config in configs]
 
@@ -43,22 +52,29 @@ def latest(releases: list[Release]) -> list[Release]:
     return list({it.version.numbers: it for it in unretired(releases)}.values())[-2:]
 
 
-def chooser(workspace: Workspace, arguments: Namespace) -> Callable[[list[Release]], list[Release]]:
+def window(releases: list[Release]) -> list[Release]:
+    """The two newest letters of the newest interpreter, and the newest of each of two before it."""
+    letters = [list(it) for _, it in groupby(unretired(releases), lambda it: it.version.numbers)]
+    return [it[-1] for it in letters[-3:-1]] + [it for line in letters[-1:] for it in line[-2:]]
+
+
+def chooser(workspace: Workspace, arguments: Namespace, usual: Choice) -> Choice:
     def named(releases: list[Release]) -> list[Release]:
         known = {it.version.interpreter for it in releases}
         check_known("interpreter", arguments.interpreter, known)
         return [it for it in releases if it.version.interpreter in arguments.interpreter]
 
-    return named if arguments.interpreter else latest if workspace.is_project else unretired
+    return named if arguments.interpreter else latest if workspace.is_project else usual
 
 
 def _project_suites(workspace: Workspace, releases: Releases) -> list[Suite]:
     """Each with the targets on which the tree's compiler finds a case in it to run."""
-    tree = releases.tree
     declared: dict[str, list[SuiteTest]] = defaultdict(list)
     for it in list_tests(workspace):
         if not (it.is_google_test or it.is_external):
-            declared[it.declaration] += [it] * (Target(it.board, it.config) in tree.firmware)
+            declared[it.declaration] += [it] * (
+                Target(it.board, it.config) in releases.tree_targets
+            )
     tests = [it for group in declared.values() for it in group]
     outputs = workspace.bazel.build(*declared, *(f"{it.label}.compile" for it in tests))
     suites = []
@@ -91,29 +107,57 @@ class NoMatrixError(InputError):
     """Nothing that was chosen is in a release's bundle."""
 
 
+def _keep_results(
+    workspace: Workspace, tree: Bundle, targets: Sequence[Target], ran: SuiteResults, cache: Cache
+) -> None:
+    """The tree against itself is what the farm's suites have just executed."""
+    results = defaultdict(list)
+    for result in ran.results:
+        results[result.suite, Target(result.board, result.config)].append(result)
+    tests = {(it.suite, Target(it.board, it.config)): it for it in list_tests(workspace)}
+
+    def keep(suite: Suite, target: Target) -> None:
+        firmware = ran.firmware.get((target.board, target.config))
+        if firmware and (found := results[suite.name, target]):
+            cases = workspace.bazel.outputs / tests[suite.name, target].file("--target", 1)
+            with suppress(CompileError):  # The matrix itself reports that.
+                trial = suite_trial(tree, tree, suite, target, target, cache)
+                keep_if_same(trial, firmware, cases, found, cache)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda it: keep(*it), product(tree.suites, targets)))
+
+
 def run_matrix(
     workspace: Workspace,
     boards: Sequence[str] = (),
     configs: Sequence[str] = (),
-    choose: Callable[[list[Release]], list[Release]] = unretired,
+    choose: Choice = unretired,
     run: RunTrials = run_trials,
+    ran: SuiteResults | None = None,
 ) -> Matrix:
-    with open_releases(workspace) as releases:
+    """`ran` is what this same command has run of the tree's suites."""
+    with workspace.stages.timed("past releases"), open_releases(workspace) as releases:
         chosen = choose(releases.ledger)
         for release in chosen:
             releases.repository.require(release.commit, f"release {release.version}")
         for alteration in releases.alterations():
             say(f"warning: {alteration}")
-        targets = choose_targets(releases.tree, default_boards(boards), configs)
+        targets = choose_targets(releases.tree_targets, default_boards(boards), configs)
         suites = _project_suites(workspace, releases) if workspace.is_project else None
         if suites is not None and not (targets := _project_targets(suites, boards, configs)):
             raise NoMatrixError("no hh_test runs in full or minimal on these boards")
-        entries = [Entry(releases.builder.bundle_of(release), release) for release in chosen]
-    discrepancies = [compare(it, entry.bundle) for it, entry in zip(chosen, entries, strict=True)]
-    entries.append(Entry(releases.tree))
-    executed = execute(
-        entries, interpreters_of(entries), targets, releases.cache, Counter("matrix"), run, suites
-    )
+        needed = {REFERENCE_BOARD, *(target.board for target in targets)}
+        tree = releases.tree_for(needed)
+        entries = [Entry(releases.builder.bundle_of(it, needed), it) for it in chosen]
+    with workspace.stages.timed("matrix"):
+        discrepancies = [compare(it.release, it.bundle, needed) for it in entries if it.release]
+        entries.append(Entry(tree))
+        if ran and suites is None:
+            _keep_results(workspace, tree, targets, ran, releases.cache)
+        progress = Counter("matrix")
+        interpreters = interpreters_of(entries)
+        executed = execute(entries, interpreters, targets, releases.cache, progress, run, suites)
     return replace(
         executed, discrepancies=list(filter(None, discrepancies)), ledger=releases.ledger
     )
@@ -135,7 +179,7 @@ def matrix(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     if arguments.all and arguments.interpreter:
         raise InputError("--all takes no --interpreter")
     folder = workspace.reports(*matrix_report.FILES)
-    choose = list if arguments.all else chooser(workspace, arguments)
+    choose = list if arguments.all else chooser(workspace, arguments, unretired)
     if arguments.rigs:
         with open_lab(workspace, arguments.rigs, arguments.board) as lab:
             boards = list(dict.fromkeys(unit.board for unit in lab.rig.units))
@@ -146,5 +190,6 @@ def matrix(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         executed = run_matrix(workspace, arguments.board, arguments.config, choose)
     require_interpreters(executed, arguments.interpreter)
     matrix_report.print_matrix(matrix_report.write(executed, folder))
+    say(f"times: {workspace.stages}")
     say(f"the matrix is {folder / 'matrix.html'}")
     return executed.status

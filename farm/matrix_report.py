@@ -123,6 +123,7 @@ def summarise(matrix: Matrix) -> Summary:
         "format": 1,
         "exit_status": matrix.status,
         "versions": versions,
+        "left_out": [str(it.version) for it in matrix.left_out],
         "interpreters": [it.bundle.version.interpreter for it in matrix.interpreters],
         "targets": list(map(str, matrix.targets)),
         "tested": "the project's suites"
@@ -160,6 +161,8 @@ def print_matrix(summary: Summary) -> None:
             for row, pairs in grid(summary)
         ),
     )
+    if left_out := summary.get("left_out"):
+        print(f"releases left out, and not executed: {', '.join(left_out)}")
     for cell in summary["cells"]:
         if cell["exit_status"]:
             pair = "{compiler} for {image_board}-{image_config} on {interpreter} {board}-{config}"

@@ -60,6 +60,7 @@ class Counter:
 @dataclass
 class Stages:
     seconds: dict[str, float] = field(default_factory=dict)
+    start: float = field(default_factory=time.monotonic)
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
@@ -70,7 +71,7 @@ class Stages:
             self.seconds[name] = self.seconds.get(name, 0) + time.monotonic() - start
 
     def __str__(self) -> str:
-        times = [*self.seconds.items(), ("in all", sum(self.seconds.values()))]
+        times = [*self.seconds.items(), ("in all", time.monotonic() - self.start)]
         return ", ".join(
             f"{name} {_duration(seconds) if seconds >= 10 else f'{seconds:.1f} s'}"
             for name, seconds in times

@@ -54,7 +54,7 @@ def _test(releases: Releases, bundle: Bundle, is_head: bool) -> list[Result]:
         _require_green(exit_status(results), "a suite does not pass; ./hh farm has the report")
         boards = list(default_boards())
     entries = [Entry(bundle)]
-    targets = choose_targets(bundle, boards, [])
+    targets = choose_targets(bundle.firmware, boards, [])
     own_cells = execute(entries, entries, targets, releases.cache, Counter("own tests"))
     if own_cells.status:
         matrix_report.print_matrix(matrix_report.summarise(own_cells))

@@ -1,23 +1,28 @@
 """Gives the commands the built tree and the built releases."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from farm import targets
 from farm.bazel import Bazel
 from farm.history import history
 from farm.setup import cache_folder
 from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError, ToolError
 from versions.builds import Builder
-from versions.bundle import Bundle
+from versions.bundle import Bundle, PartialBundle, Target
 from versions.cache import Cache
 from versions.history import alterations
 from versions.ledger import LEDGER, Release, read_ledger
 from versions.repository import Repository
 from versions.system import BuildTools, build_tools
+
+BUNDLED_CONFIGS = ("full", "minimal")
+_BOARD_PACKAGE = re.compile(r"(@hedgehog)?//(platforms/)?boards/")
 
 
 def default_boards(chosen: Sequence[str] = ()) -> Sequence[str]:
@@ -34,6 +39,25 @@ class Releases:
     @cached_property
     def tree(self) -> Bundle:
         return Bundle(self.workspace.build("//:bundle") / "bundle")
+
+    @cached_property
+    def tree_targets(self) -> dict[Target, targets.Target]:
+        """Those that the tree's bundle has."""
+        return {
+            Target(it.board, it.config): it
+            for it in targets.all_targets(self.workspace)
+            if it.config in BUNDLED_CONFIGS and _BOARD_PACKAGE.match(it.label)
+        }
+
+    def tree_for(self, boards: Collection[str]) -> Bundle:
+        """With the firmware of these boards alone."""
+        chosen = {target: it for target, it in self.tree_targets.items() if target.board in boards}
+        name = "bundle_without_firmware"
+        outputs = self.workspace.bazel.build(
+            f"@hedgehog//:{name}", *(it.label for it in chosen.values())
+        )
+        descriptions = {target: outputs / f"{it.stem}.json" for target, it in chosen.items()}
+        return PartialBundle(self.workspace.own_outputs / name, descriptions)
 
     @property
     def cache(self) -> Cache:
@@ -66,7 +90,8 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
         say(f"building {name} from its own commit")
         started[:] = [Bazel(root, workspace.installer, fresh_cache is None, workspace.remote)]
         try:
-            return started[0].build(*release_options(root, tools), "//:bundle") / "bundle"
+            options = release_options(root, tools)
+            return started[0].build(*options, "//:bundle", title=f"building {name}") / "bundle"
         except ReportedError as error:
             raise ToolError(f"{name} does not build") from error
 

@@ -56,7 +56,12 @@ class Workspace:
 
     def build(self, *labels: str) -> Path:
         """Builds some of Hedgehog's own targets, and returns the folder of their outputs."""
-        outputs = self.bazel.build(*(f"@hedgehog{it}" for it in labels))
+        self.bazel.build(*(f"@hedgehog{it}" for it in labels))
+        return self.own_outputs
+
+    @property
+    def own_outputs(self) -> Path:
+        outputs = self.bazel.outputs
         return outputs / "external/hedgehog" if self.is_project else outputs
 
     def files(self) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import Any
@@ -70,7 +70,7 @@ def exit_status(results: Iterable[Result]) -> ExitStatus:
 
 
 def save_results(results: Iterable[Result], path: Path) -> None:
-    path.write_text(json.dumps([asdict(result) for result in results]))
+    path.write_text(json.dumps([vars(result) for result in results]))
 
 
 def results_in(rows: Iterable[dict[str, Any]]) -> list[Result]:

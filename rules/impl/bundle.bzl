@@ -28,7 +28,8 @@ def _bundle_impl(ctx):
     language_suites = ctx.attr.language_suites[_SuiteListInfo].targets
     suites = [it[SuiteInfo] for it in ctx.attr.suites + language_suites]
     objects = object_files(ctx.attr.compiler, lambda _: True)
-    places = {"bin/hhc": ctx.executable.hhc, "bin/hhi": ctx.executable.hhi, "skips.jsonl": _skips_file(ctx)}
+    places = {"bin/hhc": ctx.executable.hhc, "skips.jsonl": _skips_file(ctx)}
+    places |= {"bin/hhi": ctx.executable.hhi} if ctx.attr.hhi else {}
     places |= {"firmware/" + it.basename: it for it in ctx.files.firmware}
     places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
     places |= {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}

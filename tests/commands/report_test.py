@@ -78,7 +78,7 @@ class StubbedFarm:
         results = [Result("host", "full", "native", name, "a", s) for name, s in statuses.items()]
         return SuiteResults(results, {}, {})
 
-    def run_matrix(self, _, boards, *others):
+    def run_matrix(self, _, boards, *others, ran):
         self.ran.append(f"matrix on {boards}")
         if self.is_matrix_broken:
             raise ToolError("it is broken")

@@ -2,8 +2,9 @@
 
 import fcntl
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from versions.bundle import Bundle
@@ -34,17 +35,21 @@ class Builder:
     tools: BuildTools
     build_bundle: BuildBundle
 
-    def bundle_at(self, commit: str, name: str) -> Bundle:
-        key = digest(commit, self.tools.digest)
-        folder = self.cache.get("bundles", key, lambda path: self._build(commit, name, path))
+    def bundle_at(self, commit: str, name: str, boards: Collection[str] = ()) -> Bundle:
+        """With `boards`, it may have no others."""
+        whole = digest(commit, self.tools.digest)
+        key = digest(whole, sorted(boards)) if boards else whole
+        folder = self.cache.find("bundles", whole) or self.cache.get(
+            "bundles", key, partial(self._build, commit, name, boards)
+        )
         return Bundle(folder, self.tools.toolchains)
 
-    def bundle_of(self, release: Release) -> Bundle:
+    def bundle_of(self, release: Release, boards: Collection[str] = ()) -> Bundle:
         name = f"release {release.version}"
         self.repository.require(release.commit, name)
-        return self.bundle_at(release.commit, name)
+        return self.bundle_at(release.commit, name, boards)
 
-    def _build(self, commit: str, name: str, destination: Path) -> None:
+    def _build(self, commit: str, name: str, boards: Collection[str], destination: Path) -> None:
         # One place for all commits lets one Bazel server build them in turn.
         workspace = self.cache.folder / "release-workspace"
         with (self.cache.folder / "release-workspace.lock").open("w") as lock:
@@ -52,6 +57,10 @@ class Builder:
             if workspace.exists():
                 shutil.rmtree(workspace)
             self.repository.export(commit, workspace)
+            # Every release takes the folders there for its list of boards.
+            for folder in (workspace / "platforms/boards").glob("*/") if boards else ():
+                if folder.name not in boards:
+                    shutil.rmtree(folder)
             copy_bundle(self.build_bundle(workspace, name), destination)
 
 
@@ -65,7 +74,8 @@ class Discrepancy:
     """Each file that differs was rebuilt with another toolchain than it was released with."""
 
 
-def compare(release: Release, bundle: Bundle) -> Discrepancy | None:
+def compare(release: Release, bundle: Bundle, boards: Collection[str] = ()) -> Discrepancy | None:
+    """With `boards`, only their firmware."""
     if bundle.version != release.version:
         return Discrepancy(str(release.version), f"its commit declares {bundle.version}", False)
     built = bundle.firmware_checksums
@@ -73,6 +83,7 @@ def compare(release: Release, bundle: Bundle) -> Discrepancy | None:
         file: excuse(release, bundle, file)
         for file in sorted(built | release.firmware)
         if built.get(file) != release.firmware.get(file)
+        and (not boards or file.rpartition("-")[0] in boards)
     }
     if not excuses:
         return None

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -46,6 +47,11 @@ class Suite:
     """Where a project's suite has a case to run."""
 
 
+def firmware_digest(description: Path) -> str:
+    """As `Bundle.firmware_digest` gives it."""
+    return digest([file_digest(description.with_suffix(it)) for it in (".elf", ".json")])
+
+
 class Bundle:
     def __init__(self, folder: Path, toolchains: Toolchains | None = None) -> None:
         """`toolchains` are those that built it, for a comparison with the ledger."""
@@ -65,8 +71,11 @@ class Bundle:
             Suite(it["name"], it["arguments"], it["case_seconds"]) for it in self._manifest[key]
         ]
 
+    def _description_file(self, target: Target) -> Path:
+        return self.folder / f"firmware/{target}.json"
+
     def description(self, target: Target) -> dict[str, Any]:
-        facts: dict[str, Any] = json.loads((self.folder / f"firmware/{target}.json").read_bytes())
+        facts: dict[str, Any] = json.loads(self._description_file(target).read_bytes())
         return facts
 
     @cached_property
@@ -149,3 +158,22 @@ class Bundle:
             digest(self._compiler_digest, suite.arguments, str(target), *texts),
             lambda path: self.compile(suite.arguments, target, path, folder),
         )
+
+
+class PartialBundle(Bundle):
+    """The tree's compiler and suites, with only some firmware, which lies where it was built."""
+
+    def __init__(self, folder: Path, descriptions: Mapping[Target, Path]) -> None:
+        super().__init__(folder)
+        self._descriptions = descriptions
+        self._digests = {target: firmware_digest(it) for target, it in descriptions.items()}
+
+    def _description_file(self, target: Target) -> Path:
+        return self._descriptions[target]
+
+    @cached_property
+    def firmware(self) -> dict[Target, Firmware]:
+        return {target: Firmware.load(it) for target, it in self._descriptions.items()}
+
+    def firmware_digest(self, target: Target) -> str:
+        return self._digests[target]

@@ -91,6 +91,11 @@ class Matrix:
     is_of_project: bool = False
 
     @property
+    def left_out(self) -> list[Release]:
+        run = [entry.release for entry in self.compilers]
+        return [release for release in self.ledger if release not in run]
+
+    @property
     def status(self) -> ExitStatus:
         unexcused = [ExitStatus.FAILED for it in self.discrepancies if not it.excused]
         return worst([*(cell.status for cell in self.cells), *unexcused])

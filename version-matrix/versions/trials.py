@@ -21,6 +21,7 @@ from hil.skips import Skip, allow_skips
 from hil.suite import Case, load_cases
 from hil.verdict import describe
 from qemu.board import EmulatedBoard
+from qemu.direct import quickest_board
 from versions.bundle import Bundle, Suite, Target
 from versions.cache import Cache, digest, file_digest
 from versions.system import runtime
@@ -77,16 +78,31 @@ def suite_trial(
     )
 
 
+def keep_if_same(
+    trial: Trial, firmware: Firmware, cases: Path, results: Sequence[Result], store: Cache
+) -> None:
+    """Files clean results as the trial's, if they are of its very firmware and images."""
+    if store.find("trials", trial.key()) or any(result.is_red for result in results):
+        return
+    run = load_cases(cases)
+    is_same = firmware == trial.firmware and _digest_of(run) == _cases_digest(trial.cases)
+    if is_same and [case.name for case in run] == [result.case for result in results]:
+        store.get("trials", trial.key(), partial(save_results, results))
+
+
+def _digest_of(cases: Sequence[Case]) -> str:
+    """Of what is run, and not of its lines."""
+    return digest(
+        [(it.name, it.expects, it.text.hex(), it.image.hex(), it.unavailable) for it in cases]
+    )
+
+
 @cache
 def _cases_digest(cases: Path) -> str:
-    """Of what is run, and not of its lines. It is kept beside the file, which never changes."""
+    """It is kept beside the file, which never changes."""
 
     def write(path: Path) -> None:
-        parts = [
-            (it.name, it.expects, it.text.hex(), it.image.hex(), it.unavailable)
-            for it in load_cases(cases)
-        ]
-        path.write_text(digest(parts))
+        path.write_text(_digest_of(load_cases(cases)))
 
     return (
         Cache(cases.parent.parent).get(cases.parent.name, f"{cases.name}.digest", write).read_text()
@@ -135,7 +151,7 @@ def _run(trial: Trial, board: Board) -> list[Result]:
 
 
 def _run_batch(batch: list[Trial]) -> list[list[Result]]:
-    with EmulatedBoard(batch[0].firmware) as board:
+    with quickest_board(batch[0].firmware) as board:
         return [_run(trial, board) for trial in batch]
 
 
