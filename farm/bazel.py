@@ -7,14 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from farm.labels import plain
-from farm.progress import Counter, erase_bar
+from farm.progress import Counter, Progress, erase_bar
 from farm.setup import Installer, cache_folder
 from hil.children import tied
 from hil.errors import ReportedError, ToolError
@@ -24,9 +24,10 @@ TESTS_FAILED = 3
 QUIETLY = ("--show_result=0", "--ui_event_filters=-info")
 
 _PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\]")
+_NOTHING = re.compile("(?!)")
 _CHATTER = re.compile(
-    r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel|Extracting Bazel"
-    r"|\.\.\. still trying to connect|ERROR: Build did NOT complete|Use --verbose_failures"
+    r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel"
+    r"|Extracting Bazel|\.\.\. still trying|ERROR: Build did NOT complete|Use --verbose_failures"
 )
 
 
@@ -68,13 +69,12 @@ class Bazel:
         return tied(self.command(words), signal.SIGTERM)
 
     def call(
-        self, *words: str, title: str = "building", hides: Callable[[str], object] | None = None
+        self, *words: str, progress: Progress | None = None, hides: re.Pattern[str] = _NOTHING
     ) -> int:
-        """Shows Bazel's progress as a bar. Its messages go to standard error, but for those lines
-        that `hides` picks."""
+        """Bazel's count of steps goes to `progress`, and its other lines to standard error."""
         plainly = ["--curses=no", "--color=no", "--show_progress_rate_limit=0.5"]
         command = self._client([words[0], *plainly, *words[1:]])
-        progress = Counter(title, "steps")
+        progress = progress or Counter("Bazel", "steps")
         with subprocess.Popen(
             command,
             cwd=self.root,
@@ -89,7 +89,7 @@ class Bazel:
                     if counts := _PROGRESS.match(line):
                         done, total = (int(it.replace(",", "")) for it in counts.groups())
                         progress(done, max(total, done + 1))  # More may yet be found.
-                    elif not (_CHATTER.match(line) or (hides and hides(line))):
+                    elif not (_CHATTER.match(line) or hides.match(line)):
                         erase_bar()
                         sys.stderr.write(line)
                 return client.wait()
@@ -123,7 +123,7 @@ class Bazel:
 
     def build(self, *words: str, title: str = "building") -> Path:
         """Builds quietly, and returns the folder of the outputs."""
-        status = self.call("build", *QUIETLY, *words, title=title)
+        status = self.call("build", *QUIETLY, *words, progress=Counter(title, "steps"))
         if status != 0:
             raise (ReportedError if status == BUILD_FAILED else ToolError)("the build failed")
         return self.outputs

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlparse
 from farm.labels import plain
 
 _COMPLAINT_CHARACTERS = 2000
+_COMPLETED = re.compile(rb'^{"id":{"targetCompleted":{"label":"([^"]*)"', re.MULTILINE)
 _ERROR = re.compile(r"\b[Ee]rror:|undefined reference|multiple definition|will not fit")
 
 
@@ -72,3 +73,22 @@ class Events:
             for it in summary.get("runnerCount", [])
             if it["name"] not in ("total", "internal")
         }
+
+
+class Tail:
+    """Follows a stream that Bazel is still writing."""
+
+    def __init__(self, stream: Path) -> None:
+        self._stream = stream
+        self._read = 0
+        self._labels: list[bytes] = []
+
+    def completed(self, suffix: str) -> int:
+        """How many targets with such a name are built, or have failed."""
+        if self._stream.exists():
+            with self._stream.open("rb") as file:
+                file.seek(self._read)
+                lines = file.read().rpartition(b"\n")[0]
+            self._read += len(lines)
+            self._labels += _COMPLETED.findall(lines)
+        return sum(label.endswith(suffix.encode()) for label in self._labels)

@@ -64,7 +64,7 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
 
     results = []
     with (
-        chosen_board(workspace, arguments, tools.firmware) as (board, terms),
+        chosen_board(workspace, arguments, tools.firmware, is_for_cases=True) as (board, terms),
         EmulatedBoard(host.firmware) as large,
     ):
         run = SuiteRun(

@@ -14,6 +14,7 @@ from hil.rig.attached import Health
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
 from hil.rig.rig_file import read_rig
 from qemu.board import EmulatedBoard
+from qemu.direct import quickest_board
 
 
 def board_name(workspace: Workspace, arguments: Namespace) -> str:
@@ -40,14 +41,15 @@ def _attached(
 
 @contextmanager
 def chosen_board(
-    workspace: Workspace, arguments: Namespace, firmware: Firmware
+    workspace: Workspace, arguments: Namespace, firmware: Firmware, is_for_cases: bool = False
 ) -> Iterator[tuple[Board, Terms]]:
+    """A program sleeps in real time, which a case need not."""
     try:
         if arguments.rig:
             with _attached(workspace, arguments, firmware) as unit:
                 yield unit
         else:
-            with EmulatedBoard(firmware) as board:
+            with (quickest_board if is_for_cases else EmulatedBoard)(firmware) as board:
                 yield board, Terms()
     except (RigError, UnavailableError, UnitLostError) as error:
         raise ToolError(f"{arguments.rig or firmware.board}: {error}") from error

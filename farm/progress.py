@@ -4,9 +4,12 @@ import shutil
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+Progress = Callable[[int, int], None]
+"""Is told how many things are done, and how many there are."""
 
 _BAR_WIDTH = 24
 _SECONDS_BETWEEN_LINES = 15

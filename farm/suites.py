@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from farm.bazel import BUILD_FAILED, QUIETLY, Bazel
-from farm.build_events import Events
+from farm.build_events import Events, Tail
 from farm.labels import output_of, plain, tagged
+from farm.progress import Counter, Progress
 from farm.workspace import Workspace, check_known
 from hil.errors import InputError
 from hil.firmware import Firmware
@@ -168,7 +169,20 @@ def _check_usage(found: dict[SuiteTest, list[Result]], errors: dict[SuiteTest, s
         raise InputError("\n".join(dict.fromkeys(lines)))
 
 
-def _build(bazel: Bazel, labels: Sequence[str], jobs: int | None) -> tuple[int, Events]:
+def _progress(tail: Tail, runs: int) -> Progress:
+    """Bazel finds its steps only as it goes, so they tell less than the suites do."""
+    steps, suites = Counter("building", "steps"), Counter("testing", "suites")
+
+    def show(done: int, total: int) -> None:
+        if finished := tail.completed(".run"):
+            suites(finished, runs)
+        else:
+            steps(done, total)
+
+    return show
+
+
+def _build(bazel: Bazel, labels: Sequence[str], runs: int, jobs: int | None) -> tuple[int, Events]:
     with tempfile.TemporaryDirectory() as scratch:
         stream, listing = Path(scratch, "events.json"), Path(scratch, "labels")
         listing.write_text("\n".join(labels))
@@ -184,8 +198,8 @@ def _build(bazel: Bazel, labels: Sequence[str], jobs: int | None) -> tuple[int, 
             "--keep_going",
             f"--build_event_json_file={stream}",
             f"--target_pattern_file={listing}",
-            title="building and running the suites",
-            hides=_OF_A_RED_RUN.search,
+            progress=_progress(Tail(stream), runs),
+            hides=_OF_A_RED_RUN,
         )
         return status, Events(stream)
 
@@ -195,7 +209,7 @@ def run_tests(
 ) -> SuiteResults:
     descriptions = {it.firmware: it.description for it in tests}
     labels = [*descriptions, *(test.run for test in tests)]
-    status, events = _build(replace(bazel, cases=cases), labels, jobs)
+    status, events = _build(replace(bazel, cases=cases), labels, len(tests), jobs)
     loaded = {
         label: Firmware.load(bazel.outputs / description)
         for label, description in descriptions.items()

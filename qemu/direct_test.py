@@ -1,0 +1,86 @@
+"""Images that come through the debug port get the verdicts of those that come over the UART."""
+
+import struct
+from dataclasses import replace
+
+import pytest
+
+from hil.board import RigError
+from hil.link import Request, Session
+from qemu.direct import DirectBoard, find_upload
+
+SUITE = f"""
+(def-test passes (fail-unless-equal (strlen "{"x" * 2500}") 2500))
+(def-test fails (fail-unless-equal (+ 1 1) 3))
+(def-error-test expects "boom" (panic "boom"))
+(def (spin) (spin))
+(def-test endless (spin))
+(def-test sleeps (set start (clock)) (sleep 50000) (fail-unless (<= 50000 (- (clock) start) 60000)))
+(def-test oversleeps (sleep 900000) (fail-unless t))
+(def-test last (fail-unless t))
+"""
+RED = {"fails", "endless", "oversleeps"}
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    sent, ask = [], Session.ask
+    monkeypatch.setattr(Session, "ask", lambda *it: sent.append(it[1]) or ask(*it))
+    return sent
+
+
+@pytest.mark.parametrize("board", ["aplicom", "microbit", "netduinoplus2", "stm32vldiscovery"])
+def test_the_verdicts_are_those_of_the_serial_link(bench_for, board, requests):
+    bench = bench_for(board)
+    direct = bench.run(SUITE, DirectBoard(bench.firmware), seconds=0.2)
+    assert {case for case, it in direct.items() if it.status != "passed"} == RED
+    assert Request.DATA not in requests
+    serial = bench.run(SUITE, seconds=0.2)
+    assert Request.DATA in requests
+    for case, result in serial.items():
+        assert (direct[case].status, direct[case].reason) == (result.status, result.reason)
+
+
+def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
+    """The last image is still in the board's memory, and it passes."""
+    bench = bench_for("mps2-an385")
+    board = DirectBoard(bench.firmware)
+    place, calls = board.place, []
+    monkeypatch.setattr(board, "place", lambda *it: None if calls else calls.append(place(*it)))
+    found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless nil))", board)
+    assert (found["a"].status, found["b"].status) == ("passed", "rig-error")
+
+
+def test_a_killed_emulator_is_the_rigs_fault_and_hides_no_other_case(bench_for, monkeypatch):
+    bench = bench_for("mps2-an385")
+    board = DirectBoard(bench.firmware)
+    place = board.place
+
+    def kill_once(*arguments):
+        monkeypatch.undo()
+        board.process.kill()
+        board.process.wait()
+        place(*arguments)
+
+    monkeypatch.setattr(board, "place", kill_once)
+    found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless t))", board)
+    assert (found["a"].status, found["b"].status) == ("rig-error", "passed")
+
+
+def test_an_emulator_that_keeps_up_with_the_hosts_clock_still_starts(bench_for):
+    bench = bench_for("mps2-an385")
+    emulator = (*bench.firmware.emulator[:-1], "shift=auto")
+    board = DirectBoard(replace(bench.firmware, emulator=emulator))
+    assert bench.run("(def-test a (fail-unless t))", board)["a"].status == "passed"
+
+
+def test_the_upload_is_found_only_by_all_of_its_marks():
+    def find(*words):
+        return find_upload(struct.pack(f"<{len(words)}I", *words), 0x1000, 800, 60)
+
+    # The agent's own copy of the arena, and its sizes with a stack of 0, come before and after.
+    found = find(0x1010, 800, 60, 0, 0x1010, 800, 0x1330, 0, 60, 0, 60, 0)
+    assert (found.arena, found.received) == (0x1010, 0x1000 - 3 * 4)
+    for words in [(0x1010, 800, 61, 0), (0x1010, 804, 60, 0), (0x10, 800, 60, 0)]:
+        with pytest.raises(RigError, match="no upload"):
+            find(*words)

@@ -1,0 +1,69 @@
+"""What keeps `./hh farm` quick must not make it miss anything."""
+
+import json
+
+from farm.matrix import window
+from farm.setup import Installer
+from farm.suites import list_tests
+from farm.workspace import Workspace
+from versions.ledger import LEDGER, read_ledger
+
+
+def entry(version, event="released", **details):
+    details = {"commit": "0" * 40, "tools": [], "firmware": {}} | details
+    return json.dumps({"event": event, "version": version, "date": "2026-01-01"} | details) + "\n"
+
+
+def test_the_window_has_four_releases_at_most(tmp_path):
+    def chosen(versions, retired=""):
+        lines = [*map(entry, versions.split()), *(entry(it, "retired") for it in retired.split())]
+        (tmp_path / "ledger").write_text('{"format": 1}\n' + "".join(lines))
+        return " ".join(str(it.version) for it in window(read_ledger(tmp_path / "ledger")))
+
+    versions = "3.0.0a 3.0.9a 3.0.10a 3.1.0a 3.1.0z 3.1.0aa 3.0.9b"
+    assert chosen(versions) == "3.0.9b 3.0.10a 3.1.0z 3.1.0aa"
+    assert chosen(versions, retired="3.1.0aa 3.0.10a") == "3.0.0a 3.0.9b 3.1.0a 3.1.0z"
+    assert chosen("3.0.0a") == "3.0.0a"
+    assert chosen("") == ""
+
+
+def test_each_target_has_a_suite_that_goes_over_its_serial_link(tree):
+    tests = list_tests(Workspace(tree.root, tree.out, Installer(may_install=False)))
+    targets = {(it.board, it.config) for it in tests if it.config in ("full", "minimal")}
+    assert len(targets) >= 20
+    assert targets == {(it.board, it.config) for it in tests if "--over-serial" in it.arguments}
+
+
+def test_a_uart_that_fails_only_on_long_frames_is_red(scratch):
+    """No request is that long when images come through the debug port."""
+    receive = "std::uint8_t port::Receive() { return Console::Receive(); }"
+    faulty = """std::uint8_t port::Receive() {
+      static int run = 0;
+      const std::uint8_t byte = Console::Receive();
+      run = byte == 0 ? 0 : run + 1;
+      if (run == 64) __builtin_trap();
+      return byte;
+    }"""
+    scratch.edit("platforms/boards/mps2-an385/board.cc", receive, faulty)
+    target = ["--board", "mps2-an385", "--config", "minimal"]
+    scratch.hh("farm", *target, "--suite", "queue", "--suite", "binary", expect=1)
+    results = scratch.report("report.json")["results"]
+    assert {it["suite"] for it in results if it["status"] != "passed"} == {"binary"}
+
+
+def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(released):
+    """The ledger's one commit stands for every release here, so all share one build."""
+    ledger = released.root / LEDGER
+    pinned = json.loads(ledger.read_text().splitlines()[-1])
+    older = [f"3.0.{patch}a" for patch in range(22)]
+    with ledger.open("a") as file:
+        file.writelines(entry(it) for it in older[:20])
+        file.writelines(entry(it, commit=pinned["commit"]) for it in older[20:])
+    done = released.hh("farm", "--config", "minimal", expect=1)
+    assert "NOT REPRODUCED 3.0.21a: its commit declares 3.7.9z" in done.stdout
+    matrix = released.report("matrix.json")
+    assert matrix["left_out"] == older[:20]
+    assert len(matrix["versions"]) == 4
+    assert ", ".join(older[:20]) in released.report("index.html")
+    done = released.hh("farm", "--config", "minimal", "--all", expect=2)
+    assert "release 3.0.0a pins commit 000000000000" in done.stdout
