@@ -21,8 +21,13 @@ class Reference:
     cases: Sequence[Case]
 
 
-def _least(suffices: Callable[[int], bool], most: int) -> int:
+def _least(suffices: Callable[[int], bool], most: int, likely: float = 0) -> int:
     """The smallest whole number of slots that suffices, in bytes. `most` must suffice."""
+    # With almost enough heap a case does little but collect, so a search is slow.
+    if 0 < likely <= most:
+        guess = whole_slots(int(likely))
+        if suffices(guess) and not suffices(guess - SLOT_BYTES):
+            return guess
     too_few, enough = -1, most // SLOT_BYTES
     while enough - too_few > 1:
         # Needs are mostly small, and a probe far above them is no cheaper than one near them.
@@ -34,8 +39,11 @@ def _least(suffices: Callable[[int], bool], most: int) -> int:
     return enough * SLOT_BYTES
 
 
-def measure(name: str, reference: Reference, terms: Terms) -> Memory | None:
-    """The least stack and heap with which the case passes, or None if it does not pass."""
+def measure(name: str, reference: Reference, terms: Terms, likely: float = 0) -> Memory | None:
+    """The least stack and heap with which the case passes, or None if it does not pass.
+
+    `likely` is what the two came to before, if that is known.
+    """
     case = next((it for it in reference.cases if it.name == name and not it.unavailable), None)
     if case is None:
         return None
@@ -49,7 +57,6 @@ def measure(name: str, reference: Reference, terms: Terms) -> Memory | None:
         return None
     stack = terms.largest_stack
     heap = reference.board.firmware.ram_bytes - whole_slots(len(case.image)) - stack
-    return Memory(
-        stack=_least(lambda size: passes(Memory(size, heap)), stack),
-        heap=_least(lambda size: passes(Memory(stack, size)), heap),
-    )
+    least_stack = _least(lambda size: passes(Memory(size, heap)), stack)
+    least_heap = _least(lambda size: passes(Memory(stack, size)), heap, likely - least_stack)
+    return Memory(least_stack, least_heap)

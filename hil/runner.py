@@ -101,11 +101,11 @@ class SuiteRun:
         result, outcome = self._try_twice_if_it_reboots(case, terms)
         if result.status is not Status.FAILED or not outcome.short_of_memory:
             return result
-        need = measure(case.name, self.reference, terms)
+        image = whole_slots(len(case.image))
+        need = measure(case.name, self.reference, terms, case.listed_bytes - image)
         if need is None:
             return result
 
-        image = whole_slots(len(case.image))
         needed, available = image + need.stack + need.heap, outcome.free_bytes
         if needed > available:
             reason = (
