@@ -21,7 +21,7 @@ from hil.runner import SuiteRun
 from hil.skips import allow_skips
 from hil.suite import Case, load_cases
 from hil.text import printable
-from qemu.board import EmulatedBoard
+from qemu.direct import quickest_board
 
 
 def print_result(result: Result) -> None:
@@ -64,8 +64,8 @@ def check(workspace: Workspace, arguments: Namespace) -> ExitStatus:
 
     results = []
     with (
-        chosen_board(workspace, arguments, tools.firmware, is_for_cases=True) as (board, terms),
-        EmulatedBoard(host.firmware) as large,
+        chosen_board(workspace, arguments, tools.firmware) as (board, terms),
+        quickest_board(host.firmware) as large,
     ):
         run = SuiteRun(
             "check",

@@ -13,7 +13,6 @@ from hil.firmware import Firmware
 from hil.rig.attached import Health
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
 from hil.rig.rig_file import read_rig
-from qemu.board import EmulatedBoard
 from qemu.direct import quickest_board
 
 
@@ -41,15 +40,14 @@ def _attached(
 
 @contextmanager
 def chosen_board(
-    workspace: Workspace, arguments: Namespace, firmware: Firmware, is_for_cases: bool = False
+    workspace: Workspace, arguments: Namespace, firmware: Firmware
 ) -> Iterator[tuple[Board, Terms]]:
-    """A program sleeps in real time, which a case need not."""
     try:
         if arguments.rig:
             with _attached(workspace, arguments, firmware) as unit:
                 yield unit
         else:
-            with (quickest_board if is_for_cases else EmulatedBoard)(firmware) as board:
+            with quickest_board(firmware) as board:
                 yield board, Terms()
     except (RigError, UnavailableError, UnitLostError) as error:
         raise ToolError(f"{arguments.rig or firmware.board}: {error}") from error

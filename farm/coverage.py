@@ -21,7 +21,7 @@ from hil.probes import Counts, Probe, probes_of
 from hil.results import ExitStatus, Result, exit_status
 from hil.runner import SuiteRun
 from hil.suite import load_cases
-from qemu.board import EmulatedBoard
+from qemu.direct import quickest_board
 
 _CASE_SECONDS = 120
 _FILES = ("lcov.info", "coverage.html")
@@ -86,7 +86,7 @@ def by_file(hits: dict[Probe, int]) -> dict[str, FileCoverage]:
 def run_suite(
     tools: Tools, options: Sequence[str], cwd: Path | None, files: Sequence[str]
 ) -> tuple[dict[Probe, int], list[Result]]:
-    with tempfile.TemporaryDirectory() as scratch, EmulatedBoard(tools.firmware) as board:
+    with tempfile.TemporaryDirectory() as scratch, quickest_board(tools.firmware) as board:
         suite = Path(scratch, "suite.json")
         tools.compile(suite, ["--probes", *options], files, cwd)
         counts = Counts(probes_of(json.loads(suite.read_bytes())["probes"]))

@@ -200,7 +200,7 @@ class _Attempt:
         replies = (self._ask(*request) for request in requests)
         refusal = next((reply for reply in replies if reply.type == Record.REFUSAL), None)
         if is_direct and not refusal:
-            self._board.place(image, greeting)
+            self._board.place(image, self._session, greeting)
         return refusal
 
     @staticmethod

@@ -46,7 +46,7 @@ class Board(ABC):
     kept = b""
     """What it was told to keep of the images before that one. Likewise."""
     takes_images_directly = False
-    """Whether `place` stands in for the link's Data requests."""
+    """Whether `place` takes the place of the usual upload, which is made for a slow line."""
     conversation: "tuple[Session, Greeting] | None" = None
     """Of such a board, if its last program has ended. The next needs no new greeting."""
 
@@ -58,8 +58,8 @@ class Board(ABC):
     def power_off(self) -> None:
         """Is called after a failure and at the end. An emulated board then starts afresh."""
 
-    def place(self, image: bytes, greeting: "Greeting") -> None:
-        """Puts an image whose Load request has just been accepted straight into the memory."""
+    def place(self, image: bytes, session: "Session", greeting: "Greeting") -> None:
+        """Hands over an image whose Load request has just been accepted."""
         raise NotImplementedError
 
     def diagnosis(self) -> str:

@@ -4,7 +4,7 @@ import secrets
 import struct
 import threading
 import time
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import BinaryIO
@@ -123,6 +123,18 @@ class Session:
         if reply.type == Record.IGNORED:
             raise LinkError(f"the board ignored a {request.name.lower()} request")
         return reply
+
+    def send_burst(self, bodies: Sequence[bytes]) -> None:
+        """Data requests, of which only the last is repeated. The line must lose nothing."""
+        frames = []
+        for body in bodies[:-1]:
+            frames.append(frame.encode(Message(Request.DATA, self._nonce, self._sequence, body)))
+            self._sequence = (self._sequence + 1) % 0x10000
+        try:
+            self._port.write(b"".join(frames))
+        except (serial.SerialException, OSError) as error:
+            raise ConsoleError(f"the console failed: {error}") from error
+        self.ask(Request.DATA, bodies[-1], {Record.ACCEPTED})
 
     def is_remembered(self, port: serial.Serial, patience: Patience) -> bool:
         """False shows that the board has restarted since the greeting. The port may be new."""

@@ -1,7 +1,7 @@
-"""An emulated board that is handed its images through QEMU's debug port.
+"""Emulated boards that are handed their images by a quicker way than a real board has.
 
-QEMU's UARTs take far longer over an image than its case takes to run. The firmware is unchanged,
-and every request but Data, and every record, still crosses its UART.
+The usual upload takes far longer than a case does. The firmware is unchanged, and every other
+request, and every record, still crosses its console.
 """
 
 import socket
@@ -11,15 +11,18 @@ from itertools import pairwise
 
 import serial
 
+from hil import frame
 from hil.board import RigError
 from hil.crash import address_of
 from hil.firmware import Firmware
-from hil.link import Greeting, Patience
+from hil.link import Greeting, Patience, Session
+from hil.upload import data_bodies
 from qemu.board import EmulatedBoard
 from qemu.debug_port import DebugPort
 
 _WORD = struct.Struct("<I")
 _MOST_WORDS_TO_LENGTH = 10
+_FRAMES_PER_BURST = 30  # They fit the buffer of a pty.
 
 
 @dataclass(frozen=True)
@@ -51,18 +54,11 @@ def find_upload(variables: bytes, end: int, free_bytes: int, length: int) -> _Up
     raise RigError("the debug port shows no upload in the firmware's RAM")
 
 
-def _without_sleeping(firmware: Firmware) -> list[str]:
-    """A sleeping core's clock jumps to the next timer, unless it must keep up with the host's."""
-    settings = dict(pairwise(firmware.emulator)).get("-icount", "")
-    return ["-icount", "sleep=off"] if settings.removeprefix("shift=").isdigit() else []
+class DebugPortBoard(EmulatedBoard):
+    """Bare metal. Its memory is written through QEMU's debug port."""
 
-
-class DirectBoard(EmulatedBoard):
     takes_images_directly = True
-
-    def __init__(self, firmware: Firmware) -> None:
-        super().__init__(firmware, _without_sleeping(firmware))
-        self._upload: _Upload | None = None
+    _upload: _Upload | None = None
 
     def _power_on(self) -> serial.Serial:
         ours, theirs = socket.socketpair()
@@ -72,7 +68,7 @@ class DirectBoard(EmulatedBoard):
             device = f"socket,id=debug,fd={theirs.fileno()}"
             return self._start(["-chardev", device, "-gdb", "chardev:debug"], [theirs.fileno()])
 
-    def place(self, image: bytes, greeting: Greeting) -> None:
+    def place(self, image: bytes, session: Session, greeting: Greeting) -> None:
         with self._debug_port.halted():
             if self._upload is None:
                 end = address_of(self.firmware.elf, "hh_arena_start")
@@ -84,6 +80,16 @@ class DirectBoard(EmulatedBoard):
             )
 
 
+class BurstBoard(EmulatedBoard):
+    """Linux. Its console is quick, so images are sent unpacked and many frames at a time."""
+
+    takes_images_directly = True
+
+    def place(self, image: bytes, session: Session, greeting: Greeting) -> None:
+        bodies = list(data_bodies(image, b"", greeting.window - frame.OVERHEAD))
+        for start in range(0, len(bodies), _FRAMES_PER_BURST):
+            session.send_burst(bodies[start : start + _FRAMES_PER_BURST])
+
+
 def quickest_board(firmware: Firmware) -> EmulatedBoard:
-    """For running cases. A Linux board's console is quick enough as it is."""
-    return EmulatedBoard(firmware) if firmware.os == "linux" else DirectBoard(firmware)
+    return (BurstBoard if firmware.os == "linux" else DebugPortBoard)(firmware)

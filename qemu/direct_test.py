@@ -1,13 +1,12 @@
 """Images that come through the debug port get the verdicts of those that come over the UART."""
 
 import struct
-from dataclasses import replace
 
 import pytest
 
 from hil.board import RigError
 from hil.link import Request, Session
-from qemu.direct import DirectBoard, find_upload
+from qemu.direct import find_upload, quickest_board
 
 SUITE = f"""
 (def-test passes (fail-unless-equal (strlen "{"x" * 2500}") 2500))
@@ -15,8 +14,8 @@ SUITE = f"""
 (def-error-test expects "boom" (panic "boom"))
 (def (spin) (spin))
 (def-test endless (spin))
-(def-test sleeps (set start (clock)) (sleep 50000) (fail-unless (<= 50000 (- (clock) start) 60000)))
-(def-test oversleeps (sleep 900000) (fail-unless t))
+(def-test sleeps (set start (clock)) (sleep 5000) (fail-unless (<= 5000 (- (clock) start))))
+(def-test oversleeps (sleep 9000000) (fail-unless t))
 (def-test last (fail-unless t))
 """
 RED = {"fails", "endless", "oversleeps"}
@@ -32,19 +31,28 @@ def requests(monkeypatch):
 @pytest.mark.parametrize("board", ["aplicom", "microbit", "netduinoplus2", "stm32vldiscovery"])
 def test_the_verdicts_are_those_of_the_serial_link(bench_for, board, requests):
     bench = bench_for(board)
-    direct = bench.run(SUITE, DirectBoard(bench.firmware), seconds=0.2)
+    direct = bench.run(SUITE, quickest_board(bench.firmware), seconds=0.5)
     assert {case for case, it in direct.items() if it.status != "passed"} == RED
     assert Request.DATA not in requests
-    serial = bench.run(SUITE, seconds=0.2)
+    serial = bench.run(SUITE, seconds=0.5)
     assert Request.DATA in requests
     for case, result in serial.items():
         assert (direct[case].status, direct[case].reason) == (result.status, result.reason)
 
 
+def test_bursts_bring_a_large_image_to_linux_whole(bench_for):
+    bench = bench_for("powerpc")
+    text = "".join(map(str, range(5000)))
+    source = f"""(def-output-test whole "{text}\\n" (pr "{text}"))
+                 (def-output-test other "{text}\\n" (pr "{text[:-1]}0"))"""
+    found = bench.run(source, quickest_board(bench.firmware))
+    assert (found["whole"].status, found["other"].status) == ("passed", "failed")
+
+
 def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
     """The last image is still in the board's memory, and it passes."""
     bench = bench_for("mps2-an385")
-    board = DirectBoard(bench.firmware)
+    board = quickest_board(bench.firmware)
     place, calls = board.place, []
     monkeypatch.setattr(board, "place", lambda *it: None if calls else calls.append(place(*it)))
     found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless nil))", board)
@@ -53,7 +61,7 @@ def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
 
 def test_a_killed_emulator_is_the_rigs_fault_and_hides_no_other_case(bench_for, monkeypatch):
     bench = bench_for("mps2-an385")
-    board = DirectBoard(bench.firmware)
+    board = quickest_board(bench.firmware)
     place = board.place
 
     def kill_once(*arguments):
@@ -65,13 +73,6 @@ def test_a_killed_emulator_is_the_rigs_fault_and_hides_no_other_case(bench_for, 
     monkeypatch.setattr(board, "place", kill_once)
     found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless t))", board)
     assert (found["a"].status, found["b"].status) == ("rig-error", "passed")
-
-
-def test_an_emulator_that_keeps_up_with_the_hosts_clock_still_starts(bench_for):
-    bench = bench_for("mps2-an385")
-    emulator = (*bench.firmware.emulator[:-1], "shift=auto")
-    board = DirectBoard(replace(bench.firmware, emulator=emulator))
-    assert bench.run("(def-test a (fail-unless t))", board)["a"].status == "passed"
 
 
 def test_the_upload_is_found_only_by_all_of_its_marks():

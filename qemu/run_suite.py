@@ -38,7 +38,7 @@ def suite_parser() -> argparse.ArgumentParser:
     for option in ("--target", "--reference"):
         parser.add_argument(option, nargs=2, type=_file, metavar=("FIRMWARE", "CASES"))
     parser.add_argument("--google-test", type=_file, metavar="FIRMWARE", help="in place of those")
-    parser.add_argument("--over-serial", action="store_true", help="do not use the debug port")
+    parser.add_argument("--over-serial", action="store_true", help="upload as to a real board")
     parser.add_argument("--skips", type=_file, help="its share of the workspace's list")
     parser.add_argument("--case", action="append", default=[], help="run only this case")
     return parser
@@ -53,7 +53,7 @@ def _lisp_results(arguments: argparse.Namespace, terms: Terms) -> Iterator[Resul
     firmware = Firmware.load(arguments.target[0])
     with (
         EmulatedBoard(firmware) if arguments.over_serial else quickest_board(firmware) as board,
-        EmulatedBoard(Firmware.load(arguments.reference[0])) as large_board,
+        quickest_board(Firmware.load(arguments.reference[0])) as large_board,
     ):
         reference = Reference(large_board, load_cases(arguments.reference[1]))
         yield from SuiteRun(arguments.name, board, reference, terms).run(cases)

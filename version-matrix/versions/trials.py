@@ -20,7 +20,6 @@ from hil.runner import SuiteRun
 from hil.skips import Skip, allow_skips
 from hil.suite import Case, load_cases
 from hil.verdict import describe
-from qemu.board import EmulatedBoard
 from qemu.direct import quickest_board
 from versions.bundle import Bundle, Suite, Target
 from versions.cache import Cache, digest, file_digest
@@ -144,7 +143,7 @@ def _run(trial: Trial, board: Board) -> list[Result]:
         except RigError as error:
             board.power_off()
             return [_blank(trial, board, case, Status.RIG_ERROR, str(error))]
-    with EmulatedBoard(trial.reference[0]) as large_board:
+    with quickest_board(trial.reference[0]) as large_board:
         reference = Reference(large_board, load_cases(trial.reference[1]))
         run = SuiteRun(trial.suite.name, board, reference, Terms(seconds=trial.suite.case_seconds))
         return list(run.run(trial.allowed_cases()))
