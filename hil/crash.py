@@ -1,4 +1,4 @@
-"""Reads a firmware's symbols, chiefly to name the C++ functions in which it crashed."""
+"""Names the C++ functions in which a firmware crashed."""
 
 import subprocess
 from collections.abc import Iterable
@@ -23,11 +23,6 @@ def _function_at(address: int, symbols: str) -> str:
 def _located(address: int, symbols: str) -> str:
     name = _function_at(address, symbols)
     return f"{address:#x} in {name}" if name else f"{address:#x}"
-
-
-def address_of(elf: Path, symbol: str) -> int:
-    rows = (line.split(" ") for line in _symbols(elf).splitlines())
-    return next(int(row[0], 16) for row in rows if row[-1] == symbol)
 
 
 def function_names(elf: Path, addresses: Iterable[int]) -> list[str]:

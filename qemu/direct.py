@@ -13,7 +13,6 @@ import serial
 
 from hil import frame
 from hil.board import RigError
-from hil.crash import address_of
 from hil.firmware import Firmware
 from hil.link import Greeting, Patience, Session
 from hil.upload import data_bodies
@@ -21,6 +20,7 @@ from qemu.board import EmulatedBoard
 from qemu.debug_port import DebugPort
 
 _WORD = struct.Struct("<I")
+_WRITABLE = 2
 _MOST_WORDS_TO_LENGTH = 10
 _FRAMES_PER_BURST = 30  # They fit the buffer of a pty.
 
@@ -54,6 +54,13 @@ def find_upload(variables: bytes, end: int, free_bytes: int, length: int) -> _Up
     raise RigError("the debug port shows no upload in the firmware's RAM")
 
 
+def _end_of_variables(elf: bytes) -> int:
+    """From a 32-bit ELF file. Merely starting `nm` or pyelftools takes as long as a suite."""
+    table, entry_size, count = struct.unpack_from("<28xI10xHH", elf)
+    segments = (struct.unpack_from("<8xI8xII", elf, table + n * entry_size) for n in range(count))
+    return max(int(address + size) for address, size, flags in segments if flags & _WRITABLE)
+
+
 class DebugPortBoard(EmulatedBoard):
     """Bare metal. Its memory is written through QEMU's debug port."""
 
@@ -71,7 +78,7 @@ class DebugPortBoard(EmulatedBoard):
     def place(self, image: bytes, session: Session, greeting: Greeting) -> None:
         with self._debug_port.halted():
             if self._upload is None:
-                end = address_of(self.firmware.elf, "hh_arena_start")
+                end = _end_of_variables(self.firmware.elf.read_bytes())
                 size = self.firmware.ram_used // _WORD.size * _WORD.size
                 variables = self._debug_port.read(end - size, size)
                 self._upload = find_upload(variables, end, greeting.free_bytes, len(image))

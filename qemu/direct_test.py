@@ -28,7 +28,7 @@ def requests(monkeypatch):
     return sent
 
 
-@pytest.mark.parametrize("board", ["aplicom", "microbit", "netduinoplus2", "stm32vldiscovery"])
+@pytest.mark.parametrize("board", ["aplicom", "microbit", "netduinoplus2", "lm3s6965evb"])
 def test_the_verdicts_are_those_of_the_serial_link(bench_for, board, requests):
     bench = bench_for(board)
     direct = bench.run(SUITE, quickest_board(bench.firmware), seconds=0.5)
