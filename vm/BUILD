@@ -1,6 +1,7 @@
 load("@hedgehog_boards//:boards.bzl", "BOARDS")
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//rules:defs.bzl", "hh_cc_test")
+load("//rules/impl:unity.bzl", "unity_source")
 load("//tests:unit.bzl", "google_test")
 
 package(
@@ -79,14 +80,21 @@ cc_library(
     deps = ["//vm/builtins:core"],
 )
 
+unity_source(
+    name = "all_tests",
+    testonly = True,
+    srcs = glob(["*_test.cc"]),
+)
+
 TESTED = [
+    ":all_tests",
     ":test_image",
     "//vm/builtins:streams",
 ]
 
 google_test(
     name = "vm_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = ["all_tests.cc"],
     on = [
         "sanitized",
         "collect-always",
@@ -96,9 +104,12 @@ google_test(
 
 hh_cc_test(
     name = "vm-unit",
-    srcs = glob(["*_test.cc"]),
+    srcs = ["all_tests.cc"],
     boards = [it for it in BOARDS if it.name in ("host", "bluegiga", "powerpc", "mps2-an385")],
     case_seconds = 300,  # One case takes over a minute by the clock of mps2-an385.
-    copts = ["-O0"],
+    copts = [
+        "-Og",  # It compiles as fast as -O0.
+        "-fmacro-prefix-map=./=",  # For the names of the included tests.
+    ],
     deps = TESTED,
 )
