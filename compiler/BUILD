@@ -2,21 +2,14 @@ load("@hedgehog_boards//:boards.bzl", "BOARDS")
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//platforms/configs:configs.bzl", "CONFIGS")
 load("//rules/impl:embed.bzl", "embedded_files", "version_source")
+load("//rules/impl:unity.bzl", "unity_library", "unity_source")
 load("//tests:unit.bzl", "google_test")
+load(":options.bzl", "COPTS")
 
-# The passes are in several libraries so that an edit to one header rebuilds little, and so that
-# releases share most of their cached actions.
-cc_library(
+# There are several units so that they build side by side, and an edit to one source rebuilds little.
+unity_library(
     name = "syntax",
-    srcs = [
-        "directives.cc",
-        "form.cc",
-        "long_forms.cc",
-        "long_forms.h",
-        "macro_rule.cc",
-        "reader.cc",
-        "source.cc",
-    ],
+    srcs = ["long_forms.h"],
     hdrs = [
         "directives.h",
         "form.h",
@@ -25,38 +18,20 @@ cc_library(
         "reader.h",
         "source.h",
     ],
+    copts = COPTS,
+    units = {"syntax_unit": [
+        "directives.cc",
+        "form.cc",
+        "long_forms.cc",
+        "macro_rule.cc",
+        "reader.cc",
+        "source.cc",
+    ]},
 )
 
-cc_library(
+unity_library(
     name = "passes",
-    srcs = [
-        "analysis.cc",
-        "assembler.cc",
-        "blocking.cc",
-        "capture_budget.h",
-        "checks.cc",
-        "codegen.cc",
-        "constant_pool.cc",
-        "constants.cc",
-        "expander.cc",
-        "lifting.cc",
-        "linker.cc",
-        "listing.cc",
-        "mentions.cc",
-        "names.cc",
-        "operator_call.cc",
-        "probes.cc",
-        "reach.cc",
-        "scope.cc",
-        "simulation.cc",
-        "target.cc",
-        "threads.cc",
-        "times.cc",
-        "vocabulary.cc",
-        "walk.cc",
-        "warnings.cc",
-        "written_tests.cc",
-    ],
+    srcs = ["capture_budget.h"],
     hdrs = [
         "analysis.h",
         "assembler.h",
@@ -67,6 +42,7 @@ cc_library(
         "constants.h",
         "expander.h",
         "ir.h",
+        "json.h",
         "lifting.h",
         "linker.h",
         "listing.h",
@@ -85,6 +61,41 @@ cc_library(
         "warnings.h",
         "written_tests.h",
     ],
+    copts = COPTS,
+    units = {
+        "front_unit": [
+            "analysis.cc",
+            "checks.cc",
+            "expander.cc",
+            "mentions.cc",
+            "names.cc",
+            "operator_call.cc",
+            "probes.cc",
+            "scope.cc",
+            "simulation.cc",
+            "times.cc",
+            "vocabulary.cc",
+            "warnings.cc",
+            "written_tests.cc",
+        ],
+        "back_unit": [
+            "assembler.cc",
+            "blocking.cc",
+            "codegen.cc",
+            "constant_pool.cc",
+            "constants.cc",
+            "lifting.cc",
+            "linker.cc",
+            "listing.cc",
+            "reach.cc",
+            "threads.cc",
+            "walk.cc",
+        ],
+        "json_unit": [
+            "json.cc",
+            "target.cc",
+        ],
+    },
     visibility = ["//compiler/optimiser:__pkg__"],
     deps = [
         ":syntax",
@@ -142,20 +153,22 @@ cc_library(
     alwayslink = True,
 )
 
-cc_library(
+unity_library(
     name = "command",
     srcs = [
-        "command_line.cc",
         "command_line.h",
-        "hhc.cc",
-        "inspection.cc",
         "inspection.h",
-        "other_targets.cc",
         "other_targets.h",
-        "suite.cc",
         "suite.h",
     ],
     hdrs = ["built_in.h"],
+    units = {"command_unit": [
+        "command_line.cc",
+        "hhc.cc",
+        "inspection.cc",
+        "other_targets.cc",
+        "suite.cc",
+    ]},
     visibility = ["//:__pkg__"],
     deps = [":compilation"],
 )
@@ -175,11 +188,21 @@ cc_binary(
     deps = [":syntax"],
 )
 
+unity_source(
+    name = "all_tests",
+    testonly = True,
+    srcs = glob(["*_test.cc"]),
+)
+
 google_test(
     name = "compiler_test",
-    srcs = glob(["*_test.cc"]) + ["test_support.h"],
+    srcs = [
+        "all_tests.cc",
+        "test_support.h",
+    ],
     on = ["sanitized"],
     deps = [
+        ":all_tests",
         ":built_in",
         ":compilation",
         "//platforms/boards/host:full_builtins",

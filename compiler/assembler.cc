@@ -29,8 +29,6 @@ constexpr std::array kFusions{
     Fusion{Op::kLoad, Op::kReturn, Op::kLoadReturn},
 };
 
-constexpr std::uint32_t kMaxByte = 0xFF;
-
 void Append(std::vector<std::uint8_t>& image, Op op, const Assembler::Operands& operands) {
   image.push_back(static_cast<std::uint8_t>(op));
   for (std::size_t i = 0; i < kMaxOperands; ++i) {
@@ -40,7 +38,7 @@ void Append(std::vector<std::uint8_t>& image, Op op, const Assembler::Operands& 
   }
 }
 
-std::size_t IndexOf(Op op, Operand wanted) {
+std::size_t OperandIndex(Op op, Operand wanted) {
   const auto operands = FormatOf(op).operands;
   return std::find(operands.begin(), operands.end(), wanted) - operands.begin();
 }
@@ -48,7 +46,7 @@ std::size_t IndexOf(Op op, Operand wanted) {
 }  // namespace
 
 std::optional<Assembler::Label> Assembler::Instruction::Target() const {
-  const std::size_t index = IndexOf(op, Operand::kJump);
+  const std::size_t index = OperandIndex(op, Operand::kJump);
   return index < kMaxOperands ? std::optional(operands[index]) : std::nullopt;
 }
 
@@ -91,7 +89,7 @@ bool Assembler::FuseWithLast(const Instruction& next) {
     return row.first == last.op && row.second == next.op;
   });
   if (fusion == kFusions.end()) return false;
-  last.operands[IndexOf(last.op, Operand::kNone)] = next.operands[0];
+  last.operands[OperandIndex(last.op, Operand::kNone)] = next.operands[0];
   last.op = fusion->fused;
   last.at = next.at;
   return true;
@@ -137,7 +135,7 @@ void Assembler::Encode(std::vector<std::uint8_t>& image, std::vector<LineEntry>&
     std::uint32_t distance = 0;
     if (const std::optional<Label> target = code_[i].Target()) {
       distance = offsets[labels_[*target].instruction] - offsets[i + 1];
-      operands[IndexOf(op, Operand::kJump)] = is_far ? SizeOf(Op::kJump) : distance;
+      operands[OperandIndex(op, Operand::kJump)] = is_far ? SizeOf(Op::kJump) : distance;
     }
     if (!is_far || op != Op::kJump) Append(image, op, operands);
     if (is_far && op != Op::kJump) Append(image, Op::kJump, {SizeOf(Op::kJumpFar)});

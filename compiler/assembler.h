@@ -14,6 +14,8 @@
 
 namespace hh::compiler {
 
+constexpr std::uint32_t kMaxByte = 0xFF;  // The largest operand of one byte.
+
 // The code from `offset` up to the next entry came from `at`.
 struct LineEntry {
   std::uint32_t offset;

@@ -13,7 +13,6 @@ namespace {
 using Label = Assembler::Label;
 using ExprSpan = std::span<Expr* const>;
 
-constexpr std::uint32_t kMaxByte = 0xFF;
 constexpr Word kMaxNearConstant = 0xFFFF;
 
 struct ArithmeticForms {

@@ -48,6 +48,9 @@ struct Position {
   friend bool operator==(const Position&, const Position&) = default;
 };
 
+// Whether the program wrote it, and not the library or the compiler.
+inline bool IsOwn(Position at) { return at.source != nullptr && !at.source->is_library(); }
+
 // "file:line:column: severity: message", then the source line and a caret.
 std::string FormatDiagnostic(Position at, std::string_view severity, std::string_view message);
 

@@ -2,12 +2,13 @@
 // formats are part of the release bundle, so they only ever gain fields.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compiler/compilation.h"
+#include "compiler/json.h"
 
 namespace hh::compiler {
 
@@ -17,8 +18,7 @@ std::string NamesJson(const Compilation& compilation);
 class Suite {
  public:
   // A brief one does not change when lines move in the library's other files.
-  explicit Suite(bool is_brief);
-  ~Suite();
+  explicit Suite(bool is_brief) : is_brief_(is_brief) {}
 
   // One case for each test. A case that needs a builtin which the target lacks says so instead of
   // having an image, as does one that a directive leaves out; any other error is thrown.
@@ -27,16 +27,16 @@ class Suite {
   void AddProgram(Compilation& compilation, std::string_view name, Position at,
                   std::string_view output);
 
-  bool empty() const;
+  bool empty() const { return cases_.empty(); }
   std::string ToJson() const;
 
  private:
-  struct Cases;
-
-  void Add(Compilation& compilation, const Unit* test, const TestHeading& heading, Position at);
+  JsonMembers Case(Compilation& compilation, const Unit* test, const TestHeading& heading,
+                   Position at) const;
 
   bool is_brief_;
-  std::unique_ptr<Cases> cases_;  // Keeps the JSON library out of this header.
+  std::vector<Json> cases_;
+  Json probes_ = "[]";
 };
 
 }  // namespace hh::compiler

@@ -1,6 +1,7 @@
 // Compiles and runs source text in the test's own process.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,11 @@
 namespace hh::compiler::testing {
 
 inline Target TargetNamed(std::string_view name) {
+  static std::map<std::string_view, Target> parsed;
   for (const auto& [path, text] : TargetFiles()) {
-    if (path.ends_with(std::string(name) + ".json")) return Target::Parse(text, path);
+    if (!path.ends_with(std::string(name) + ".json")) continue;
+    if (!parsed.contains(path)) parsed.emplace(path, Target::Parse(text, path));
+    return parsed.at(path);
   }
   throw std::invalid_argument(std::string(name));
 }

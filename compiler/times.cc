@@ -35,7 +35,6 @@ enum class Role : std::uint8_t {
   kScenario,
 };
 
-bool IsOwn(Position at) { return at.source != nullptr && !at.source->is_library(); }
 bool Is(const Expr& expr, Op op) { return expr.kind == ExprKind::kArithmetic && expr.op == op; }
 
 // `(- x)` is compiled as a product.

@@ -61,8 +61,6 @@ std::string WhyItMustFail(const Expr& expr, const Target& target) {
          ", not " + std::to_string(expr.items.size() - 1);
 }
 
-bool IsOwn(Position at) { return at.source != nullptr && !at.source->is_library(); }
-
 }  // namespace
 
 std::string Warnings(Program& program, const Target& target) {

@@ -18,7 +18,7 @@ def google_test(name, srcs, deps, on, data = []):
         name = name,
         testonly = True,
         srcs = srcs,
-        copts = ["-O0", "-fno-sanitize=vptr"],  # The VM is built without RTTI.
+        copts = ["-Og", "-fno-sanitize=vptr"],  # The VM is built without RTTI.
         features = ["-freestanding"],
         deps = deps + ["@googletest//:gtest_main"],
         tags = ["manual"],

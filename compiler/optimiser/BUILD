@@ -1,15 +1,15 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//compiler:options.bzl", "COPTS")
+load("//rules/impl:unity.bzl", "unity_library")
 
-cc_library(
+unity_library(
     name = "optimiser",
     srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
+        ["*.h"],
         exclude = ["optimiser.h"],
     ),
     hdrs = ["optimiser.h"],
+    copts = COPTS,
+    units = {"optimiser_unit": glob(["*.cc"])},
     visibility = ["//compiler:__pkg__"],
     deps = [
         "//compiler:passes",

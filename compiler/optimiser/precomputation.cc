@@ -14,7 +14,7 @@ constexpr Evaluator::Limits kForAGlobal{200000, 2048, true};
 constexpr Evaluator::Limits kForAGlobalInRom{50000000, kMaxConstantBytes, true};
 // A table that is written out is about as large as the code that would build it.
 constexpr std::size_t kBytesPerExpression = 8;
-constexpr std::size_t kStepsPerExpression = 20;
+constexpr std::size_t kSetStepsPerExpression = 20;
 
 Expr* Evaluated(Expr* expr, Evaluator& evaluator, Evaluator::Limits limits) {
   if (expr->was_evaluated || !std::all_of(expr->items.begin(), expr->items.end(), IsConstant))
@@ -49,7 +49,7 @@ void PrecomputeGlobals(Program& program, Evaluator& evaluator) {
     Evaluator::Limits limits = evaluator.in_rom() ? kForAGlobalInRom : kForAGlobal;
     const std::size_t size = Measure(set, kMaxConstantBytes / kBytesPerExpression);
     limits.bytes = std::max(limits.bytes, size * kBytesPerExpression);
-    limits.steps += static_cast<std::int32_t>(size * kStepsPerExpression);
+    limits.steps += static_cast<std::int32_t>(size * kSetStepsPerExpression);
     Expr* value = evaluator.Evaluate(*set.items[0], limits);
     if (value == nullptr) continue;
     set.items[0] = value;

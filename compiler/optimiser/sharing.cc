@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kSmallestShared = 4;
 constexpr std::size_t kLargestShared = 30;
 // How many expressions are looked at for repeats, which keeps the pass linear.
-constexpr std::size_t kReach = 300;
+constexpr std::size_t kRepeatReach = 300;
 // For one function. Each takes a slot for the rest of its sequence.
 constexpr int kMostShared = 100;
 
@@ -74,7 +74,7 @@ class Sharing {
       const std::size_t size = Measure(*leader, kLargestShared);
       if (size < kSmallestShared || size > kLargestShared || !IsRepeatable(leader)) continue;
       std::vector<Expr**> repeats;
-      std::size_t reach = kReach;
+      std::size_t reach = kRepeatReach;
       for (std::size_t i = 0; i < items.size() && reach > 0; ++i)
         FindRepeats(items[i], *leader, reach, repeats);
       if (repeats.size() < 2) continue;

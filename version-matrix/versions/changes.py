@@ -1,6 +1,6 @@
 """What differs between two bundles, and the step that each difference demands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,8 @@ from versions.number import Step
 
 LibraryForms = Callable[[Path], bytes]
 """The forms of a library file, less comments, layout and tests."""
+
+_COMPILER = "compiler/"
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,15 @@ def interpreter_changes(old: Bundle, new: Bundle) -> list[Change]:
     return [Change(Step.PATCH, f"the interpreter changed in {it}") for it in sorted(sources)]
 
 
-def compiler_changes(old: Bundle, new: Bundle) -> list[Change]:
-    sources = _differing(old.compiler_objects, new.compiler_objects)
+def compiler_changes(
+    old: Bundle, new: Bundle, edited_code: Callable[[Sequence[str]], list[str]]
+) -> list[Change]:
+    """The object files alone decide. Each is made of many sources, so git says which to name."""
+    objects = _differing(old.compiler_objects, new.compiler_objects)
+    if not objects:
+        return []
+    edited = {it for it in edited_code([_COMPILER]) if it.endswith((".cc", ".h"))}
+    sources = edited | {it for it in objects if not edited or not it.startswith(_COMPILER)}
     return [Change(Step.LETTER, f"the compiler changed in {it}") for it in sorted(sources)]
 
 

@@ -87,11 +87,11 @@ class Gate:
             repository.file_at(pins[base], BOOTSTRAP),
             partial(edited_code, repository, pins[base], commit),
         )
-        changes = self._changes(old, new) + shipped_changes(old, new, sources)
+        changes = self._changes(old, new, sources) + shipped_changes(old, new, sources)
         edited = repository.changed_files(pins[base], commit, _SOURCE_FOLDERS)
         return replace(judgement, changes=changes, edited=edited)
 
-    def _changes(self, old: Bundle, new: Bundle) -> list[Change]:
+    def _changes(self, old: Bundle, new: Bundle, sources: BaseSources) -> list[Change]:
         targets = [it for it in shared_targets(old, new) if it.board in self.boards]
         if not targets:
             raise InputError(
@@ -102,4 +102,5 @@ class Gate:
             rebuilt = [it for it in targets if rebuilt_sources(old, new, it)]
             changes += meaning_changes(old, new, rebuilt, self.builder.cache, self.progress)
         changes += interpreter_changes(old, new)
-        return changes + compiler_changes(old, new) + library_changes(old, new, self.library_forms)
+        changes += compiler_changes(old, new, sources.edited_code)
+        return changes + library_changes(old, new, self.library_forms)
