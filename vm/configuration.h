@@ -44,28 +44,37 @@ inline constexpr System kThisSystem{std::endian::native, false};
 
 // A digest of all that an image assumes. Numbers enter through the order of the names.
 constexpr std::uint32_t Seed(std::span<const Declaration> declarations, System system) {
-  std::uint32_t seed = 0;
+  // This is `Crc32` spelled out: at compile time, a call for each byte takes seconds in all.
+  std::uint32_t crc = ~std::uint32_t{0};
+  const std::uint32_t* const table = kCrcTable.data();
+  const auto add_number = [&](std::uint32_t number, std::size_t bytes) {
+    crc ^= number;
+    for (std::size_t half = 0; half < 2 * bytes; ++half) crc = crc >> 4 ^ table[crc & 15];
+  };
   const auto add = [&](std::string_view text) {
-    for (const char letter : text) seed = Crc32({{static_cast<std::uint8_t>(letter)}}, seed);
-    seed = Crc32({{0}}, seed);
+    std::uint32_t sum = crc;
+    for (const char letter : text) {
+      sum ^= static_cast<std::uint8_t>(letter);
+      sum = sum >> 4 ^ table[sum & 15];
+      sum = sum >> 4 ^ table[sum & 15];
+    }
+    crc = sum;
+    add_number(0, 1);
   };
   for (std::size_t op = 0; op < kFormats.size(); ++op) {
     add(kInstructionNames[op]);
     for (const Operand operand : FormatOf(static_cast<Op>(op)).operands) {
       add(NameOf(operand));
-      seed = Crc32({{static_cast<std::uint8_t>(SizeOf(operand))}}, seed);
+      add_number(SizeOf(operand), 1);
     }
   }
   for (const Declaration& declared : declarations) {
     add(declared.name);
     add(declared.parameters);
-    if (declared.is_builtin()) continue;
-    std::array<std::uint8_t, sizeof(declared.value)> value{};
-    WriteLittle(value.data(), value.size(), declared.value);
-    seed = Crc32(value, seed);
+    if (!declared.is_builtin()) add_number(declared.value, sizeof(declared.value));
   }
   system.ForEachDefine(add);
-  return seed;
+  return ~crc;
 }
 
 }  // namespace hh
