@@ -4,7 +4,6 @@ load("//platforms/configs:configs.bzl", "CONFIGS")
 load("//rules/impl:embed.bzl", "embedded_files", "version_source")
 load("//rules/impl:unity.bzl", "unity_library", "unity_source")
 load("//tests:unit.bzl", "google_test")
-load(":options.bzl", "COPTS")
 
 # There are several units so that they build side by side, and an edit to one source rebuilds little.
 unity_library(
@@ -18,7 +17,6 @@ unity_library(
         "reader.h",
         "source.h",
     ],
-    copts = COPTS,
     units = {"syntax_unit": [
         "directives.cc",
         "form.cc",
@@ -61,7 +59,6 @@ unity_library(
         "warnings.h",
         "written_tests.h",
     ],
-    copts = COPTS,
     units = {
         "front_unit": [
             "analysis.cc",

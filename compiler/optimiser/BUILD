@@ -1,4 +1,3 @@
-load("//compiler:options.bzl", "COPTS")
 load("//rules/impl:unity.bzl", "unity_library")
 
 unity_library(
@@ -8,7 +7,6 @@ unity_library(
         exclude = ["optimiser.h"],
     ),
     hdrs = ["optimiser.h"],
-    copts = COPTS,
     units = {"optimiser_unit": glob(["*.cc"])},
     visibility = ["//compiler:__pkg__"],
     deps = [
