@@ -1,7 +1,13 @@
 // The compiler's command: finds the inputs, runs the passes and writes the result.
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -109,6 +115,17 @@ void WriteImage(const CommandLine& command, Compilation& program) {
   if (command.line_table) WriteFile(output.string() + ".lines", DebugJson(program, image));
 }
 
+// Page faults would take a fifth of a run, so the heap grows in one step and asks for huge pages.
+void PrepareHeap() {
+  constexpr std::size_t kBytes = std::size_t{64} << 20;
+  mallopt(M_TOP_PAD, kBytes);
+  mallopt(M_MMAP_THRESHOLD, kBytes / 2);
+  char* const before = static_cast<char*>(sbrk(0));
+  void* volatile block = std::malloc(kBytes / 64);
+  std::free(block);
+  madvise(before, static_cast<char*>(sbrk(0)) - before, MADV_HUGEPAGE);
+}
+
 void Run(const CommandLine& command) {
   Target target = FindTarget(command);
   if (command.grant) target.Restrict(*command.grant);
@@ -181,6 +198,7 @@ void Run(const CommandLine& command) {
 }  // namespace hh::compiler
 
 int main(int argc, char** argv) {
+  hh::compiler::PrepareHeap();
   try {
     hh::compiler::Run(hh::compiler::CommandLine::Parse(argc, argv));
     return 0;
