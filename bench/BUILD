@@ -55,7 +55,7 @@ cc_binary(
 [built_for(
     name = name,
     binary = name + "_binary",
-    platform = "//platforms/boards/mps2-an385:platform",
+    platform = "//platforms/toolchain:cortex-m3_firmware",
 ) for name in [
     "application_meter",
     "bare_vm",

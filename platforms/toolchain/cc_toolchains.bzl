@@ -4,7 +4,7 @@ load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
 load("@hedgehog_tools//:includes.bzl", "INCLUDE_DIRECTORIES")
 load("@rules_cc//cc:defs.bzl", "cc_toolchain")
-load(":cores.bzl", "CORES")
+load(":cores.bzl", "BARE_METAL", "CORES")
 
 _TOOLS = {"ar": "ar", "cpp": "cpp", "ld": "ld", "nm": "nm", "objcopy": "objcopy", "objdump": "objdump", "strip": "strip"}
 
@@ -66,7 +66,8 @@ _config = rule(implementation = _config_impl, attrs = {"core": attr.string(), "r
 def cc_toolchains(name):
     """Declares the constraint setting `name`, and a value and a toolchain for each core.
 
-    It also declares the setting `runtime`, which selects the C and C++ libraries on bare metal.
+    It also declares the setting `runtime`, which selects the C and C++ libraries on bare metal. For each such
+    core and runtime there is the platform CORE_RUNTIME, and the condition is_CORE_RUNTIME.
 
     Args:
       name: The constraint setting.
@@ -75,6 +76,9 @@ def cc_toolchains(name):
     native.constraint_setting(name = "runtime", default_constraint_value = "firmware")
     for runtime in _LIBRARIES:
         native.constraint_value(name = runtime, constraint_setting = "runtime")
+    for shared, constraints in BARE_METAL.items():
+        native.platform(name = shared, constraint_values = constraints + ["@platforms//os:none"])
+        native.config_setting(name = "is_" + shared, constraint_values = constraints)
     for core_name, core in CORES.items():
         identity = "@hedgehog_tools//:{}.txt".format(core.compiler)
         native.constraint_value(name = core_name, constraint_setting = name)

@@ -37,3 +37,11 @@ CORES = {
     "native-sanitized": _linux("", ["-Og"] + _SANITIZERS, []),
     "powerpc-linux": _linux("powerpc-linux-gnu-"),
 }
+
+# The platforms that bare-metal boards share, with the constraints that tell them apart.
+BARE_METAL = {
+    "{}_{}".format(name, runtime): [name, runtime]
+    for name, core in CORES.items()
+    if core.os == "none"
+    for runtime in ["firmware", "hosted", "hosted-small"]
+}

@@ -2,12 +2,10 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load(":firmware.bzl", "firmware")
-load(":platform.bzl", "built_for")
 load(":runner.bzl", "runner_test")
 load(":target.bzl", "target_label")
 
 _FULL = Label("//platforms/configs:full")
-_LINUX = Label("@platforms//os:linux")
 
 # On bare metal the linker holds it to the flash, and on Linux a test may be larger than a product.
 _ANY_SIZE = 1 << 30
@@ -32,16 +30,12 @@ def cc_suite_firmware(name, srcs, boards, deps = [], copts = []):
         # The linker takes the first `main` that it finds, so the suite comes first.
         parts = [name + "_cases", board.same_package_label("hosted_port"), target_label(board, _FULL, "_builtins"), Label("//platforms/google_test")]
         cc_binary(name = stem + "_binary", deps = parts, **hidden)
-
-        # On Linux the two are one platform, but Bazel would compile the interpreter again for its second label.
-        hosted, plain = [board.same_package_label(it) for it in ["hosted_platform", "platform"]]
-        built_for(name = stem + "_built", binary = stem + "_binary", platform = select({_LINUX: plain, "//conditions:default": hosted}), **hidden)
         firmware(
             name = stem,
-            binary = stem + "_built",
+            binary = stem + "_binary",
             budget = _ANY_SIZE,
             description = target_label(board, _FULL, ".json"),
-            platform = hosted,
+            platform = board.same_package_label("hosted_platform"),
             stem = stem,
             **hidden
         )

@@ -1,7 +1,7 @@
 """A linked binary as firmware."""
 
 load(":objects.bzl", "object_files")
-load(":platform.bzl", "to_platform")
+load(":platform.bzl", "built_for", "library_for", "shared_platform", "to_platform")
 
 _STAMP = Label("//platforms/configs:linked")
 
@@ -18,9 +18,8 @@ def _firmware_impl(ctx):
     )
     return [DefaultInfo(files = depset([elf, flat, facts]), runfiles = ctx.runfiles([elf, flat, facts]))]
 
-firmware = rule(
+_firmware = rule(
     implementation = _firmware_impl,
-    doc = "STEM.elf, STEM.bin and STEM.json, which is the description with the build id and sizes.",
     attrs = {
         "binary": attr.label(cfg = to_platform, executable = True),
         "budget": attr.int(doc = "The most bytes that it may take. With 0, the board's flash."),
@@ -32,3 +31,27 @@ firmware = rule(
     },
     outputs = {"elf": "%{stem}.elf", "facts": "%{stem}.json", "flat": "%{stem}.bin"},
 )
+
+def firmware(name, binary, platform, builtins = None, testonly = False, **attributes):
+    """Declares STEM.elf, STEM.bin and STEM.json, which is the description with the build id and sizes.
+
+    Args:
+      name: The firmware's name.
+      binary: A `cc_binary`.
+      platform: The label of a board's `:platform` or `:hosted_platform`.
+      builtins: The library whose object files are the interpreter's.
+      testonly: As for any rule.
+      **attributes: `stem`, `description`, `budget`, and those of any rule.
+    """
+    shared = {"platform": shared_platform(platform), "tags": ["manual"], "testonly": testonly}
+    built_for(name = name + "_linked", binary = binary, **shared)
+    if builtins:
+        library_for(name = name + "_interpreter", library = builtins, **shared)
+    _firmware(
+        name = name,
+        binary = name + "_linked",
+        builtins = name + "_interpreter" if builtins else None,
+        platform = platform,
+        testonly = testonly,
+        **attributes
+    )

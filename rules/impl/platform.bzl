@@ -1,5 +1,7 @@
 """Transitions, which let one Bazel invocation build for every board."""
 
+load("//platforms/toolchain:cores.bzl", "BARE_METAL")
+
 _PLATFORMS = "//command_line_option:platforms"
 
 def _to_platform_impl(_settings, attributes):
@@ -28,3 +30,29 @@ built_for = rule(
         "platform": attr.label(mandatory = True),
     },
 )
+
+# Debian's rules_cc does not export this.
+# buildifier: disable=native-cc-info
+def _library_for_impl(ctx):
+    return [ctx.attr.library[0][CcInfo]]
+
+library_for = rule(
+    implementation = _library_for_impl,
+    doc = "A C++ library, built for the given platform.",
+    attrs = {
+        "library": attr.label(cfg = to_platform, mandatory = True),
+        "platform": attr.label(mandatory = True),
+    },
+)
+
+def shared_platform(platform):
+    """The one label for all platforms that compile alike, since Bazel compiles everything again for each label.
+
+    It is a `select`, so it is for the `platform` of a target that is itself built for `platform`.
+
+    Args:
+      platform: The label of a board's `:platform` or `:hosted_platform`.
+    """
+    toolchain = Label("//platforms/toolchain")
+    bare_metal = {toolchain.same_package_label("is_" + it): toolchain.same_package_label(it) for it in BARE_METAL}
+    return select(bare_metal | {"//conditions:default": platform.same_package_label("platform")})
