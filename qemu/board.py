@@ -69,9 +69,9 @@ class EmulatedBoard(Board):
         return self._port
 
     def _power_on(self) -> serial.Serial:
-        return self._start([], [])
+        return self._start([])
 
-    def _start(self, options: Sequence[str], descriptors: Sequence[int]) -> serial.Serial:
+    def _start(self, options: Sequence[str]) -> serial.Serial:
         self._errors = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         master, slave = os.openpty()
         try:
@@ -82,7 +82,6 @@ class EmulatedBoard(Board):
                 stdin=master,
                 stdout=master,
                 stderr=self._errors,
-                pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is for the farm to act on.
             )
         finally:

@@ -2,9 +2,11 @@
 
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 
 from hil.board import LinkError
+from hil.link import Patience
 
 _INTERRUPT = b"\x03"
 _BYTES_PER_PACKET = 2000  # QEMU takes 4,096 characters, and a byte is two.
@@ -15,9 +17,21 @@ def _packet(text: bytes) -> bytes:
 
 
 class DebugPort:
-    def __init__(self, connection: socket.socket) -> None:
-        self._connection = connection
+    def __init__(self, listener: socket.socket) -> None:
+        """QEMU must have connected to `listener` by the time that this is first used."""
+        self._listener = listener
+        self._resources = ExitStack()
         self._unread = b""
+
+    @cached_property
+    def _connection(self) -> socket.socket:
+        self._listener.settimeout(Patience.silence)
+        connection = self._resources.enter_context(self._listener.accept()[0])
+        connection.settimeout(Patience.silence)
+        return connection
+
+    def close(self) -> None:
+        self._resources.close()
 
     @contextmanager
     def halted(self) -> Iterator[None]:

@@ -4,8 +4,10 @@ The usual upload takes far longer than a case does. The firmware is unchanged, a
 request, and every record, still crosses its console.
 """
 
+import secrets
 import socket
 import struct
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,7 +16,7 @@ import serial
 from hil import frame
 from hil.board import RigError
 from hil.firmware import Firmware
-from hil.link import Greeting, Patience, Session
+from hil.link import Greeting, Session
 from hil.upload import data_bodies
 from qemu.board import EmulatedBoard
 from qemu.debug_port import DebugPort
@@ -68,12 +70,14 @@ class DebugPortBoard(EmulatedBoard):
     _upload: _Upload | None = None
 
     def _power_on(self) -> serial.Serial:
-        ours, theirs = socket.socketpair()
-        self._resources.enter_context(ours).settimeout(Patience.silence)
-        self._debug_port = DebugPort(ours)
-        with theirs:
-            device = f"socket,id=debug,fd={theirs.fileno()}"
-            return self._start(["-chardev", device, "-gdb", "chardev:debug"], [theirs.fileno()])
+        # QEMU connects to us, so its debug port is open to nobody else.
+        name = f"hedgehog-{secrets.token_hex(8)}"
+        listener = self._resources.enter_context(socket.socket(socket.AF_UNIX))
+        listener.bind(f"\0{name}")
+        listener.listen()
+        self._debug_port = self._resources.enter_context(closing(DebugPort(listener)))
+        device = f"socket,id=debug,path={name},abstract=on"
+        return self._start(["-chardev", device, "-gdb", "chardev:debug"])
 
     def place(self, image: bytes, session: Session, greeting: Greeting) -> None:
         with self._debug_port.halted():
