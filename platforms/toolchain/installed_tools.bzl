@@ -42,8 +42,12 @@ def _record(ctx, compilers):
     for line in done.stdout.splitlines():
         path = ctx.path(line)
         ctx.watch(path)
-        if path.is_dir:
+        if path.is_dir and path.basename != "boards":
             path.readdir(watch = "yes")
+
+    # A project may delete its boards. Bazel fails for good once a folder is gone whose listing a
+    # repository watches, unless that repository is `local`, as this list's is.
+    ctx.watch(Label("@hedgehog_boards//:folders.txt"))
 
 def _installed_tools_impl(ctx):
     includes = {}

@@ -11,8 +11,9 @@ def _board_list_impl(ctx):
     shipped = _folders(ctx.path(Label("//:WORKSPACE")).dirname.get_child("platforms", "boards"))
     folder = ctx.workspace_root.get_child("boards")
     ctx.watch(folder)
+    names = _folders(folder)
     own = []
-    for name in _folders(folder):
+    for name in names:
         files = [folder.get_child(name, it) for it in ["BUILD", "BUILD.bazel"]]
         for file in files:
             ctx.watch(file)
@@ -24,6 +25,7 @@ def _board_list_impl(ctx):
         _labels("@hedgehog//platforms/boards", shipped),
         _labels("@@//boards", own),  # buildifier: disable=canonical-repository
     ))
+    ctx.file("folders.txt", json.encode([shipped, names]))
     ctx.file("BUILD")
 
 board_list = repository_rule(implementation = _board_list_impl, local = True)

@@ -198,3 +198,7 @@ def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, projec
     released = ["--interpreter", hedgehog.declared.rstrip(string.ascii_lowercase)]
     assert "ran nothing" in project.hh("matrix", *chosen[:4], *released, expect=3).stderr
     assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
+
+    shutil.rmtree(project.root / "boards")
+    project.edit("driver/BUILD", '"//boards/mps2-an386",', "")
+    project.hh("farm", "--board", "host", "--suite", "parity", expect=0)
