@@ -196,6 +196,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_command(
         commands,
+        "test-long",
+        "test:long_campaigns",
+        "run the campaigns of which test has short forms",
+        setup.TEST_PACKAGES,
+    )
+    add_command(
+        commands,
         "test-remote",
         "test:remote",
         "run the farm on a worker and through a shared cache",

@@ -3,17 +3,19 @@
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from rich.text import Text
 
 from farm import matrix_report, report
 from farm.bazel import BUILD_FAILED, TESTS_FAILED
 from farm.gate import check
-from farm.lint import linters
+from farm.lint import is_each_source_tidy, linters
 from farm.matrix import latest, run_matrix
 from farm.rendering import marked, print_table
 from farm.skips import fail_cases_that_never_run
@@ -23,13 +25,19 @@ from hil.children import tied
 from hil.errors import ReportedError
 from hil.results import ExitStatus, worst
 
+# These files of tests/commands share no Bazel server with the others, so they run beside them.
+_SECOND_LANE = ["gate_test.py", "matrix_test.py", "verdicts_test.py"]
+
 
 def _lint(passes: Callable[[], bool]) -> ExitStatus:
     return ExitStatus.ALL_WELL if passes() else ExitStatus.FAILED
 
 
 def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
-    status = workspace.bazel.call("test", "--keep_going", "--test_summary=terse", *options, "//...")
+    """Many tests wait for a time-out with their boards halted, so there are two to a core."""
+    jobs = [f"--{it}=HOST_CPUS*2" for it in ("jobs", "local_test_jobs")]
+    words = ["--keep_going", "--test_summary=terse", *jobs, *options]
+    status = workspace.bazel.call("test", *words, "//...")
     if status in (BUILD_FAILED, TESTS_FAILED):
         return ExitStatus.FAILED
     return ExitStatus.UNTESTED if status else ExitStatus.ALL_WELL
@@ -48,26 +56,58 @@ def _matrix(workspace: Workspace) -> ExitStatus:
     return matrix.status
 
 
-def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> ExitStatus:
+def _pytest_command(*options: str, prefix: Sequence[str] = ()) -> list[str | Path]:
     """For tests that start `./hh`, and so Bazel, which rules out running them under Bazel."""
-    command = [*prefix, sys.executable, "-m", "pytest", "--durations=5", *options]
-    return (
-        ExitStatus.FAILED
-        if subprocess.call(tied(command, signal.SIGINT), cwd=workspace.root)
-        else ExitStatus.ALL_WELL
-    )
+    return tied([*prefix, sys.executable, "-m", "pytest", "--durations=5", *options], signal.SIGINT)
+
+
+def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> ExitStatus:
+    has_failed = subprocess.call(_pytest_command(*options, prefix=prefix), cwd=workspace.root)
+    return ExitStatus.FAILED if has_failed else ExitStatus.ALL_WELL
+
+
+def _command_tests(workspace: Workspace) -> ExitStatus:
+    """In two lanes, since a command often keeps only one core busy."""
+    files = [f"tests/commands/{it}" for it in _SECOND_LANE]
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as printed,
+        subprocess.Popen(
+            _pytest_command(*files), cwd=workspace.root, stdout=printed, stderr=printed
+        ) as second,
+    ):
+        first = _pytest(workspace, "tests/commands", *(f"--ignore={it}" for it in files))
+        has_failed = second.wait()
+        printed.seek(0)
+        print(printed.read(), end="")
+    return ExitStatus.FAILED if has_failed else first
 
 
 def test(workspace: Workspace, _: Namespace) -> ExitStatus:
     steps: dict[str, Callable[[], ExitStatus]] = {
         name: partial(_lint, passes) for name, passes in linters(workspace).items()
     }
-    steps["Bazel tests"] = partial(_bazel_tests, workspace, "--test_tag_filters=-farm")
+    steps["Bazel tests"] = partial(_bazel_tests, workspace, "--test_tag_filters=-farm,-campaign")
     steps["suites on the boards"] = partial(_suites, workspace)
     steps["release gate"] = partial(check, workspace, Namespace(commit=None))
     steps["matrix of the latest releases"] = partial(_matrix, workspace)
-    steps["command tests"] = partial(_pytest, workspace, "tests/commands")
+    steps["command tests"] = partial(_command_tests, workspace)
+    return _run(steps)
 
+
+def long_campaigns(workspace: Workspace, _: Namespace) -> ExitStatus:
+    only_long = ["--test_tag_filters=campaign", "--build_tests_only"]
+    return _run(
+        {
+            "clang-tidy, source by source": partial(
+                _lint, partial(is_each_source_tidy, workspace.root)
+            ),
+            "long Bazel tests": partial(_bazel_tests, workspace, *only_long),
+            "long command tests": partial(_pytest, workspace, "-m", "long", "tests/commands"),
+        }
+    )
+
+
+def _run(steps: dict[str, Callable[[], ExitStatus]]) -> ExitStatus:
     statuses = []
     rows: list[list[str | Text]] = []
     for name, step in steps.items():

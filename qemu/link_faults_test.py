@@ -164,12 +164,12 @@ def test_a_reboot_in_mid_case_is_never_hidden(bench, attempts, verdict):
 
 
 @pytest.mark.parametrize(
-    ("line", "heard"),
-    [(lambda _: b"", "no bytes"), (lambda it: b"?" * len(it), "bytes but no frames")],
+    ("line", "silence", "heard"),
+    [(lambda _: b"", 0.3, "no bytes"), (lambda it: b"?" * len(it), 2, "bytes but no frames")],
 )
-def test_a_silent_or_garbled_board_passes_nothing(bench, line, heard):
+def test_a_silent_or_garbled_board_passes_nothing(bench, line, silence, heard):
     garbled = RelayedBoard(bench.board, to_host=by_frame(lambda it: line(frame.encode(it))))
-    results = bench.run(SUITE, garbled, patience=HASTY)
+    results = bench.run(SUITE, garbled, patience=Patience(silence=silence))
     assert verdicts(results) == dict.fromkeys(RIGHT, "rig-error")
     assert heard in results["first"].reason
     assert results["last"].reason.startswith("not run")

@@ -22,13 +22,15 @@ def checked_suite(name, case_seconds = 10, **attributes):
     board_test(name, Label("//tests/boards/sanitized"), _FULL, seconds, Label("//tests/boards/sanitized:hhc"), ["--passes=inline,fold,propagate,evaluate,share,prune,outline"])
     board_test(name, Label("//tests/boards/collect-always"), _FULL, seconds, options = ["-O0"])
 
-def host_suite(name, srcs, case_seconds):
+def host_suite(name, srcs, case_seconds, defines = [], tags = []):
     """A suite that runs on the host alone, and is too long for the farm.
 
     Args:
       name: As for `hh_test`.
       srcs: As for `hh_test`.
       case_seconds: As for `hh_test`.
+      defines: As for `hh_test`.
+      tags: For the test.
     """
-    hh_test(name = name, srcs = srcs, boards = [])
-    board_test(name, Label("//platforms/boards/host"), _FULL, case_seconds)
+    hh_test(name = name, srcs = srcs, defines = defines, boards = [])
+    board_test(name, Label("//platforms/boards/host"), _FULL, case_seconds, tags = tags)

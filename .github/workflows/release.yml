@@ -26,7 +26,7 @@ jobs:
           ./hh package
           test -f "out/dist/hedgehog-$VERSION.tar.gz" # With any later change, it is named +dev.
           ./hh release verify "$VERSION"
-          ./hh farm
+          ./hh farm --all
         env:
           VERSION: ${{ steps.declared.outputs.version }}
       - uses: actions/upload-artifact@v4

@@ -1,4 +1,5 @@
 load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+load("//tests:long.bzl", "long_python_test")
 load("//tests:unit.bzl", "python_test")
 
 py_library(
@@ -32,3 +33,12 @@ py_binary(
         "//qemu:bench",
     ],
 ) for file in glob(["*_test.py"])]
+
+long_python_test(
+    name = "long_campaign",
+    src = "recovery_test.py",
+    deps = [
+        ":virtual",
+        "//qemu:bench",
+    ],
+)

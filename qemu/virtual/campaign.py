@@ -49,19 +49,21 @@ _FAULTS = (
 
 
 class Saboteur:
-    """Draws one fault for each attempt on a unit."""
+    """Draws one fault for each attempt on a unit: first each kind once, and then any."""
 
     def __init__(self, unit: VirtualUnit, dice: random.Random) -> None:
         self.drawn: Counter[str] = Counter()
         self._unit = unit
         self._dice = dice
+        self._untried = dice.sample(sorted(set(_FAULTS)), len(set(_FAULTS)))
         self._nonce = -1
         self._fault = "none"
         self._old_records: list[bytes] = []
         unit.to_board, unit.to_host = by_frame(self._to_board), by_frame(self._to_host)
 
     def _begin(self, nonce: int) -> None:
-        self._nonce, self._fault = nonce, self._dice.choice(_FAULTS)
+        self._nonce = nonce
+        self._fault = self._untried.pop() if self._untried else self._dice.choice(_FAULTS)
         self.drawn[self._fault] += 1
         if self._fault == "unplugged":
             self._unit.unplug(0.2)

@@ -16,6 +16,7 @@ from hil.rig.model import Command, Drive, OpenOcd
 from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, facts_of, trial_of
 
 BOARDS = sorted(path.name for path in Path("platforms/boards").iterdir())
+NEVER = 0.1  # The seconds to wait for a board that will not boot.
 
 
 def minimal_job(trial):
@@ -41,13 +42,13 @@ def test_fault_3_the_firmware_starts_long_before_the_flasher_ends(one):
 
 
 @pytest.mark.parametrize(
-    ("fault", "symptom"),
-    [("keeps-old", "did not take"), ("writes-half", "after flashing, no bytes")],
+    ("fault", "boot", "symptom"),
+    [("keeps-old", 1, "did not take"), ("writes-half", NEVER, "after flashing, no bytes")],
 )
-def test_fault_5_a_flash_that_did_not_take_tests_nothing(one, fault, symptom):
+def test_fault_5_a_flash_that_did_not_take_tests_nothing(one, fault, boot, symptom):
     one.run(minimal_job(one))
     one.fault(fault)
-    assert one.run() == UNTESTED
+    assert one.run(boot=boot) == UNTESTED
     assert symptom in one.results[0].reason
 
 
@@ -130,7 +131,7 @@ def test_fault_6_swapped_consoles_test_nothing(twins, flashed_before):
 def test_fault_9_a_hung_flasher_is_ended_with_its_children(one):
     one.fault("hangs")
     one.change(power_off=(), power_on=())
-    assert one.run(command=1.5) == UNTESTED
+    assert one.run(command=1.5, boot=NEVER) == UNTESTED
     assert "did not end in 1.5 s" in one.results[0].reason
     children = {word for word in " ".join(one.health[0].events).split() if word.isdigit()} - {"0"}
     assert children
@@ -143,7 +144,7 @@ def test_fault_9_a_hung_flasher_is_ended_with_its_children(one):
 
 def test_fault_10_a_flash_error_is_the_rigs_and_no_console_is_awaited(one):
     one.fault("fails")
-    assert one.run(silence=600) == UNTESTED
+    assert one.run(silence=600, boot=NEVER) == UNTESTED
     assert exit_status(one.results) is ExitStatus.UNTESTED
     assert "flash write failed at address 0x400" in one.results[0].reason
     assert not any("after flashing" in it for it in one.health[0].events)
@@ -154,7 +155,7 @@ def test_fault_12_a_sleeping_chip_is_reached_under_reset(tmp_path, choice, verdi
     with trial_of(tmp_path, "stm32vldiscovery") as trial:
         trial.fault("asleep")
         trial.change(flasher=replace(trial.rig.units[0].flasher, connect_under_reset=choice))
-        assert trial.run() == verdicts
+        assert trial.run(boot=1 if verdicts is RIGHT else NEVER) == verdicts
 
 
 def test_firmware_that_does_not_start_is_the_codes_fault_and_the_unit_stays_online(one):
@@ -170,7 +171,7 @@ def test_firmware_that_does_not_start_is_the_codes_fault_and_the_unit_stays_onli
 
 def test_a_missing_flasher_is_named_and_takes_no_unit_offline(one):
     one.change(flasher=OpenOcd("1", program=("no-such-flasher",)))
-    assert one.run() == UNTESTED
+    assert one.run(boot=NEVER) == UNTESTED
     assert "there is no program no-such-flasher" in one.results[0].reason
     assert one.lab().custody.marks(one.rig.units[0]) == []
 

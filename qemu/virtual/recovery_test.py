@@ -158,7 +158,7 @@ def test_fault_21_junk_in_flash_and_ram_changes_nothing(one):
 
 def test_fault_22_a_wrong_baud_rate_is_told_from_silence(one):
     one.units[0].to_host = lambda data: bytes(it ^ 0x55 for it in data)
-    assert one.run() == UNTESTED
+    assert one.run(boot=0.6) == UNTESTED
     assert "bytes but no frames" in one.results[0].reason
 
 
@@ -248,12 +248,13 @@ def test_a_reserved_unit_is_left_to_its_person_until_the_time_is_up(one):
     assert one.run() == RIGHT
 
 
-def test_a_short_campaign_gives_no_wrong_verdict():
+@pytest.mark.parametrize("attempts", [14, pytest.param(300, marks=pytest.mark.long)])
+def test_a_campaign_gives_no_wrong_verdict(attempts):
     board, facts = "lm3s6965evb", BoardFacts((), (), False)
     hhc = Path("compiler/hhc").absolute()
-    tally = campaign(hhc, Bench.load(board), Bench.load("host"), {board: facts}, 60, 1, print)
+    tally = campaign(hhc, Bench.load(board), Bench.load("host"), {board: facts}, attempts, 1, print)
     assert tally.is_sound, tally
-    assert tally.attempts >= 60
+    assert tally.attempts >= attempts
     assert len(tally.faults) >= 12
 
 

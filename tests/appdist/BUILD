@@ -1,4 +1,5 @@
 load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+load("//tests:long.bzl", "long_python_test")
 load("//tests:unit.bzl", "python_test")
 
 py_library(
@@ -32,6 +33,11 @@ py_binary(
 
 [python_test(
     name = file.removesuffix(".py"),
-    timeout = "eternal" if file == "reset_test.py" else "long",
     deps = [":load" if file == "server_test.py" else ":fleet"],
 ) for file in glob(["*_test.py"])]
+
+long_python_test(
+    name = "every_reset",
+    src = "reset_test.py",
+    deps = [":fleet"],
+)

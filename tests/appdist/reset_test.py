@@ -1,5 +1,7 @@
 """Updates of the emulated micro:bit, with a reset before each change to its flash in turn."""
 
+import math
+import random
 import socket
 from itertools import count
 
@@ -77,19 +79,29 @@ def started(line):
     return [it.removeprefix("started ") for it in line.said if it.startswith("started ")]
 
 
-def test_a_reset_at_each_step_leaves_the_old_or_the_new(fleet, unit):
-    line, debugger = unit
-    functions = flash_functions()
-    assert len(functions) == 2
-    outcomes, current = [], "old"
-    for step in count():
-        fleet.release(name := f"new{step}", "microbit")
+class Updates:
+    """Each is cut short by a reset, just before one of its changes to the flash."""
+
+    def __init__(self, fleet, unit):
+        self.fleet, (self.line, self.debugger) = fleet, unit
+        self.functions = flash_functions()
+        assert len(self.functions) == 2
+        self.current, self.outcomes = "old", []
+
+    def reset_at(self, last_step=math.inf, last_on_trial=2):
+        """Returns the steps that were reached, and how many of them were on trial.
+
+        There are two on trial. They record that it is healthy, and are the last.
+        """
+        fleet, line, debugger = self.fleet, self.line, self.debugger
+        fleet.release(name := f"new{len(self.outcomes)}", "microbit")
         line.said.clear()
         debugger.reset()
-        steps_on_trial = 0
-        for _ in range(step + 1):
-            debugger.run_to(functions)
-            steps_on_trial += bool(started(line))
+        steps = on_trial = 0
+        while steps < last_step and on_trial < last_on_trial:
+            debugger.run_to(self.functions)
+            steps += 1
+            on_trial += bool(started(line))
 
         # The server now has nothing for it, so it must make do with what its flash holds.
         fleet.registry.rows(
@@ -99,18 +111,33 @@ def test_a_reset_at_each_step_leaves_the_old_or_the_new(fleet, unit):
         line.said.clear()
         since = len(fleet.measurements())
         debugger.tell("c")
-        eventually(lambda since=since: fleet.measurements()[since:])
+        eventually(lambda: fleet.measurements()[since:])
         debugger.halt()
-        (ran,) = started(line)
-        assert ran in (current, name)
-        outcomes.append("new" if ran == name else "old")
-        current = ran
-        if steps_on_trial == 2:  # Those record that it is healthy, and are the last.
+        assert started(line) == [name if on_trial else self.current]
+        self.outcomes.append("new" if on_trial else "old")
+        (self.current,) = started(line)
+        return steps, on_trial
+
+
+def test_a_reset_early_midway_or_late_leaves_the_old_or_the_new(fleet, unit):
+    updates = Updates(fleet, unit)
+    steps, _ = updates.reset_at()
+    assert steps > 22
+    for step in (1, random.Random(1).randrange(3, steps - 4), steps - 2):
+        updates.reset_at(step)
+    updates.reset_at(last_on_trial=1)
+    assert updates.outcomes[:3] == ["new", "old", "old"]
+
+
+@pytest.mark.long
+def test_a_reset_at_each_step_leaves_the_old_or_the_new(fleet, unit):
+    updates = Updates(fleet, unit)
+    for step in count(1):
+        if updates.reset_at(step)[1] == 2:
             break
-    print(outcomes)
-    assert outcomes == sorted(outcomes, reverse=True)
-    assert outcomes.count("old") > 20
-    assert outcomes.count("new") == 2
+    assert updates.outcomes == sorted(updates.outcomes, reverse=True)
+    assert updates.outcomes.count("old") > 20
+    assert updates.outcomes.count("new") == 2
 
 
 def test_an_application_that_crashes_at_start_gives_way_to_the_old(fleet, unit):

@@ -81,6 +81,7 @@ def compare(compiler, seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=int, default=200)
+    parser.add_argument("--on-arm", type=int, default=20, metavar="N", help="one program in N")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--compiler", default="compiler/hhc")
     parser.add_argument("--show", type=int, metavar="SEED", help="print that program")
@@ -90,7 +91,8 @@ def main():
         return 0
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.programs)
     with ProcessPoolExecutor() as pool:
-        batches = [seeds[at : at + 20] for at in range(0, len(seeds), 20)]
+        size = arguments.on_arm
+        batches = [seeds[at : at + size] for at in range(0, len(seeds), size)]
         tally = sum(pool.map(partial(compare, arguments.compiler), batches), Counter())
     print(f"{len(seeds)} programs, {tally['differences']} differences: {dict(tally)}")
     return 1 if tally["differences"] or not tally["ended normally"] else 0

@@ -1,7 +1,8 @@
+load("//tests:long.bzl", "LONG")
 load("//tests:suites.bzl", "host_suite")
 
 [host_suite(
-    name = "month-" + style,
+    name = "{}-{}".format(span, style),
     srcs = [
         "//examples/compressor:day",
         "//examples/compressor:model.hl",
@@ -9,7 +10,16 @@ load("//tests:suites.bzl", "host_suite")
         "month.hl",
     ],
     case_seconds = 600,
+    defines = defines,
+    tags = tags,
 ) for style in [
     "machines",
     "threads",
+] for span, defines, tags in [
+    ("days", [], []),
+    (
+        "month",
+        ["MONTH"],
+        LONG,
+    ),
 ]]

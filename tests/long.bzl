@@ -1,0 +1,25 @@
+"""The long forms of campaigns, which `./hh test-long` runs and `./hh test` leaves out."""
+
+load("@rules_python//python:defs.bzl", "py_test")
+
+# Not "long": `--test_tag_filters` would take that for the time-out of that name as well.
+LONG = ["campaign"]
+
+def long_python_test(name, src, deps):
+    """Runs the cases of one file that have `pytest.mark.long`, which `python_test` leaves out.
+
+    Args:
+      name: The test's name.
+      src: The file.
+      deps: As for `py_test`.
+    """
+    py_test(
+        name = name,
+        srcs = [src, "//tests:pytest_main.py"],
+        main = "//tests:pytest_main.py",
+        args = ["$(rootpath {})".format(src), "-m", "long"],
+        deps = deps,
+        data = ["@hedgehog_tools//:test_tools.txt"],
+        tags = LONG,
+        timeout = "eternal",
+    )
