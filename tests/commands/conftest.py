@@ -22,13 +22,14 @@ def bundle(tree):
 
 @pytest.fixture(scope="session")
 def small_copy(tmp_path_factory):
-    with Scratch.create(tmp_path_factory.mktemp("small"), boards={"host", "mps2-an385"}) as copy:
+    suites = ["avl", "binary", "dict", "integer", "list", "queue", "string"]
+    with Scratch.create(tmp_path_factory.mktemp("small"), {"host", "mps2-an385"}, suites) as copy:
         yield copy, copy.git("rev-parse", "HEAD")
 
 
 @pytest.fixture
 def scratch(small_copy):
-    """A copy with two boards and no releases. It keeps its Bazel server from test to test."""
+    """A copy with two boards, few suites and no releases. Its Bazel server lasts between tests."""
     copy, first_commit = small_copy
     copy.reset(first_commit)
     return copy
@@ -36,7 +37,7 @@ def scratch(small_copy):
 
 @pytest.fixture(scope="session")
 def released_copy(tmp_path_factory):
-    with Scratch.create(tmp_path_factory.mktemp("released"), boards={"host"}) as copy:
+    with Scratch.create(tmp_path_factory.mktemp("released"), {"host"}, ["queue"]) as copy:
         yield copy, copy.cut("3.7.9z")
 
 

@@ -196,11 +196,11 @@ def test_what_a_board_prints_stays_text(scratch):
 def test_an_edit_to_one_library_file_reruns_only_what_depends_on_it(scratch):
     def ran():
         scratch.hh("farm", "--board", "host", "--config", "minimal", *suites, expect=0)
-        return {it: (logs / f"{it}.host.minimal/test.log").stat().st_ctime_ns for it in names}
+        return {it: (reports / f"{it}.host.minimal.run.report").stat().st_ctime_ns for it in names}
 
     names = ["avl", "dict", "integer", "string"]
     suites = [f"--suite={it}" for it in names]
-    logs = Path(scratch.bazel_info("bazel-testlogs"), "stdlib")
+    reports = Path(scratch.bazel_info("bazel-bin"), "stdlib")
     before = ran()
     scratch.edit("stdlib/avl.hl", "\n\n", "\n\n;; Moves every line.\n\n")
     moved = ran()

@@ -64,11 +64,12 @@ def change_library_for_other_targets(copy):
     )
 
 
-def assert_needs(copy, too_small, lawful, blamed):
+def assert_needs(copy, too_small, lawful, *blamed):
     copy.declare(too_small)
     verdict = copy.hh("release", "check", expect=1).stdout
     assert f"but the smallest lawful version is {lawful}\n" in verdict
-    assert blamed in verdict
+    for change in blamed:
+        assert change in verdict
     copy.declare(lawful)
     assert f"LAWFUL: {lawful}" in copy.hh("release", "check", expect=0).stdout
 
@@ -81,9 +82,6 @@ def assert_needs(copy, too_small, lawful, blamed):
         (change_compiler, "3.7.9z", "3.7.9aa", "letter: the compiler changed in compiler/reach.cc"),
         (tune_interpreter, "3.7.9aa", "3.7.10a", "interpreter changed in vm/builtins/crypto.cc"),
         (change_meaning, "3.7.10a", "3.8.0a", "minor: a meaning changed: 3.7.9z's case"),
-        (renumber, "3.7.10a", "3.8.0a", "minor: instruction Nil was renumbered from 1 to 2"),
-        (add_instruction, "3.7.9aa", "3.7.10a", "patch: instruction Idle was added"),
-        (add_builtin_first, "3.7.9aa", "3.7.10a", "patch: builtin $spare was added"),
     ],
 )
 def test_a_change_needs_its_step(released, change, too_small, lawful, blamed):
@@ -91,14 +89,26 @@ def test_a_change_needs_its_step(released, change, too_small, lawful, blamed):
     assert_needs(released, too_small, lawful, blamed)
 
 
-def test_a_removed_instruction_or_a_changed_operand_needs_a_minor(released):
+def test_additions_need_a_patch_and_other_changes_to_the_tables_a_minor(released):
+    """An edit to a table rebuilds everything, so those of one step share a build."""
     without = released.git("rev-parse", "HEAD")
     add_instruction(released)
+    add_builtin_first(released)
+    added = "patch: instruction Idle was added", "patch: builtin $spare was added"
+    assert_needs(released, "3.7.9aa", "3.7.10a", *added)
     released.cut("3.7.10a")
+
     released.git("checkout", without, "--", "vm")
     assert_needs(released, "3.7.11a", "3.8.0a", "minor: instruction Idle was removed")
+
     add_instruction(released, "Byte")
-    assert_needs(released, "3.7.11a", "3.8.0a", "Idle changed its operands from () to (Byte:1)")
+    add_builtin_first(released)
+    renumber(released)
+    changed = (
+        "minor: instruction Idle changed its operands from () to (Byte:1)",
+        "minor: instruction Nil was renumbered from 1 to 2",
+    )
+    assert_needs(released, "3.7.11a", "3.8.0a", *changed)
 
 
 def test_comments_tests_docs_the_farm_and_a_new_board_need_no_step(released):

@@ -1,7 +1,6 @@
 """`./hh hil` and the other commands that take a rig, on virtual units."""
 
 import json
-import re
 import signal
 import time
 from contextlib import contextmanager
@@ -38,11 +37,18 @@ def rig(scratch):
         yield path
 
 
-def test_the_whole_library_is_right_on_a_paced_line_that_spoils_a_byte_in_1000(tree, bundle):
-    suites = [f"--suite={it['name']}" for it in bundle[1]["suites"] if it["name"] != "conformance"]
+@pytest.mark.parametrize(
+    ("names", "cases"),
+    [(["avl", "dict", "list", "queue"], 50), pytest.param(None, 300, marks=pytest.mark.long)],
+)
+def test_the_library_is_right_on_a_paced_line_that_spoils_a_byte_in_1000(
+    tree, bundle, names, cases
+):
+    names = names or [it["name"] for it in bundle[1]["suites"] if it["name"] != "conformance"]
+    suites = [f"--suite={it}" for it in names]
     tree.hh("hil", "run", "--virtual", "--damage", "0.001", "--config", "full", *suites, expect=0)
     found = report(tree)
-    assert sum(it["status"] == "passed" for it in found["results"]) >= 300
+    assert sum(it["status"] == "passed" for it in found["results"]) >= cases
     assert {(it["runner"], it["emulated"]) for it in found["results"]} == {("rig", True)}
     assert [it["flashes"] for it in found["units"]] == [1, 1]
     page = (tree.out / "hil/index.html").read_text()
@@ -151,14 +157,9 @@ def test_a_unit_is_profiled_and_then_runs_a_check(scratch, rig):
 
 
 def test_the_matrix_runs_on_a_rig_and_a_release_records_a_physical_pass(scratch, rig):
-    for name in ("tests/conformance", "tests/language"):  # Keeps these whole runs short.
-        for file in sorted((scratch.root / name).glob("*.hl"))[1:]:
-            file.unlink()
-    for file in (scratch.root / "stdlib").glob("*.hl"):
-        file.write_text(
-            re.sub(r"(?ms)^\(def-(error-|output-)?test .*?(?=^\S|\Z)", "", file.read_text())
-            + "\n(def-test it (fail-unless t))\n"
-        )
+    for file in sorted(scratch.root.glob("tests/language/*.hl"))[1:]:  # Keeps whole runs short.
+        file.unlink()
+    scratch.keep_library_suites(["queue"])
     scratch.commit()
     scratch.hh("matrix", "--rigs", rig, expect=0)
     cells = scratch.report("matrix.json")["cells"]

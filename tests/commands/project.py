@@ -16,6 +16,12 @@ _SUITES_FOR_OTHER_BOARDS = ["appdist/sparrow", "examples/extension", "tests/linu
 _CASES_FOR_OTHER_BOARDS = re.compile(
     r"^\(def-(error-)?test (led-set|analog-read|watchdog)\S*-the-board.*\n(  .*\n)*", re.MULTILINE
 )
+_PACKAGES_OF_SUITES = [
+    *(f"examples/{it}" for it in ("compressor", "fleet", "logger", "tank")),
+    *(f"tests/{it}" for it in ("endurance", "properties", "threads")),
+]
+_LOOP = re.compile(r"for name in (LIBRARY|\[.*?\])\]")
+_SUITE = re.compile(r"^hh_(cc_)?test\(\n.*?^\)\n", re.MULTILINE | re.DOTALL)
 
 
 @dataclass
@@ -65,8 +71,11 @@ class Project:
 class Scratch(Project):
     @classmethod
     @contextmanager
-    def create(cls, folder, boards=None):
-        """The copy shares with this checkout only the tools, and caches that go by content."""
+    def create(cls, folder, boards=None, suites=None):
+        """The copy shares with this checkout only the tools, and caches that go by content.
+
+        With `suites`, it has those of the library, the language's, and two conformance programs.
+        """
         copy = cls(folder / "a clone", folder / "out", folder / "cache")
         listing = ["git", "ls-files", "-z", "-co", "--exclude-standard"]
         for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
@@ -83,9 +92,12 @@ class Scratch(Project):
             copy.edit("farm/releases.py", '["host", "mps2-an385"]', repr(sorted(boards)))
             devices = (copy.root / "stdlib/device.hl").read_text()
             copy.write("stdlib/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
+        if suites:
+            copy.keep_library_suites(suites)
+            copy.drop_other_suites()
         copy.git("init", "-q", "-b", "main")
         copy.commit()
-        cache = copy.share("tools", "actions", "suites", "trials")
+        cache = copy.share("tools", "actions", "coverage", "suites", "trials")
         try:
             yield copy
         finally:
@@ -95,6 +107,21 @@ class Scratch(Project):
                     Project(workspace, copy.out, copy.cache_home).hh(
                         "bazel", "clean", "--expunge", expect=0
                     )
+
+    def keep_library_suites(self, names):
+        """No source of the library changes, so what this checkout has built and run is reused."""
+        for file in ("BUILD", "stdlib/BUILD"):
+            *_, suites = _LOOP.finditer(text := (self.root / file).read_text())
+            self.write(file, text[: suites.start(1)] + repr(names) + text[suites.end(1) :])
+
+    def drop_other_suites(self):
+        for package in _PACKAGES_OF_SUITES:
+            (self.root / package / "BUILD").unlink()
+        for file in ("rules/manual/BUILD", "vm/BUILD"):
+            self.write(file, _SUITE.sub("", (self.root / file).read_text()))
+        for program in sorted(self.root.glob("tests/conformance/*.hl"))[2:]:
+            program.unlink()
+            program.with_suffix(".out").unlink()
 
     def share(self, *folders):
         """Gives it these folders of this checkout's cache, and returns its own."""

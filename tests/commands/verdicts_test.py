@@ -17,7 +17,7 @@ FINE = "(def-test ok (fail-unless t))\n"
 
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
-    with Scratch.create(tmp_path_factory.mktemp("verdicts"), BOARDS) as project:
+    with Scratch.create(tmp_path_factory.mktemp("verdicts"), BOARDS, ["list", "queue"]) as project:
         yield project, project.git("rev-parse", "HEAD")
 
 
