@@ -18,6 +18,16 @@ std::string InstructionsOfF(std::string_view source) {
   return names;
 }
 
+TEST(Codegen, TheLibrarysTestsLeaveNoTraceInAnImage) {
+  const std::string text = "(run-threads (print (dict-set nil 1 (map len '((1))))) (sleep 1))";
+  std::vector<Source> sources;
+  for (const auto& file : LibraryFiles())
+    sources.emplace_back(std::string(file.path), file.text, true);
+  sources.emplace_back("t.hl", text, false);
+  const Target target = TargetNamed("host/full");
+  EXPECT_EQ(Compilation(sources, target, {}).Link().bytes, TestProgram(text).Image());
+}
+
 TEST(Codegen, FusesWhatRecursionUses) {
   EXPECT_EQ(InstructionsOfF("(def (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (f 9)"),
             "JumpIfGreaterOrEqualInt LoadReturn LoadAddInt Call PushLoadAddInt Call Add Return");

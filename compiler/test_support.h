@@ -1,6 +1,7 @@
 // Compiles and runs source text in the test's own process.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "compiler/built_in.h"
 #include "compiler/compilation.h"
 #include "compiler/listing.h"
+#include "compiler/reader.h"
 #include "platforms/configs/linked.h"
 #include "vm/test_image.h"
 
@@ -35,6 +37,37 @@ inline std::string RunImage(const std::vector<std::uint8_t>& image, std::size_t 
   return test.output + "!" + std::string(Explain(test.machine.error()).name);
 }
 
+// Only their line ends are kept. A test that holds or comes before a directive stays.
+inline Source WithoutTests(const Source& source, Defines defines) {
+  Forms forms;
+  std::string warnings;
+  const FormList all = Read(source, defines, forms, warnings);
+  std::string text(source.text());
+  std::size_t end = text.size();
+  for (auto it = all.rbegin(); it != all.rend(); end = (*it++)->at.offset) {
+    const Form& form = **it;
+    const std::string written = text.substr(form.at.offset, end - form.at.offset);
+    const bool is_test = !form.items.empty() && TestForms().contains(form.items[0]->text);
+    if (!is_test || written.find("\n#") != std::string::npos) continue;
+    text.replace(form.at.offset, written.size(), std::count(written.begin(), written.end(), '\n'),
+                 '\n');
+  }
+  return {source.name(), text, source.is_library()};
+}
+
+// The library's own tests are over half of its text, and every program here would read them.
+inline const std::vector<Source>& LibraryWithoutTests() {
+  static const std::vector<Source> library = [] {
+    const Defines defines = TestBuildDefines(TargetNamed("host/full"), {});
+    std::vector<Source> sources;
+    for (const auto& [path, text] : LibraryFiles()) {
+      sources.push_back(WithoutTests({std::string(path), text, true}, defines));
+    }
+    return sources;
+  }();
+  return library;
+}
+
 class TestProgram {
  public:
   explicit TestProgram(std::string_view text, const Options& options = {},
@@ -53,10 +86,7 @@ class TestProgram {
 
  private:
   static std::vector<Source> WithLibrary(std::string_view text) {
-    std::vector<Source> sources;
-    for (const auto& file : LibraryFiles()) {
-      sources.emplace_back(std::string(file.path), file.text, true);
-    }
+    std::vector<Source> sources = LibraryWithoutTests();
     sources.emplace_back("t.hl", text, false);
     return sources;
   }

@@ -1,6 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
-from versions.changes import Change
+from versions.changes import Change, compiler_changes
 from versions.gate import Judgement
 from versions.number import Step, Version
 
@@ -40,3 +42,27 @@ def test_a_version_is_judged_against_its_own_line(base, step, declared, objectio
         Judgement(Version.parse(declared), Version.parse(base), TAKEN, changes).objection
         == objection
     )
+
+
+@pytest.mark.parametrize(
+    ("rebuilt", "edited", "named"),
+    [
+        ([], ["compiler/reach.cc"], []),
+        (["compiler/back_unit.cc"], ["compiler/BUILD", "compiler/ir.h"], ["compiler/ir.h"]),
+        (["compiler/back_unit.cc"], [], ["compiler/back_unit.cc"]),
+        (["compiler/back_unit.cc"], ["compiler/BUILD"], ["compiler/back_unit.cc"]),
+        (["vm/heap.cc"], [], ["vm/heap.cc"]),
+        (
+            ["compiler/back_unit.cc", "vm/heap.cc"],
+            ["compiler/reach.cc"],
+            ["compiler/reach.cc", "vm/heap.cc"],
+        ),
+    ],
+)
+def test_objects_say_whether_the_compiler_changed_and_edits_say_where(rebuilt, edited, named):
+    before = {"compiler/back_unit.cc": "old", "vm/heap.cc": "old"}
+    old = SimpleNamespace(compiler_objects=before)
+    new = SimpleNamespace(compiler_objects=before | dict.fromkeys(rebuilt, "new"))
+    assert compiler_changes(old, new, lambda _: edited) == [
+        Change(Step.LETTER, f"the compiler changed in {it}") for it in named
+    ]
