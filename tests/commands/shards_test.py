@@ -22,7 +22,7 @@ def test_the_merged_shards_are_the_whole_run_and_none_may_be_missing(scratch, tm
     scratch.hh("farm", *host, expect=0)
     whole, matrix = cases(scratch), scratch.report("matrix.json")
     parts = [shard(scratch, tmp_path, f"{index}/3", *host) for index in (1, 2, 3)]
-    assert "in shard 3 of 3 --board host only" in scratch.report("index.html")
+    assert "shard 3 of 3 --board host only" in scratch.report("index.html")
     assert len(cases(scratch)) < len(whole) * 0.6
 
     scratch.hh("merge", tmp_path, expect=0)
