@@ -132,7 +132,7 @@ def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> 
         if summary.is_matrix_only and not (summary.matrix or summary.status):
             summary.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
     elif not (arguments.suite or arguments.case or (shard and shard.index > 1)):
-        summary.notes += tests_in_no_suite(workspace)
+        summary.notes += tests_in_no_suite(workspace, found.results)
         summary.matrix_options = {name: getattr(arguments, name) for name in _MATRIX_OPTIONS}
         _add_matrix(workspace, arguments, summary, found)
         if not (summary.status or arguments.board or arguments.config or workspace.is_project):

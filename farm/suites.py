@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from farm.bazel import BUILD_FAILED, QUIETLY, Bazel
 from farm.build_events import Events, Tail
 from farm.labels import output_of, plain, tagged
 from farm.progress import Counter, Progress
+from farm.targets import declared_rules
 from farm.workspace import Workspace, check_known
 from hil.errors import InputError
 from hil.firmware import Firmware
@@ -26,7 +27,6 @@ WHOLE_SUITE = "(whole suite)"
 _OF_A_RED_RUN = re.compile(
     rf"^{REPORT_MARK}|^ERROR: .* Running \S+\.run failed|^Use --sandbox_debug"
 )
-_PROOFS = ("stdlib", "tests/conformance", "tests/language")
 
 
 @dataclass(frozen=True)
@@ -84,22 +84,17 @@ class SuiteResults:
     """How many Bazel ran in each way, such as `remote cache hit`."""
 
 
-def _tests_in(bazel: Bazel, packages: str) -> Iterator[SuiteTest]:
-    for label, it in bazel.rules(rf'attr(tags, "\[farm, firmware=", tests({packages}))'):
-        _, board, config = label.rsplit(".", 2)
-        firmware = plain(tagged(it["tags"], "firmware"))
-        yield SuiteTest(
-            label, _option(it["args"], "--name"), board, config, tuple(it["args"]), firmware
-        )
+def _test(label: str, attributes: dict[str, Any]) -> SuiteTest:
+    _, board, config = label.rsplit(".", 2)
+    arguments, firmware = tuple(attributes["args"]), plain(tagged(attributes["tags"], "firmware"))
+    return SuiteTest(label, _option(arguments, "--name"), board, config, arguments, firmware)
 
 
 @cache
 def list_tests(workspace: Workspace) -> Sequence[SuiteTest]:
     """A project has its own, and those that prove the VM on the boards that it has added."""
-    tests = list(_tests_in(workspace.bazel, "//..."))
-    if workspace.is_project:
-        proofs = _tests_in(workspace.bazel, " + ".join(f"@hedgehog//{it}:all" for it in _PROOFS))
-        tests += [it for it in proofs if not it.firmware.startswith("@")]
+    tests = [_test(label, it) for label, it in declared_rules(workspace) if "farm" in it["tags"]]
+    tests = [it for it in tests if not (it.is_external and it.firmware.startswith("@"))]
     declared: dict[str, str] = {}
     for it in tests:
         if (other := declared.setdefault(it.suite, it.declaration)) != it.declaration:

@@ -1,10 +1,15 @@
 """Finds the firmware of a board in a configuration, either of which may be a user's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from farm.labels import output_of, tagged
 from farm.workspace import Workspace, check_known
 from hil.errors import InputError
+
+_PROOFS = ("stdlib:all", "tests/conformance:all", "tests/language:all")
 
 
 @dataclass(frozen=True)
@@ -19,11 +24,21 @@ class Target:
         return output_of(f"{self.label.partition(':')[0]}:{self.board}-{self.config}")
 
 
+@cache
+def declared_rules(workspace: Workspace) -> Sequence[tuple[str, dict[str, Any]]]:
+    """The farm's tests and the firmware, from one query, since Bazel takes a while over each."""
+    others = "- //tests/boards/..."
+    if workspace.is_project:
+        others = " ".join(f"+ @hedgehog//{it}" for it in ("platforms/boards/...", *_PROOFS))
+    tags = r"\[farm, firmware=|\bconfig="
+    return list(workspace.bazel.rules(f'attr(tags, "{tags}", //... {others})'))
+
+
 def all_targets(workspace: Workspace) -> list[Target]:
-    others = "+ @hedgehog//platforms/boards/..." if workspace.is_project else "- //tests/boards/..."
     return [
         Target(label, tagged(it["tags"], "board"), tagged(it["tags"], "config"))
-        for label, it in workspace.bazel.rules(rf'attr(tags, "\bconfig=", //... {others})')
+        for label, it in declared_rules(workspace)
+        if "farm" not in it["tags"]
     ]
 
 

@@ -61,7 +61,7 @@ class StubbedFarm:
         self.is_matrix_broken = False
         for name in ("choose_tests", "_run_suites", "run_matrix"):
             monkeypatch.setattr(farm, name, getattr(self, name))
-        monkeypatch.setattr(farm, "tests_in_no_suite", lambda _: [])
+        monkeypatch.setattr(farm, "tests_in_no_suite", lambda *_: [])
         matrix = {"exit_status": 0, "tested": "", "hardware": ""}
         for part in ("versions", "interpreters", "targets", "cells", "discrepancies", "changes"):
             matrix[part] = []
