@@ -90,7 +90,7 @@ def run_suite(
         suite = Path(scratch, "suite.json")
         tools.compile(suite, ["--probes", *options], files, cwd)
         counts = Counts(probes_of(json.loads(suite.read_bytes())["probes"]))
-        terms = Terms(seconds=_CASE_SECONDS, on_profile=counts.take)
+        terms = Terms(seconds=_CASE_SECONDS, on_profile=counts.take, is_profile_flat=True)
         results = list(
             SuiteRun("coverage", board, Reference(board, []), terms).run(load_cases(suite))
         )

@@ -66,6 +66,8 @@ class Terms:
     """Gets the program's output as it comes, in place of `Outcome.output`."""
     on_profile: Callable[[bytes], None] | None = None
     """Gets the profiling firmware's records."""
+    is_profile_flat: bool = False
+    """Whether that firmware is to count probes without their callers."""
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,8 @@ class _Attempt:
         greeting = self._session.greet()
         self.had_greeted = True
         self._check_identity(greeting)
+        if self._terms.is_profile_flat:
+            self._ask(Request.COUNT_FLAT)
         return greeting, self._upload(image, greeting)
 
     def _check_identity(self, greeting: Greeting) -> None:

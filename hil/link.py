@@ -21,6 +21,7 @@ class Request(IntEnum):
     LOAD = 0x02
     DATA = 0x03
     NEXT = 0x04
+    COUNT_FLAT = 0x05
 
 
 class Record(IntEnum):
@@ -38,6 +39,8 @@ class Record(IntEnum):
 
 
 READ_SECONDS = 0.01
+# In the middle of a frame. Waking for each byte would take much of an emulated board's time.
+_SECONDS_FOR_THE_REST = 0.0002
 WRITE_SECONDS = 5
 
 ANY_RECORD = range(0x80, 0x100)
@@ -170,6 +173,8 @@ class Session:
                         reply.type in replies or reply.type in (Record.STRANGER, Record.IGNORED)
                     ):
                         return reply
+                if data and data[-1]:
+                    time.sleep(_SECONDS_FOR_THE_REST)
         heard = "bytes but no frames" if heard_bytes else "no bytes"
         if heard_frames:
             heard = "frames but no reply"

@@ -61,6 +61,11 @@ void Agent::Serve() {
     } else if (request == Request::kNext && std::exchange(is_loading_, false) &&
                upload_.Take(message.body)) {
       Run();
+#ifdef HH_PROFILER
+    } else if (request == Request::kCountFlat) {
+      profile_.set_flat(true);
+      link_.Reply(Record::kAccepted);
+#endif
     } else {
       link_.Reply(Record::kIgnored);
     }
@@ -68,6 +73,9 @@ void Agent::Serve() {
 }
 
 void Agent::Greet() {
+#ifdef HH_PROFILER
+  profile_.set_flat(false);
+#endif
   is_loading_ = false;
   link_.PutGreeting(kPackedRevision, configuration_, arena_.size(), window_, build_id_);
   link_.Put(upload_.SumOfPrevious(), 4);

@@ -32,7 +32,8 @@ std::uint32_t Profile::Child(std::uint32_t parent, std::uint32_t key) {
 
 void Profile::Count(std::uint32_t probe) {
   std::uint32_t node = 0;
-  for (std::size_t frame = machine_->Backtrace(offsets_); frame-- > 1;)
+  if (is_flat_) probe &= ~kEntryProbe;
+  for (std::size_t frame = is_flat_ ? 0 : machine_->Backtrace(offsets_); frame-- > 1;)
     node = Child(node, offsets_[frame]);
   if ((probe & kEntryProbe) != 0) node = Child(node, previous_);
   Node& counted = nodes_[Child(node, probe) - 1];

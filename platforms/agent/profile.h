@@ -25,6 +25,9 @@ class Profile {
 
   explicit Profile(std::span<std::uint8_t> memory);
 
+  // A flat profile counts each probe whatever its callers, which is enough for coverage.
+  void set_flat(bool is_flat) { is_flat_ = is_flat; }
+
   void Begin(const Machine& machine);
   void Count(std::uint32_t probe);
   void OnCollection(CollectionWatcher::Event event);
@@ -42,6 +45,7 @@ class Profile {
 
   std::span<Node> nodes_;
   std::size_t used_ = 0;
+  bool is_flat_ = false;
   const Machine* machine_ = nullptr;
   std::uint32_t previous_ = 0;
   std::uint32_t heap_mark_ = 0;

@@ -15,6 +15,7 @@ enum class Request : std::uint8_t {
   kLoad = 0x02,
   kData = 0x03,
   kNext = 0x04,
+  kCountFlat = 0x05,
 };
 
 // From the board. The top bit lets it tell its own echo from a request.
