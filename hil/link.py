@@ -40,7 +40,7 @@ class Record(IntEnum):
 
 READ_SECONDS = 0.01
 # In the middle of a frame. Waking for each byte would take much of an emulated board's time.
-_SECONDS_FOR_THE_REST = 0.0002
+_SECONDS_FOR_THE_REST = 0.0003
 WRITE_SECONDS = 5
 
 ANY_RECORD = range(0x80, 0x100)
