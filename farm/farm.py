@@ -19,11 +19,13 @@ from farm.rerun import nothing_to_rerun, plan_rerun
 from farm.shards import take_shard
 from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
 from farm.suites import SuiteResults, SuiteTest, choose_tests, run_tests
+from farm.unchanged import Unchanged
 from farm.workspace import Workspace, say
 from hil.errors import InputError, ReportedError
 from hil.results import ExitStatus
 
 _MATRIX_OPTIONS = ("board", "config", "interpreter", "all")
+_OPTIONS_THAT_ALWAYS_RUN = ("suite", "case", "shard", "failed", "accept_skips")
 
 
 def _add_matrix(
@@ -98,8 +100,10 @@ def _run_suites(workspace: Workspace, tests: list[SuiteTest], arguments: Namespa
     return replace(found, results=results)
 
 
-def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> report.Report:
-    revision, last = Revision.of_tree(workspace.root, workspace.out), comparison.last
+def _run(
+    workspace: Workspace, arguments: Namespace, comparison: Comparison
+) -> tuple[report.Report, SuiteResults]:
+    last = comparison.last
     scope = Scope(**{name: getattr(arguments, name) for name in FILTERS})
     with workspace.stages.timed("finding the suites"):
         tests = choose_tests(
@@ -137,8 +141,21 @@ def _run(workspace: Workspace, arguments: Namespace, comparison: Comparison) -> 
         _add_matrix(workspace, arguments, summary, found)
         if not (summary.status or arguments.board or arguments.config or workspace.is_project):
             _add_coverage(workspace, summary)
-    summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, workspace.out))
-    summary.compare(comparison)
+    return summary, found
+
+
+def _run_unless_unchanged(
+    workspace: Workspace, arguments: Namespace, comparison: Comparison
+) -> report.Report:
+    is_plain = not any(getattr(arguments, name) for name in _OPTIONS_THAT_ALWAYS_RUN)
+    if not is_plain or workspace.is_project or workspace.remote:
+        return _run(workspace, arguments, comparison)[0]
+    unchanged = Unchanged(workspace, [getattr(arguments, name) for name in _MATRIX_OPTIONS])
+    if summary := unchanged.recall(workspace.reports()):
+        say("nothing has changed since the last green run, so these are its results")
+        return summary
+    summary, found = _run(workspace, arguments, comparison)
+    unchanged.keep(summary, [it.emulator for it in found.firmware.values()], workspace.reports())
     return summary
 
 
@@ -155,8 +172,11 @@ def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     finally:
         workspace.reports(*stale)
     workspace = replace(workspace, remote=remote_options(arguments))
-    summary = _run(workspace, arguments, comparison)
+    revision = Revision.of_tree(workspace.root, workspace.out)
+    summary = _run_unless_unchanged(workspace, arguments, comparison)
     with workspace.stages.timed("report"):
+        summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, workspace.out))
+        summary.compare(comparison)
         status = summary.publish(folder)
     sys.stdout.flush()
     say(f"times: {workspace.stages}")

@@ -67,3 +67,23 @@ def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(releas
     assert ", ".join(older[:20]) in released.report("index.html")
     done = released.hh("farm", "--config", "minimal", "--all", expect=2)
     assert "release 3.0.0a pins commit 000000000000" in done.stdout
+
+
+def test_a_green_run_is_given_again_only_while_nothing_changes(scratch, tmp_path):
+    def is_recalled(*options, expect=0):
+        done = scratch.hh("farm", "--board", "host", "--config", "minimal", *options, expect=expect)
+        return "nothing has changed" in done.stderr
+
+    scratch.add_suite("(def-test it (fail-unless-equal 1 1))")
+    (tmp_path / "mine.hl").write_text("(def-test it (fail-unless-equal 1 1))")
+    (scratch.root / "mine/mine.hl").unlink()
+    (scratch.root / "mine/mine.hl").symlink_to(tmp_path / "mine.hl")
+    assert not is_recalled()
+    first = scratch.report("report.json"), scratch.report("matrix.json")
+    assert is_recalled()
+    assert scratch.report("report.json")["results"] == first[0]["results"]
+    assert scratch.report("matrix.json") == first[1]
+
+    (tmp_path / "mine.hl").write_text("(def-test it (fail-unless-equal 1 2))")
+    assert not is_recalled(expect=1)
+    assert not is_recalled(expect=1)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_KINDS = ("bundles", "coverage", "histories", "suites", "trials")
+_KINDS = ("bundles", "coverage", "histories", "runs", "suites", "trials")
 _DAYS_KEPT = 30
 
 
@@ -45,6 +45,12 @@ class Cache:
         return path
 
     def remove_unused(self) -> None:
+        """Looks at most once a day, since there may be many thousands of entries."""
+        stamp = self.folder / "tidied"
+        if stamp.exists() and stamp.stat().st_mtime > time.time() - 86400:
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        stamp.touch()
         for path in (it for kind in _KINDS for it in (self.folder / kind).glob("*")):
             with suppress(FileNotFoundError):  # Another run was quicker.
                 if path.stat().st_mtime < time.time() - _DAYS_KEPT * 86400:
