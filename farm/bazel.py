@@ -57,6 +57,8 @@ class Bazel:
         """`words` may be anything that Bazel takes."""
         on_disk = ["--disk_cache=" + str(cache_folder() / "actions")] * self.shared_cache
         settings = [*self.remote] or on_disk
+        # Or else a compile that came from a cache is looked up again by every later build.
+        settings += ["--noexperimental_inmemory_dotd_files"]
         settings += ["--show_progress_rate_limit=15"] * (not sys.stderr.isatty())
         launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
         at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
