@@ -61,6 +61,8 @@ class Bazel:
         settings += ["--noexperimental_inmemory_dotd_files"]
         settings += ["--show_progress_rate_limit=15"] * (not sys.stderr.isatty())
         launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
+        # Java's optimising compiler takes more time from two cores than it gives back.
+        launcher.append("--host_jvm_args=-XX:TieredStopAtLevel=1")
         at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
         if at is None:
             return [*launcher, *words]

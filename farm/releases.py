@@ -10,6 +10,7 @@ from pathlib import Path
 from farm import targets
 from farm.bazel import Bazel
 from farm.history import history
+from farm.precompiled import quicker_compiler_options
 from farm.setup import cache_folder
 from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError, ToolError
@@ -86,11 +87,13 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
     tools = build_tools()
     started: list[Bazel] = []
 
-    def build_bundle(root: Path, name: str) -> Path:
+    def build_bundle(root: Path, name: str, is_for_running: bool) -> Path:
         say(f"building {name} from its own commit")
         started[:] = [Bazel(root, workspace.installer, fresh_cache is None, workspace.remote)]
         try:
             options = release_options(root, tools)
+            if is_for_running and not workspace.remote:
+                options += quicker_compiler_options(root, cache, tools)
             return started[0].build(*options, "//:bundle", title=f"building {name}") / "bundle"
         except ReportedError as error:
             raise ToolError(f"{name} does not build") from error

@@ -14,9 +14,9 @@ from versions.ledger import Release
 from versions.repository import Repository
 from versions.system import BuildTools
 
-BuildBundle = Callable[[Path, str], Path]
+BuildBundle = Callable[[Path, str, bool], Path]
 """Builds //:bundle as a release in the given workspace, which is named for the user by the second
-argument. Returns the bundle's folder."""
+argument. The third says whether it is only for running. Returns the bundle's folder."""
 
 
 def copy_bundle(source: Path, destination: Path) -> None:
@@ -61,7 +61,7 @@ class Builder:
             for folder in (workspace / "platforms/boards").glob("*/") if boards else ():
                 if folder.name not in boards:
                     shutil.rmtree(folder)
-            copy_bundle(self.build_bundle(workspace, name), destination)
+            copy_bundle(self.build_bundle(workspace, name, bool(boards)), destination)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_KINDS = ("bundles", "coverage", "histories", "runs", "suites", "trials")
+_KINDS = ("bundles", "coverage", "headers", "histories", "runs", "suites", "trials")
 _DAYS_KEPT = 30
 
 
