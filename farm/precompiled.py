@@ -24,11 +24,9 @@ def quicker_compiler_options(root: Path, cache: Cache, tools: BuildTools) -> lis
         return []
 
     def precompile(output: Path) -> None:
-        options = ["-std=c++20", _OPTIMISATION, "-xc++-header", "-", "-o", str(output)]
-        source = "".join(f"#include <{name}>\n" for name in _INCLUDED)
-        if subprocess.run(
-            ["/usr/bin/g++", *options], input=source, text=True, check=False
-        ).returncode:
+        header = output.with_name(_HEADER)
+        header.write_text("".join(f"#include <{name}>\n" for name in _INCLUDED))
+        if subprocess.call(["/usr/bin/g++", "-std=c++20", _OPTIMISATION, header, "-o", output]):
             raise ToolError("g++ cannot precompile the standard headers")
 
     compiled = cache.get("headers", digest(tools.digest, _OPTIMISATION, _INCLUDED), precompile)
