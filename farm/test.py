@@ -86,7 +86,8 @@ def test(workspace: Workspace, _: Namespace) -> ExitStatus:
     steps: dict[str, Callable[[], ExitStatus]] = {
         name: partial(_lint, passes) for name, passes in linters(workspace).items()
     }
-    steps["Bazel tests"] = partial(_bazel_tests, workspace, "--test_tag_filters=-farm,-campaign")
+    not_suites = ["--build_tag_filters=-farm", "--test_tag_filters=-farm,-campaign"]
+    steps["Bazel tests"] = partial(_bazel_tests, workspace, *not_suites)
     steps["suites on the boards"] = partial(_suites, workspace)
     steps["release gate"] = partial(check, workspace, Namespace(commit=None))
     steps["matrix of the latest releases"] = partial(_matrix, workspace)
