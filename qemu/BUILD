@@ -27,6 +27,7 @@ py_library(
         "suite_action.py",
         "worker.py",
     ],
+    visibility = ["//farm/reports:__pkg__"],
     deps = [":qemu"],
 )
 

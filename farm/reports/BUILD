@@ -8,7 +8,7 @@ py_library(
         exclude = ["*_test.py"],
     ) + ["//farm:sources"],
     data = ["filter.js"],
-    deps = ["//qemu"],
+    deps = ["//qemu:action"],
 )
 
 [python_test(
