@@ -32,7 +32,7 @@ def test_bazel_repeats_what_depends_on_an_upgraded_library(scratch, upgrade):
 
     board = "--platforms=//platforms/boards/mps2-an385:platform"
     for words, other, own in (
-        (["test", "//version-matrix:number_test"], "nettle-dev", "python3-serial"),
+        (["test", "//hil:results_test"], "nettle-dev", "python3-serial"),
         (["build", board, "//platforms/bare_metal:systick"], "libasio-dev", "libnewlib-dev"),
     ):
         runs(*words)
