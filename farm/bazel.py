@@ -39,6 +39,8 @@ class Bazel:
     """Lets clones and past releases reuse each other's actions."""
     remote: tuple[str, ...] = ()
     """Options that take the place of that cache, whose hits a remote one would never get."""
+    startup: tuple[str, ...] = ()
+    """Bazel restarts if anyone else who uses the workspace leaves these options out."""
     cases: Sequence[str] = ()
     """If there are any, a run of a suite has only these."""
 
@@ -61,8 +63,7 @@ class Bazel:
         settings += ["--noexperimental_inmemory_dotd_files"]
         settings += ["--show_progress_rate_limit=15"] * (not sys.stderr.isatty())
         launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
-        # Java's optimising compiler takes more time from two cores than it gives back.
-        launcher.append("--host_jvm_args=-XX:TieredStopAtLevel=1")
+        launcher += self.startup
         at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
         if at is None:
             return [*launcher, *words]

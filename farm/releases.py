@@ -23,6 +23,8 @@ from versions.repository import Repository
 from versions.system import BuildTools, build_tools
 
 BUNDLED_CONFIGS = ("full", "minimal")
+# As in .bazelrc, where early releases lack it.
+_STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
 _BOARD_PACKAGE = re.compile(r"(@hedgehog)?//(platforms/)?boards/")
 
 
@@ -89,7 +91,9 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
 
     def build_bundle(root: Path, name: str, is_for_running: bool) -> Path:
         say(f"building {name} from its own commit")
-        started[:] = [Bazel(root, workspace.installer, fresh_cache is None, workspace.remote)]
+        started[:] = [
+            Bazel(root, workspace.installer, fresh_cache is None, workspace.remote, _STARTUP)
+        ]
         try:
             options = release_options(root, tools)
             if is_for_running and not workspace.remote:
