@@ -12,7 +12,7 @@ from hil.board import RigError
 from hil.cc_cases import OUTSIDE, CcSuiteRun, named_case
 from hil.errors import InputError
 from hil.firmware import Firmware
-from hil.link import Patience
+from hil.link import Patience, Record
 from hil.suite import Place
 from qemu.board import EmulatedBoard
 from qemu.relay import RelayedBoard, by_frame
@@ -195,12 +195,15 @@ def test_code_that_silences_the_board_has_failed(board_for):
 
 
 def killed_at(board, marker, times):
-    """Kills the emulator at the first few records that hold `marker`."""
+    """Kills the emulator the first few times that it sends `marker`, which may span records."""
     left = [None] * times
+    sent = bytearray()
 
     def pass_on(message):
-        if marker in message.body and left:
+        sent.extend(message.body if message.type == Record.OUTPUT else b"")
+        if marker in sent and left:
             left.pop()
+            sent.clear()
             board.process.kill()
         return frame.encode(message)
 
