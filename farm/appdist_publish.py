@@ -75,9 +75,11 @@ def publish_for_fleet(
     with open_releases(workspace) as releases, tempfile.TemporaryDirectory() as scratch:
         if altered := releases.alterations():
             raise ReportedError("\n".join(altered))
-        adviser = Adviser(releases.ledger, releases.builder, default_boards(), Counter("matrix"))
+        boards = default_boards()
+        built_for = releases.boards_for_fleet((it.target.board for it in groups), boards)
+        adviser = Adviser(releases.ledger, releases.builder, boards, built_for, Counter("matrix"))
         answers = [adviser.answer(group, serials) for group, serials in groups.items()]
-        newest = partial(releases.builder.bundle_of, releases.ledger[-1])
+        newest = partial(releases.builder.bundle_of, releases.ledger[-1], built_for)
         Application(files, defines, newest, start).ship(
             answers, Path(scratch), releases.cache, Counter("application")
         )

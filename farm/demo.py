@@ -17,7 +17,7 @@ from farm.appdist import field_interpreters
 from farm.appdist_page import Door, condition_of, serving_page
 from farm.appdist_publish import publish_for_fleet
 from farm.appdist_serve import built_relay, built_server
-from farm.releases import open_releases
+from farm.releases import default_boards, open_releases
 from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError
 from hil.results import ExitStatus
@@ -82,6 +82,7 @@ def _enrol(
 ) -> dict[_Unit, stations.FieldFirmware]:
     firmware = {}
     with open_releases(workspace) as releases:
+        built_for = releases.boards_for_fleet((it.board for it in _UNITS), default_boards())
         for unit in _UNITS:
             interpreters = field_interpreters(releases.ledger, unit.board)
             if len(interpreters) < 2:
@@ -89,7 +90,7 @@ def _enrol(
             version = interpreters[-1 if unit.is_newest else -2]
             release = [it for it in releases.ledger if str(it.version.numbers) == version][-1]
             firmware[unit] = stations.FieldFirmware(
-                releases.builder.bundle_of(release).field_firmware(unit.board)
+                releases.builder.bundle_of(release, built_for).field_firmware(unit.board)
             )
             identity = Identity(unit.serial, firmware[unit].line_to(ports[unit.has_relay]))
             registry.enrol([identity], unit.board, version, "demo")

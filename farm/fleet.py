@@ -76,16 +76,16 @@ def fleet(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     with open_releases(workspace) as releases:
         if altered := releases.alterations():
             raise ReportedError("\n".join(altered))
-        released = {name.rpartition("-")[0] for it in releases.ledger for name in it.firmware}
-        check_known("board", arguments.board, released)
+        check_known("board", arguments.board, releases.released_boards)
         boards = default_boards(arguments.board)
-        adviser = Adviser(releases.ledger, releases.builder, boards, Counter("matrix"))
+        built_for = releases.boards_for_fleet((it.target.board for it in groups), boards)
+        adviser = Adviser(releases.ledger, releases.builder, boards, built_for, Counter("matrix"))
         answers = [adviser.answer(group, serials) for group, serials in groups.items()]
         if arguments.app:
             application = Application(
                 arguments.app,
                 arguments.defines,
-                lambda: releases.builder.bundle_of(releases.ledger[-1]),
+                lambda: releases.builder.bundle_of(releases.ledger[-1], built_for),
             )
             application.ship(answers, images, releases.cache, Counter("application"))
 

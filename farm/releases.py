@@ -1,16 +1,15 @@
 """Gives the commands the built tree and the built releases."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from farm import targets
+from farm import early_releases, targets
 from farm.bazel import Bazel
 from farm.history import history
-from farm.precompiled import quicker_compiler_options
 from farm.setup import cache_folder
 from farm.workspace import HOME, Workspace, say
 from hil.errors import ReportedError, ToolError
@@ -21,6 +20,7 @@ from versions.history import alterations
 from versions.ledger import LEDGER, Release, read_ledger
 from versions.repository import Repository
 from versions.system import BuildTools, build_tools
+from versions.trials import REFERENCE_BOARD
 
 BUNDLED_CONFIGS = ("full", "minimal")
 # As in .bazelrc, where early releases lack it.
@@ -62,6 +62,14 @@ class Releases:
         descriptions = {target: outputs / f"{it.stem}.json" for target, it in chosen.items()}
         return PartialBundle(self.workspace.own_outputs / name, descriptions)
 
+    def boards_for_fleet(self, of_units: Iterable[str], tested_on: Iterable[str]) -> set[str]:
+        """Those for which the releases must be built."""
+        return {REFERENCE_BOARD, *of_units, *tested_on} & self.released_boards
+
+    @property
+    def released_boards(self) -> set[str]:
+        return {name.rpartition("-")[0] for it in self.ledger for name in it.firmware}
+
     @property
     def cache(self) -> Cache:
         return self.builder.cache
@@ -89,15 +97,19 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
     tools = build_tools()
     started: list[Bazel] = []
 
-    def build_bundle(root: Path, name: str, is_for_running: bool) -> Path:
+    def build_bundle(root: Path, name: str, boards: Collection[str]) -> Path:
         say(f"building {name} from its own commit")
         started[:] = [
             Bazel(root, workspace.installer, fresh_cache is None, workspace.remote, _STARTUP)
         ]
         try:
             options = release_options(root, tools)
-            if is_for_running and not workspace.remote:
-                options += quicker_compiler_options(root, cache, tools)
+            if boards and not early_releases.is_early(root):
+                options.append(f"--define=boards={','.join(sorted(boards))}")
+            elif boards:
+                early_releases.remove_other_boards(root, boards)
+                if not workspace.remote:
+                    options += early_releases.quicker_compiler_options(root, cache, tools)
             return started[0].build(*options, "//:bundle", title=f"building {name}") / "bundle"
         except ReportedError as error:
             raise ToolError(f"{name} does not build") from error

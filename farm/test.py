@@ -7,7 +7,7 @@ import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from rich.text import Text
@@ -19,7 +19,7 @@ from farm.lint import is_each_source_tidy, linters
 from farm.matrix import latest, run_matrix
 from farm.rendering import marked, print_table
 from farm.skips import fail_cases_that_never_run
-from farm.suites import list_tests, run_tests
+from farm.suites import SuiteResults, list_tests, run_tests
 from farm.workspace import Workspace, say
 from hil.children import tied
 from hil.errors import ReportedError
@@ -43,15 +43,20 @@ def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
     return ExitStatus.UNTESTED if status else ExitStatus.ALL_WELL
 
 
+@cache
+def _suite_results(workspace: Workspace) -> SuiteResults:
+    return run_tests(workspace.bazel, list_tests(workspace), [])
+
+
 def _suites(workspace: Workspace) -> ExitStatus:
-    found = run_tests(workspace.bazel, list_tests(workspace), [])
+    found = _suite_results(workspace)
     results = fail_cases_that_never_run(workspace, found.results)
     summary = report.Report(workspace.root, results, report.sizes_of(found.firmware))
     return summary.publish(workspace.reports(*report.FILES, name="test"))
 
 
 def _matrix(workspace: Workspace) -> ExitStatus:
-    matrix = run_matrix(workspace, choose=latest)
+    matrix = run_matrix(workspace, choose=latest, ran=_suite_results(workspace))
     matrix_report.print_matrix(matrix_report.summarise(matrix))
     return matrix.status
 

@@ -4,7 +4,8 @@ import secrets
 import struct
 import threading
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import BinaryIO
@@ -94,6 +95,14 @@ def fields(layout: str, record: Message) -> tuple[int, ...]:
     return struct.unpack_from("<" + layout, record.body)
 
 
+@contextmanager
+def _using_console() -> Iterator[None]:
+    try:
+        yield
+    except (serial.SerialException, OSError) as error:
+        raise ConsoleError(f"the console failed: {error}") from error
+
+
 class Session:
     """One attempt's conversation. Its nonce is fresh, so no earlier transcript can answer it."""
 
@@ -133,10 +142,8 @@ class Session:
         for body in bodies[:-1]:
             frames.append(frame.encode(Message(Request.DATA, self._nonce, self._sequence, body)))
             self._sequence = (self._sequence + 1) % 0x10000
-        try:
+        with _using_console():
             self._port.write(b"".join(frames))
-        except (serial.SerialException, OSError) as error:
-            raise ConsoleError(f"the console failed: {error}") from error
         self.ask(Request.DATA, bodies[-1], {Record.ACCEPTED})
 
     def is_remembered(self, port: serial.Serial, patience: Patience) -> bool:
@@ -145,10 +152,8 @@ class Session:
         return self._send(Request.NEXT, b"", ()).type != Record.STRANGER
 
     def _send(self, request: Request, body: bytes, replies: Container[int]) -> Message:
-        try:
+        with _using_console():
             reply = self._exchange(Message(request, self._nonce, self._sequence, body), replies)
-        except (serial.SerialException, OSError) as error:
-            raise ConsoleError(f"the console failed: {error}") from error
         self._sequence = (self._sequence + 1) % 0x10000
         return reply
 

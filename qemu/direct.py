@@ -48,7 +48,8 @@ def find_upload(variables: bytes, end: int, free_bytes: int, length: int) -> _Up
         for at, (address, size) in enumerate(pairs)
         if size == free_bytes and end <= address < end + free_bytes
     ]
-    for start in arenas[-1:]:
+    if arenas:
+        start = arenas[-1]
         following = pairs[start : start + _MOST_WORDS_TO_LENGTH]
         if (length, 0) in following:
             received = start + following.index((length, 0)) + 1

@@ -24,15 +24,21 @@ def _skips_file(ctx):
     ctx.actions.write(file, "".join([line + "\n" for line in lines]))
     return file
 
+def _executables(ctx):
+    """By their places. With `--define=boards=A,B` Bazel builds only what those boards run."""
+    places = {"firmware/" + it.basename: it for it in ctx.files.firmware}
+    places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
+    if "boards" in ctx.var:
+        boards = ctx.var["boards"].split(",")
+        return {place: it for place, it in places.items() if it.basename.rpartition("-")[0] in boards}
+    places |= {"bin/hhi": ctx.executable.hhi} if ctx.attr.hhi else {}
+    return places | {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}
+
 def _bundle_impl(ctx):
     language_suites = ctx.attr.language_suites[_SuiteListInfo].targets
     suites = [it[SuiteInfo] for it in ctx.attr.suites + language_suites]
     objects = object_files(ctx.attr.compiler, lambda _: True)
-    places = {"bin/hhc": ctx.executable.hhc, "skips.jsonl": _skips_file(ctx)}
-    places |= {"bin/hhi": ctx.executable.hhi} if ctx.attr.hhi else {}
-    places |= {"firmware/" + it.basename: it for it in ctx.files.firmware}
-    places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
-    places |= {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}
+    places = {"bin/hhc": ctx.executable.hhc, "skips.jsonl": _skips_file(ctx)} | _executables(ctx)
     places |= {"sources/" + it.path: it for suite in suites for it in suite.files}
     places |= {"sources/" + it.path: it for it in ctx.files.library}
 

@@ -14,9 +14,9 @@ from versions.ledger import Release
 from versions.repository import Repository
 from versions.system import BuildTools
 
-BuildBundle = Callable[[Path, str, bool], Path]
+BuildBundle = Callable[[Path, str, Collection[str]], Path]
 """Builds //:bundle as a release in the given workspace, which is named for the user by the second
-argument. The third says whether it is only for running. Returns the bundle's folder."""
+argument. If the third names boards, it needs no others. Returns the bundle's folder."""
 
 
 def copy_bundle(source: Path, destination: Path) -> None:
@@ -57,11 +57,7 @@ class Builder:
             if workspace.exists():
                 shutil.rmtree(workspace)
             self.repository.export(commit, workspace)
-            # Every release takes the folders there for its list of boards.
-            for folder in (workspace / "platforms/boards").glob("*/") if boards else ():
-                if folder.name not in boards:
-                    shutil.rmtree(folder)
-            copy_bundle(self.build_bundle(workspace, name, bool(boards)), destination)
+            copy_bundle(self.build_bundle(workspace, name, boards), destination)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The newest compiler that suits each group of units."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -34,8 +34,15 @@ class Adviser:
     """Recommends only what it has seen run, in the group's configuration, on `boards`."""
 
     def __init__(
-        self, ledger: Sequence[Release], builder: Builder, boards: Sequence[str], progress: Progress
+        self,
+        ledger: Sequence[Release],
+        builder: Builder,
+        boards: Sequence[str],
+        built_for: Collection[str],
+        progress: Progress,
     ) -> None:
+        """`built_for` has `boards`, and those of all the groups that will be asked about."""
+        self._built_for = built_for
         self._ledger = ledger
         self._builder = builder
         self._boards = boards
@@ -63,7 +70,8 @@ class Adviser:
         for release in releases:
             if f"{target}.elf" in release.firmware and target.config != "field":
                 if release.commit not in self._entries:
-                    self._entries[release.commit] = Entry(self._builder.bundle_of(release), release)
+                    bundle = self._builder.bundle_of(release, self._built_for)
+                    self._entries[release.commit] = Entry(bundle, release)
                 yield self._entries[release.commit]
 
     def _choose(self, answer: Answer, usable: list[Release]) -> None:
@@ -87,7 +95,7 @@ class Adviser:
         self, compiler: Entry, interpreter: Entry, target: Target
     ) -> tuple[str, ExitStatus]:
         for entry in (compiler, interpreter):
-            discrepancy = entry.release and compare(entry.release, entry.bundle)
+            discrepancy = entry.release and compare(entry.release, entry.bundle, self._built_for)
             if discrepancy and not discrepancy.excused:
                 return (
                     f"cannot be judged: {discrepancy.version}: {discrepancy.message}",

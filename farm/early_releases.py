@@ -1,9 +1,8 @@
-"""Builds an old release's `hhc` in two thirds of the time, by options alone.
+"""Builds a part of a release up to 3.1.3c, whose build files can make only the whole bundle."""
 
-Up to 3.1.3c each of its sources is compiled apart, and reads the same standard headers again.
-"""
-
+import shutil
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from hil.errors import ToolError
@@ -18,10 +17,20 @@ _INCLUDED = (
 )
 
 
+def is_early(root: Path) -> bool:
+    return not (root / "rules/impl/unity.bzl").exists()
+
+
+def remove_other_boards(root: Path, boards: Collection[str]) -> None:
+    """The release takes these folders for its list of boards."""
+    for folder in (root / "platforms/boards").glob("*/"):
+        if folder.name not in boards:
+            shutil.rmtree(folder)
+
+
 def quicker_compiler_options(root: Path, cache: Cache, tools: BuildTools) -> list[str]:
-    """Puts a precompiled header in the release's folder. No firmware is built with it."""
-    if (root / "rules/impl/unity.bzl").exists():
-        return []
+    """Each source of its `hhc` reads the same standard headers, so this puts a precompiled header
+    in the release's folder. That saves a third of the time. No firmware is built with it."""
 
     def precompile(output: Path) -> None:
         header = output.with_name(_HEADER)
