@@ -28,6 +28,7 @@ _NOTHING = re.compile("(?!)")
 _CHATTER = re.compile(
     r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel"
     r"|Extracting Bazel|\.\.\. still trying|ERROR: Build did NOT complete|Use --verbose_failures"
+    r"|FAILED: $"
 )
 
 
