@@ -3,14 +3,24 @@
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from farm import matrix_report, report
 from farm.library_coverage import library_figure
-from farm.matrix import NoMatrixError, chooser, require_interpreters, run_matrix, unretired, window
+from farm.matrix import (
+    NoMatrixError,
+    check_interpreters,
+    chooser,
+    require_interpreters,
+    run_matrix,
+    unretired,
+    window,
+)
 from farm.orphans import tests_in_no_suite
 from farm.releases import BUNDLED_CONFIGS
 from farm.remote import check_worker, remote_options
+from farm.reports import last_run
 from farm.reports.comparison import Comparison
 from farm.reports.last_run import LastRun, load_last_run
 from farm.reports.revision import Revision
@@ -19,10 +29,11 @@ from farm.rerun import nothing_to_rerun, plan_rerun
 from farm.shards import take_shard
 from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
 from farm.suites import SuiteResults, SuiteTest, choose_tests, run_tests
-from farm.unchanged import Unchanged
-from farm.workspace import Workspace, say
+from farm.unchanged import Unchanged, has_own_bazel_options
+from farm.workspace import HOME, Workspace, say
 from hil.errors import InputError, ReportedError
 from hil.results import ExitStatus
+from versions.ledger import LEDGER, read_ledger
 
 _MATRIX_OPTIONS = ("board", "config", "interpreter", "all")
 _OPTIONS_THAT_ALWAYS_RUN = ("suite", "case", "shard", "failed", "accept_skips")
@@ -76,6 +87,8 @@ def _check_usage(arguments: Namespace, last: LastRun | None) -> None:
         raise InputError("--interpreter is for the matrix, which --suite and --case leave out")
     if arguments.all and (arguments.suite or arguments.case or arguments.interpreter):
         raise InputError("--all is for the matrix, and takes no --suite, --case or --interpreter")
+    if arguments.interpreter:
+        check_interpreters(arguments.interpreter, read_ledger(HOME / LEDGER))
     if arguments.failed:
         others = arguments.shard or arguments.case or arguments.interpreter or arguments.all
         if others or arguments.max_growth is not None:
@@ -144,15 +157,20 @@ def _run(
     return summary, found
 
 
+def _report_files(workspace: Workspace) -> list[Path]:
+    folder = workspace.reports().resolve()
+    return [folder / name for name in (*report.FILES, *matrix_report.FILES, last_run.FILE)]
+
+
 def _run_unless_unchanged(
     workspace: Workspace, arguments: Namespace, comparison: Comparison
 ) -> report.Report:
     is_plain = not any(getattr(arguments, name) for name in _OPTIONS_THAT_ALWAYS_RUN)
-    if not is_plain or workspace.is_project or workspace.remote:
+    if not is_plain or workspace.is_project or workspace.remote or has_own_bazel_options(HOME):
         return _run(workspace, arguments, comparison)[0]
-    unchanged = Unchanged(workspace, [getattr(arguments, name) for name in _MATRIX_OPTIONS])
+    options = [getattr(arguments, name) for name in _MATRIX_OPTIONS]
+    unchanged = Unchanged(workspace, options, _report_files(workspace))
     if summary := unchanged.recall(workspace.reports()):
-        say("nothing has changed since the last green run, so these are its results")
         return summary
     summary, found = _run(workspace, arguments, comparison)
     unchanged.keep(summary, [it.emulator for it in found.firmware.values()], workspace.reports())
@@ -172,10 +190,11 @@ def farm(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     finally:
         workspace.reports(*stale)
     workspace = replace(workspace, remote=remote_options(arguments))
-    revision = Revision.of_tree(workspace.root, workspace.out)
+    reports = _report_files(workspace)
+    revision = Revision.of_tree(workspace.root, reports)
     summary = _run_unless_unchanged(workspace, arguments, comparison)
     with workspace.stages.timed("report"):
-        summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, workspace.out))
+        summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, reports))
         summary.compare(comparison)
         status = summary.publish(folder)
     sys.stdout.flush()

@@ -58,10 +58,13 @@ def window(releases: list[Release]) -> list[Release]:
     return [it[-1] for it in letters[-3:-1]] + [it for line in letters[-1:] for it in line[-2:]]
 
 
+def check_interpreters(names: Sequence[str], releases: list[Release]) -> None:
+    check_known("interpreter", names, {it.version.interpreter for it in releases})
+
+
 def chooser(workspace: Workspace, arguments: Namespace, usual: Choice) -> Choice:
     def named(releases: list[Release]) -> list[Release]:
-        known = {it.version.interpreter for it in releases}
-        check_known("interpreter", arguments.interpreter, known)
+        check_interpreters(arguments.interpreter, releases)
         return [it for it in releases if it.version.interpreter in arguments.interpreter]
 
     return named if arguments.interpreter else latest if workspace.is_project else usual

@@ -269,6 +269,7 @@ class Report:
             "problem_statuses": [status for status, _ in self.problems],
             "notes": self.notes,
             "has_matrix": bool(self.matrix),
+            "releases_left_out": self._releases_left_out,
             "matrix_options": self.matrix_options,
             "coverage": self.coverage,
             "firmware": list(self.firmware.values()),
@@ -303,9 +304,14 @@ class Report:
             for finding in self.findings(red=True)
         ]
         verdict = f"{'✗' if self.status else '✓'} {self.word}, {self.counts}"
-        return summary(
-            verdict, self.limits, self.tested, self.changes, problems, failures, self.notes
-        )
+        notes = list(self.notes)
+        if left_out := self._releases_left_out:
+            notes.insert(0, f"the matrix left out {len(left_out)} releases: {', '.join(left_out)}")
+        return summary(verdict, self.limits, self.tested, self.changes, problems, failures, notes)
+
+    @property
+    def _releases_left_out(self) -> list[str]:
+        return list(self.matrix.get("left_out", [])) if self.matrix else []
 
     def _other_results(self) -> list[Result]:
         """For a CI that reads only JUnit: all else that decides the exit status."""
@@ -316,7 +322,10 @@ class Report:
                 "all", "all", "", suite, case, verdicts.get(status, Status.RIG_ERROR), reason
             )
 
-        others = [result("farm", "complete run", *problem) for problem in self.problems]
+        others = [
+            result("farm", "complete run" + f" ({place})" * (place > 1), *problem)
+            for place, problem in enumerate(self.problems, 1)
+        ]
         if self.matrix:
             status = self.matrix["exit_status"]
             others.append(result("matrix", "as expected", status, "see matrix.html"))

@@ -2,7 +2,8 @@
 
 import os
 import pickle
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,26 +17,29 @@ from platforms.toolchain import installed
 from versions.cache import digest
 from versions.system import build_tools, runtime
 
-_NO_INPUT = {".git", "__pycache__"}
-_SYSTEM_FILES = [Path.home() / ".bazelrc", Path("/etc/bazel.bazelrc")]
+_IMPORT = re.compile(r"^\s*(?:try-)?import\s+(.*\S)", re.MULTILINE)
 
 Emulator = tuple[str, ...]
 
 
-def _files(workspace: Workspace) -> Iterator[str]:
+def has_own_bazel_options(root: Path) -> bool:
+    """They can make a build depend on any file or variable, so only Bazel can judge it."""
+    names = _IMPORT.findall((root / ".bazelrc").read_text())
+    imported = [root / name.strip("\"'").removeprefix("%workspace%/") for name in names]
+    files = [*imported, Path.home() / ".bazelrc", Path("/etc/bazel.bazelrc")]
+    return any(file.exists() for file in files)
+
+
+def _files(root: Path, reports: Collection[Path]) -> Iterator[str]:
     """Hidden ones too, and those behind links, as Bazel sees them."""
-    root = workspace.root
-    outputs = {str(it) for it in (workspace.out, root / "out", *root.glob("bazel-*"))}
+    left_out = {str(it) for it in (*reports, root / ".git", root / "out", *root.glob("bazel-*"))}
     seen = set()
     for folder, folders, files in os.walk(root, followlinks=True):
         is_new = (real := os.path.realpath(folder)) not in seen
         seen.add(real)
-        folders[:] = sorted(
-            it
-            for it in folders
-            if is_new and it not in _NO_INPUT and f"{folder}/{it}" not in outputs
-        )
-        yield from (f"{folder}/{it}" for it in sorted(files) if f"{folder}/{it}" not in outputs)
+        folders[:] = sorted(it for it in folders if is_new and f"{folder}/{it}" not in left_out)
+        paths = (f"{folder}/{it}" for it in sorted(files) if not it.endswith(".pyc"))
+        yield from (path for path in paths if path not in left_out)
 
 
 def _stamp(path: str) -> object:
@@ -60,7 +64,9 @@ class _Kept:
 class Unchanged:
     """It is for Hedgehog's own checkout. A project may read files from anywhere."""
 
-    def __init__(self, workspace: Workspace, options: object) -> None:
+    def __init__(self, workspace: Workspace, options: object, reports: Collection[Path]) -> None:
+        """`reports` are the files that the run writes. Their folder may hold sources too."""
+        self._reports = reports
         self._workspace = workspace
         self._options = options
         self._shelf = cache_folder() / "runs" / digest(str(workspace.root))
@@ -68,7 +74,7 @@ class Unchanged:
         self._state = self._state_now()
 
     def _state_now(self) -> str:
-        paths = [*_files(self._workspace), installed.package_database(), *_SYSTEM_FILES]
+        paths = [*_files(self._workspace.root, self._reports), installed.package_database()]
         commit = Revision.of_tree(self._workspace.root).commit
         return digest(self._options, self._tools, commit, [_stamp(str(it)) for it in paths])
 
@@ -82,7 +88,8 @@ class Unchanged:
             return None
         for name, content in kept.matrix_files.items():
             (folder / name).write_bytes(content)
-        return replace(kept.report, actions={})
+        note = "nothing has changed since the last green run, so these are its results"
+        return replace(kept.report, actions={}, notes=[note, *kept.report.notes])
 
     def keep(self, report: Report, emulators: Iterable[Emulator], folder: Path) -> None:
         """Only a green run counts, and only if no file changed meanwhile."""
@@ -91,5 +98,5 @@ class Unchanged:
             old.unlink(missing_ok=True)
         if not report.status and self._state == self._state_now():
             files = {it: (folder / it).read_bytes() for it in matrix_report.FILES if report.matrix}
-            kept = _Kept(replace(report), files, {it: runtime(it) for it in set(emulators)})
+            kept = _Kept(report, files, {it: runtime(it) for it in set(emulators)})
             (self._shelf / self._state).write_bytes(pickle.dumps(kept))

@@ -66,7 +66,10 @@ class Workspace:
 
     def files(self) -> Iterator[str]:
         """Those of the project and of Hedgehog, but for hidden folders and output."""
-        outputs = {str(it) for it in (self.out, self.root / "out", HOME / "out")}
+        outputs = {str(it) for it in (self.root / "out", HOME / "out")}
+        # `--out` may name a folder of sources.
+        if self.root in self.out.parents and not any(self.out.rglob("BUILD*")):
+            outputs.add(str(self.out))
         for top in {self.root, HOME}:
             for folder, folders, files in os.walk(top):
                 folders[:] = [

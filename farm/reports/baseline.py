@@ -9,7 +9,7 @@ from typing import Any
 
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
-from farm.reports.sizes import Sizes, sizes_in
+from farm.reports.sizes import Sizes, Target, sizes_in
 from farm.suites import WHOLE_SUITE
 from hil.errors import InputError
 from hil.results import Result, Status
@@ -33,10 +33,13 @@ class Baseline:
     is_whole: bool = False
     """Whether it has every suite and target."""
     firmware: Sizes = field(default_factory=dict)
+    whole_targets: set[Target] = field(default_factory=set)
+    """The targets of which it has every suite."""
 
     def would_have(self, key: SuiteKey) -> bool:
         """Whether a case of this suite that it lacks must be new."""
-        return key in self.complete or (self.is_whole and key not in self.cases)
+        has_every_suite = self.is_whole or key[1:] in self.whole_targets
+        return key in self.complete or (has_every_suite and key not in self.cases)
 
 
 def statuses_of(results: Iterable[Result]) -> Statuses:
@@ -49,6 +52,11 @@ def statuses_of(results: Iterable[Result]) -> Statuses:
 def complete_suites(statuses: Statuses, scope: Scope) -> set[SuiteKey]:
     """A suite that failed as a whole, such as by not building, has not listed its cases."""
     return {key for key, cases in statuses.items() if not scope.case and WHOLE_SUITE not in cases}
+
+
+def whole_targets(statuses: Statuses, scope: Scope) -> set[Target]:
+    has_every_suite = not (scope.suite or scope.case or scope.is_part or scope.is_rerun)
+    return {(board, config) for _, board, config in statuses if has_every_suite}
 
 
 def baseline_in(report: dict[str, Any], name: str) -> Baseline:
@@ -67,6 +75,7 @@ def baseline_in(report: dict[str, Any], name: str) -> Baseline:
         complete_suites(cases, scope),
         scope.is_whole,
         sizes_in(report["firmware"]),
+        whole_targets(cases, scope),
     )
 
 
@@ -76,4 +85,5 @@ def read_baseline(path: Path) -> Baseline:
     except OSError as error:
         raise InputError(f"cannot read the baseline {path}: {error.strerror}") from error
     except DAMAGE as error:
-        raise InputError(f"the baseline {path} is not a report of the farm: {error!r}") from error
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"the baseline {path} is not a report of the farm: {cause}") from error

@@ -55,7 +55,7 @@ class Comparison:
     def _choose(self, path: Path) -> None:
         if path.resolve() != (self._folder / "report.json").resolve():
             self._baseline, self._held = read_baseline(path), set()
-        elif path.exists() or not self._baseline:  # An unfinished run may have removed it.
+        else:
             # Each run replaces this report, so it may have the very sizes that were refused.
             own = read_baseline(path)
             sizes = {key: row for key, row in own.firmware.items() if key not in self._held}

@@ -105,6 +105,13 @@ def test_what_a_narrow_baseline_left_out_is_not_called_new(run):
     assert (changed(outcome), outcome.changes.not_compared) == ({}, 1)
 
 
+def test_a_new_suite_is_new_where_the_baseline_ran_every_suite(run):
+    run(scope=Scope(board=["host"]))
+    elsewhere = {("queue", "microbit", "full"): {"c": "failed"}}
+    outcome = run({LIST: {"a": "passed"}, QUEUE: {"b": "failed"}} | elsewhere)
+    assert (changed(outcome), outcome.changes.not_compared) == ({"new_failures": ["b"]}, 1)
+
+
 def test_a_suite_that_does_not_build_keeps_its_cases(run, tmp_path):
     run({LIST: {"a": "passed", "b": "skipped"}})
     assert changed(run({LIST: {WHOLE_SUITE: "failed"}})) == {"new_failures": [WHOLE_SUITE]}
@@ -136,6 +143,23 @@ def test_other_problems_outlast_a_run_with_other_filters(run, tmp_path):
     assert load_last_run(tmp_path).other_problems == []
 
 
+def test_the_problems_of_a_few_suites_last_until_the_next_run(run, tmp_path):
+    run(problems=["all skipped"], scope=ONLY_LIST)
+    assert load_last_run(tmp_path).other_problems == ["all skipped"]
+    run(scope=Scope(board=["host"]))
+    assert load_last_run(tmp_path).other_problems == []
+
+
+def test_refused_growth_is_a_problem_until_it_is_accepted(run, tmp_path):
+    host = Scope(board=["host"])
+    run()
+    run(firmware=sizes(200), scope=host, limit=0)
+    run(firmware=sizes(200), scope=host)
+    assert "not accepted the sizes of host full" in load_last_run(tmp_path).other_problems[0]
+    run(firmware=sizes(200), scope=host, limit=100)
+    assert load_last_run(tmp_path).other_problems == []
+
+
 def test_growth_names_the_symbols_that_grew(run):
     run(firmware=sizes(100, same=5, grows=10, shrinks=9))
     (change,) = run(firmware=sizes(130, same=5, grows=14, shrinks=1, new=34)).changes.sizes
@@ -164,7 +188,8 @@ def test_growth_stays_red_when_the_baseline_is_the_report_that_each_run_replaces
         report.write_text(older_report(flash=flash))
         assert growth(run(firmware=sizes(200), limit=0, baseline=tmp_path)) == [1]
     report.unlink()
-    assert growth(run(firmware=sizes(200), limit=0, baseline=report)) == [1]
+    with pytest.raises(InputError, match="cannot read the baseline"):
+        run(baseline=report)
 
 
 def test_growth_that_cannot_be_checked_is_not_green(run):

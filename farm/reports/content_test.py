@@ -43,7 +43,8 @@ def test_the_revision_of_a_tree(tmp_path):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "file").touch()
     assert Revision.of_tree(tmp_path / "ignored") == Revision()
-    assert Revision.of_tree(tmp_path, out=tmp_path / "reports") == clean
+    assert Revision.of_tree(tmp_path, [tmp_path / "reports/file"]) == clean
+    assert not Revision.of_tree(tmp_path, [tmp_path / "reports/another"]).is_clean
     edited = Revision.of_tree(tmp_path)
     assert edited == clean.unless_changed(edited) == Revision(clean.commit, is_clean=False)
 

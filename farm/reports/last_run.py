@@ -17,7 +17,9 @@ from farm.reports.baseline import (
     Statuses,
     baseline_in,
     complete_suites,
+    whole_targets,
 )
+from farm.reports.changes import name_targets
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
 from farm.reports.sizes import Sizes, Target, sizes_in
@@ -41,7 +43,11 @@ class LastRun:
 
     @property
     def other_problems(self) -> list[str]:
-        return list(dict.fromkeys(text for texts in self.problems.values() for text in texts))
+        problems = list(dict.fromkeys(text for texts in self.problems.values() for text in texts))
+        if self.held:
+            names = name_targets([" ".join(target) for target in sorted(self.held)])
+            problems.append(f"--max-growth has not accepted the sizes of {names}")
+        return problems
 
     def note_failures(self, statuses: Statuses, scope: Scope) -> None:
         complete = complete_suites(statuses, scope)
@@ -61,7 +67,8 @@ class LastRun:
         if scope.is_whole:
             self.problems = {"": problems}
         elif not scope.is_rerun:
-            # A run of a few suites is seldom repeated exactly, so the next such run replaces it.
+            # A run of a few suites is seldom repeated exactly, so any later run replaces it.
+            self.problems.pop(f"--suite {shard}", None)
             options = "--suite" if scope.suite or scope.case else scope.options
             self.problems[f"{options} {shard}"] = problems
 
@@ -84,6 +91,7 @@ class LastRun:
             complete | (old.complete & cases.keys()),
             old.is_whole or scope.is_whole,
             old.firmware,
+            old.whole_targets | whole_targets(statuses, scope),
         )
 
     def note_sizes(self, firmware: Sizes, held: Collection[Target], earlier: Sizes) -> None:
@@ -114,6 +122,7 @@ def _baseline_json(baseline: Baseline) -> dict[str, object]:
     return baseline.revision.as_json() | {
         "name": baseline.name,
         "is_whole": baseline.is_whole,
+        "whole_targets": sorted(baseline.whole_targets),
         "suites": [(key, key in baseline.complete, cases) for key, cases in baseline.cases.items()],
         "firmware": list(baseline.firmware.values()),
     }
@@ -122,6 +131,7 @@ def _baseline_json(baseline: Baseline) -> dict[str, object]:
 def _baseline_from(content: dict[str, Any]) -> Baseline:
     baseline = Baseline(content["name"], Revision.from_json(content), is_whole=content["is_whole"])
     baseline.firmware = sizes_in(content["firmware"])
+    baseline.whole_targets = {(board, config) for board, config in content.get("whole_targets", [])}
     for (suite, board, config), is_complete, cases in content["suites"]:
         key = suite, board, config
         baseline.cases[key] = {case: STATUS_NAMED[status] for case, status in cases.items()}

@@ -1,6 +1,7 @@
 """The commit that a run tested."""
 
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,17 +14,18 @@ class Revision:
     is_clean: bool = False
 
     @classmethod
-    def of_tree(cls, root: Path, out: Path | None = None) -> Self:
-        """Files in `out` do not count as changes."""
+    def of_tree(cls, root: Path, reports: Iterable[Path] = ()) -> Self:
+        """The files in `reports` do not count as changes."""
 
         def git(*words: str) -> subprocess.CompletedProcess[bytes]:
             command = ["git", "--no-optional-locks", *words]
             return subprocess.run(command, cwd=root, capture_output=True, check=False)
 
         paths = [":/"]
-        if out and root in out.resolve().parents:
-            paths.append(f":(exclude,literal){out.resolve().relative_to(root)}")
-        status = git("status", "--porcelain=v2", "--branch", "--untracked-files=normal", *paths)
+        paths += [
+            f":(exclude,literal){it.relative_to(root)}" for it in reports if root in it.parents
+        ]
+        status = git("status", "--porcelain=v2", "--branch", "--untracked-files=all", *paths)
         # A repository further up says nothing about a folder that it ignores.
         is_ignored = not (root / ".git").exists() and git("check-ignore", "-q", ".").returncode == 0
         if status.returncode != 0 or is_ignored:

@@ -11,9 +11,10 @@ import pytest
 
 from farm import farm
 from farm.arguments import parse_arguments
+from farm.reports.last_run import load_last_run
 from farm.suites import SuiteResults, SuiteTest
 from farm.workspace import Workspace
-from hil.errors import ToolError
+from hil.errors import InputError, ToolError
 from hil.results import Result, Status
 
 
@@ -101,6 +102,14 @@ def test_failed_reruns_a_red_matrix_as_it_was_run(stubbed):
     stubbed.is_matrix_broken = False
     assert stubbed("--failed") == (0, ["matrix on ['host']"])
     assert stubbed("--failed") == (0, [])
+
+
+def test_an_unknown_interpreter_is_refused_at_once_and_not_remembered(stubbed):
+    stubbed()
+    with pytest.raises(InputError, match="unknown interpreter"):
+        stubbed("--interpreter", "9.9.9")
+    assert stubbed.ran == []
+    assert not load_last_run(stubbed.workspace.reports()).red_matrices
 
 
 def test_failed_is_not_green_when_the_failed_suite_is_gone(stubbed, capsys):

@@ -1,6 +1,7 @@
 """What keeps `./hh farm` quick must not make it miss anything."""
 
 import json
+from dataclasses import replace
 
 from farm.matrix import window
 from farm.setup import Installer
@@ -63,6 +64,8 @@ def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(releas
     assert "NOT REPRODUCED 3.0.21a: its commit declares 3.7.9z" in done.stdout
     matrix = released.report("matrix.json")
     assert matrix["left_out"] == older[:20]
+    assert released.report("report.json")["releases_left_out"] == older[:20]
+    assert "the matrix left out 20 releases: 3.0.0a" in released.report("summary.md")
     assert len(matrix["versions"]) == 4
     assert ", ".join(older[:20]) in released.report("index.html")
     done = released.hh("farm", "--config", "minimal", "--all", expect=2)
@@ -72,7 +75,7 @@ def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(releas
 def test_a_green_run_is_given_again_only_while_nothing_changes(scratch, tmp_path):
     def is_recalled(*options, expect=0):
         done = scratch.hh("farm", "--board", "host", "--config", "minimal", *options, expect=expect)
-        return "nothing has changed" in done.stderr
+        return "nothing has changed" in done.stdout
 
     scratch.add_suite("(def-test it (fail-unless-equal 1 1))")
     (tmp_path / "mine.hl").write_text("(def-test it (fail-unless-equal 1 1))")
@@ -81,9 +84,26 @@ def test_a_green_run_is_given_again_only_while_nothing_changes(scratch, tmp_path
     assert not is_recalled()
     first = scratch.report("report.json"), scratch.report("matrix.json")
     assert is_recalled()
+    assert "nothing has changed" in scratch.report("summary.md")
+    scratch.write("user.bazelrc", "")
+    assert not is_recalled()
+    (scratch.root / "user.bazelrc").unlink()
     assert scratch.report("report.json")["results"] == first[0]["results"]
     assert scratch.report("matrix.json") == first[1]
 
     (tmp_path / "mine.hl").write_text("(def-test it (fail-unless-equal 1 2))")
     assert not is_recalled(expect=1)
     assert not is_recalled(expect=1)
+
+
+def test_sources_count_even_in_the_folder_of_the_reports(scratch):
+    scratch.add_suite("(def-test it (fail-unless t))")
+    scratch.commit()
+    project = replace(scratch, out=scratch.root / "mine")
+    host = ["farm", "--board", "host", "--config", "minimal"]
+    project.hh(*host, expect=0)
+    printed = project.hh(*host, expect=0).stdout
+    assert "nothing has changed" in printed
+    assert "clean tree" in printed
+    scratch.edit("mine/mine.hl", "unless t", "unless nil")
+    assert "with uncommitted changes" in project.hh(*host, expect=1).stdout
