@@ -169,7 +169,8 @@ def _progress(tail: Tail, runs: int) -> Progress:
     steps, suites = Counter("building", "steps"), Counter("testing", "suites")
 
     def show(done: int, total: int) -> None:
-        if finished := tail.completed(".run"):
+        # The first few end while the firmware of the rest is still being built.
+        if (finished := tail.completed(".run")) > runs // 20:
             suites(finished, runs)
         else:
             steps(done, total)
