@@ -9,6 +9,9 @@ from hil.errors import ToolError
 from versions.cache import Cache, digest
 from versions.system import BuildTools
 
+STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
+"""What later releases have in .bazelrc. With the same options, one server builds them all."""
+
 _HEADER = "precompiled.h"
 _OPTIMISATION = "-O1"
 _INCLUDED = (

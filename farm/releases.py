@@ -23,8 +23,6 @@ from versions.system import BuildTools, build_tools
 from versions.trials import REFERENCE_BOARD
 
 BUNDLED_CONFIGS = ("full", "minimal")
-# As in .bazelrc, where early releases lack it.
-_STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
 _BOARD_PACKAGE = re.compile(r"(@hedgehog)?//(platforms/)?boards/")
 
 
@@ -99,8 +97,9 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
 
     def build_bundle(root: Path, name: str, boards: Collection[str]) -> Path:
         say(f"building {name} from its own commit")
+        startup = early_releases.STARTUP if early_releases.is_early(root) else ()
         started[:] = [
-            Bazel(root, workspace.installer, fresh_cache is None, workspace.remote, _STARTUP)
+            Bazel(root, workspace.installer, fresh_cache is None, workspace.remote, startup)
         ]
         try:
             options = release_options(root, tools)
