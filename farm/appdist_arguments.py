@@ -26,6 +26,12 @@ def _add_servers(steps: Commands) -> None:
         "--serial", action="append", default=[], metavar="PATH", help="also serve this serial port"
     )
     serve.add_argument(
+        "--quota",
+        type=within(int, 1, 65535),
+        metavar="MIB",
+        help="of measurements, for each unit and day (default: 16)",
+    )
+    serve.add_argument(
         "--web-address", default="127.0.0.1", metavar="ADDRESS", help="default: 127.0.0.1"
     )
     serve.add_argument("--web-port", type=_PORT, default=7480, metavar="PORT", help="default: 7480")
@@ -62,9 +68,22 @@ def add_appdist(commands: Commands) -> None:
     enrol.add_argument(
         "--line", required=True, metavar="TEXT", help="such as console, or 'tcp 192.0.2.1 7400'"
     )
-    enrol.add_argument("--interpreter", metavar="VERSION", help="default: the latest release's")
-    enrol.add_argument("--group", default="all", metavar="NAME", help="default: all")
+    enrol.add_argument(
+        "--interpreter", metavar="VERSION", help="default: the latest; --renew keeps the unit's"
+    )
+    enrol.add_argument("--group", metavar="NAME", help="default: all; --renew keeps the unit's")
     enrol.add_argument("--renew", action="store_true", help="replace the key of an enrolled unit")
+    page = _add_step(steps, "page", "appdist:page", "write the provisioning pages of units again")
+    revoke = _add_step(steps, "revoke", "appdist:revoke", "refuse the keys of units from now on")
+    move = _add_step(steps, "move", "appdist:move", "put units in another group")
+    move.add_argument("--group", required=True, metavar="NAME")
+    for step in (page, revoke, move):
+        step.add_argument("serials", nargs="+", metavar="SERIAL")
+
+    backup = _add_step(steps, "backup", "appdist:backup", "copy the whole fleet into one file")
+    restore = _add_step(steps, "restore", "appdist:restore", "take the fleet back to a backup")
+    for step in (backup, restore):
+        step.add_argument("file", type=Path, metavar="FILE")
 
     publish = _add_step(
         steps, "publish", "appdist_publish:publish", "build and test an application for the fleet"
@@ -85,7 +104,7 @@ def add_appdist(commands: Commands) -> None:
         metavar="N",
         help="its time to become healthy (default: 600)",
     )
-    rollback = _add_step(steps, "rollback", "appdist:rollback", "go back to the assignment before")
+    rollback = _add_step(steps, "rollback", "appdist:rollback", "go back to the last healthy build")
     configure = _add_step(steps, "configure", "appdist:configure", "replace the settings of units")
     send = _add_step(steps, "send", "appdist:send", "queue a message for units")
     send.add_argument("format", type=within(int, 16, 32767), metavar="FORMAT")
@@ -95,6 +114,7 @@ def add_appdist(commands: Commands) -> None:
         _add_scope(step)
 
     _add_step(steps, "status", "appdist:status", "list the units")
+    _add_step(steps, "history", "appdist:history", "list who has changed what, and when")
     _add_step(steps, "export", "appdist:export", "print the fleet file for ./hh matrix --fleet")
     _add_step(
         steps, "measurements", "appdist:measurements", "print all measurements, as lines of JSON"

@@ -28,18 +28,34 @@ _UNITS_ON_A_PAGE = 50
 _POINTS = 100
 _MOST_FIELDS = 8
 _SHORTEST_PASSWORD = 12
+_SECONDS_AFTER_A_CRASH = 600
+_SECONDS_OF_A_SPENT_QUOTA = 0.99 * 86400
 
 
 def moment(seconds: int | None) -> str:
     return "never" if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def last_failure(unit: sqlite3.Row) -> str:
+    when = f" at {moment(unit['failure_time'])}" if unit["failure_time"] else ""
+    return f"{unit['failure']}{when}" if unit["failure"] else ""
+
+
 def condition_of(unit: sqlite3.Row) -> str:
-    if unit["has_failed"]:
-        return "could not run its assignment"
-    if unit["assigned"] != unit["running"]:
-        return str(unit["refusal"] or "to be updated")
-    return "on trial" if unit["on_trial"] else "up to date" if unit["running"] else "unassigned"
+    now = time.time()
+    is_crashing = unit["crashes_in_a_row"] and now - unit["failure_time"] <= _SECONDS_AFTER_A_CRASH
+    conditions = [
+        (unit["is_revoked"], "revoked"),
+        (unit["is_unsure"], "unknown since a restore"),
+        (is_crashing, f"crashing ({unit['crashes_in_a_row']} in a row)"),
+        (unit["has_failed"], "could not run its assignment"),
+        (unit["quota_until"] / 1e6 - now > _SECONDS_OF_A_SPENT_QUOTA, "slowed by its quota"),
+        (unit["assigned"] != unit["running"], str(unit["refusal"] or "to be updated")),
+        (unit["on_trial"], "on trial"),
+        (unit["instead_of"], f"fell back from {unit['instead_of']}"),
+        (unit["running"], "up to date"),
+    ]
+    return next((text for holds, text in conditions if holds), "unassigned")
 
 
 def _readings(registry: Registry, unit: sqlite3.Row) -> tuple[list[Plot], dict[str, str]]:
@@ -70,6 +86,7 @@ def page_of(folder: Path, after: str = "") -> str:
             versions=registry.rows("SELECT interpreter, count(*) FROM units GROUP BY 1 ORDER BY 1"),
             next_page=shown[-1]["serial"] if len(units) > len(shown) else "",
             moment=moment,
+            last_failure=last_failure,
         )
 
 

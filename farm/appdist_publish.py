@@ -1,6 +1,5 @@
 """`./hh appdist publish`."""
 
-import re
 import tempfile
 from argparse import Namespace
 from collections import defaultdict
@@ -29,9 +28,9 @@ from versions.number import Numbers
 def _groups(registry: Registry) -> dict[Group, list[str]]:
     groups = defaultdict(list)
     for unit in registry.units():
-        match = re.fullmatch(r"(\d{1,5})\.(\d{1,5})\.(\d{1,5})", unit["interpreter"], re.ASCII)
-        numbers = Numbers(*map(int, match.groups())) if match else Numbers(0, 0, 0)
-        groups[Group(numbers, Target(unit["board"], "full"))].append(unit["serial"])
+        if not unit["is_revoked"]:
+            numbers = Numbers(*map(int, unit["interpreter"].split(".")))
+            groups[Group(numbers, Target(unit["board"], "full"))].append(unit["serial"])
     if not groups:
         raise InputError("no unit is enrolled, so there is nothing to build for")
     return dict(sorted(groups.items()))

@@ -32,15 +32,17 @@ def serve(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     )
     door.password()
     options = [f"--address={arguments.address}", *(f"--serial={it}" for it in arguments.serial)]
-    with (
-        open_registry(arguments.fleet, create=True),
-        stations.server(
-            built_server(workspace), arguments.fleet, arguments.port, options
-        ) as server,
-        serving_page(arguments.fleet, door) as url,
-    ):
-        say(f"serving units on {arguments.address} port {server.port}, and the page at {url}")
-        return _until_it_ends(server)
+    options += [f"--quota={arguments.quota}"] if arguments.quota else []
+    program = built_server(workspace)
+    with open_registry(arguments.fleet, create=True) as registry:
+        with (
+            stations.server(program, arguments.fleet, arguments.port, options) as server,
+            serving_page(arguments.fleet, door) as url,
+        ):
+            say(f"serving units on {arguments.address} port {server.port}, and the page at {url}")
+            status = _until_it_ends(server)
+        registry.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # So the database's file alone is whole.
+    return status
 
 
 def relay(workspace: Workspace, arguments: Namespace) -> ExitStatus:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from appdist.admin.registry import database_in, open_registry
+from appdist.admin.database import database_in
+from appdist.admin.registry import open_registry
 from farm.workspace import Workspace
 from hil.errors import InputError
 from hil.results import ExitStatus

@@ -59,5 +59,13 @@ def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str | 
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    """For thousands of rows, over which `print_table` would take many seconds."""
+    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
 def marked(text: str, is_well: bool) -> Text:
     return Text(text, style="green" if is_well else "bold red")

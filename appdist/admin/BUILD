@@ -1,7 +1,7 @@
 load("@rules_python//python:defs.bzl", "py_library")
 load("//tests:unit.bzl", "python_test")
 
-exports_files(["format-1.sql"])
+exports_files(["schema.sql"])
 
 py_library(
     name = "admin",
@@ -9,7 +9,10 @@ py_library(
         ["*.py"],
         exclude = ["*_test.py"],
     ),
-    data = ["schema.sql"],
+    data = [
+        "from-format-1.sql",
+        "schema.sql",
+    ],
     visibility = ["//tests/appdist:__pkg__"],
     deps = [
         "//appdist:package",
@@ -17,8 +20,8 @@ py_library(
     ],
 )
 
-python_test(
-    name = "registry_test",
+[python_test(
+    name = file.removesuffix(".py"),
     data = ["format-1.sql"],
     deps = [":admin"],
-)
+) for file in glob(["*_test.py"])]

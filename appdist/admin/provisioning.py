@@ -6,10 +6,12 @@ import re
 import secrets
 import zlib
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hil.errors import InputError
 
 _MAGIC_AND_FORMAT = b"HHP\x01"
+_KEY_BYTES = 32
 _PORT = r"(?P<port>[1-9]\d{0,4})"
 _SERIAL_PORT = r"(1|/[!-~]+) [1-9]\d{2,5}"
 _LINES = [
@@ -18,6 +20,14 @@ _LINES = [
     rf"(tcp|udp) (?P<address>\S+) {_PORT}",
     rf"modem {_SERIAL_PORT} [\w.-]+ [\w.-]+ {_PORT} \d{{3,15}}",
 ]
+
+
+def page_file(folder: Path, serial: str) -> Path:
+    return folder / f"pages/{serial}.page"
+
+
+def secret_in(page: bytes) -> bytes:
+    return hashlib.sha256(page.removeprefix(_MAGIC_AND_FORMAT)[:_KEY_BYTES]).digest()
 
 
 def check_serial(serial: str) -> None:
@@ -49,7 +59,7 @@ def check_line(line: str) -> None:
 class Identity:
     serial: str
     line: str
-    key: bytes = field(default_factory=lambda: secrets.token_bytes(32), repr=False)
+    key: bytes = field(default_factory=lambda: secrets.token_bytes(_KEY_BYTES), repr=False)
 
     def __post_init__(self) -> None:
         check_serial(self.serial)
@@ -58,7 +68,7 @@ class Identity:
     @property
     def secret(self) -> bytes:
         """What `(shared-secret)` gives, and the server keeps."""
-        return hashlib.sha256(self.key).digest()
+        return secret_in(self.page())
 
     def page(self) -> bytes:
         text = f"{self.serial} {self.line}".encode()

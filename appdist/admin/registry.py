@@ -1,22 +1,24 @@
 """The servers' folder: the database, and the provisioning pages. Both hold keys."""
 
+import getpass
 import hashlib
 import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from appdist.admin.database import locked, open_database
 from appdist.admin.fields import Fields, to_json
-from appdist.admin.provisioning import Identity
-from hil.errors import InputError, ToolError
+from appdist.admin.provisioning import Identity, page_file
+from hil.errors import InputError
 
-FORMAT = 1
-_SETTINGS_FORMAT = 4
+SETTINGS_FORMAT = 4
 _MOST_QUEUED = 1000
+_IN_SCOPE = "(units.serial = ?1 OR units.group_name = ?2) AND NOT is_revoked"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Scope:
     serial: str | None = None
     group: str | None = None
 
+    @property
+    def values(self) -> tuple[str | None, str | None]:
+        """For `_IN_SCOPE`."""
+        return self.serial, self.group
+
     def __str__(self) -> str:
         return f"unit {self.serial}" if self.group is None else f"group {self.group}"
 
@@ -47,64 +54,135 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def _serials(identities: Sequence[Identity]) -> list[str]:
+    serials = [identity.serial for identity in identities]
+    if len(set(serials)) < len(serials):
+        raise InputError("a serial is given twice")
+    return serials
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except KeyError:  # As in a container whose user has no name.
+        return f"user {os.getuid()}"
+
+
 @dataclass(frozen=True)
 class Registry:
     folder: Path
     connection: sqlite3.Connection
 
     def page_of(self, serial: str) -> Path:
-        return self.folder / f"pages/{serial}.page"
+        return page_file(self.folder, serial)
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return self.connection.execute(sql, values).fetchall()
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
         with self.connection:
             self.connection.execute("BEGIN IMMEDIATE")
             yield
 
+    def record(self, what: str) -> None:
+        """Call it in the transaction that makes the change."""
+        self.rows("INSERT INTO changes (who, what) VALUES (?, ?)", _user(), what)
+
+    def _is_enrolled(self, serial: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM units WHERE serial = ?", serial))
+
+    def _change_unit(self, serial: str, columns: Mapping[str, object]) -> None:
+        if not self._is_enrolled(serial):
+            raise InputError(f"there is no unit {serial}")
+        settings = ", ".join(f"{name} = ?" for name in columns)
+        self.rows(f"UPDATE units SET {settings} WHERE serial = ?", *columns.values(), serial)
+
+    def _replace_key(self, serial: str, secret: bytes, page: bytes | None) -> None:
+        self._change_unit(serial, {"secret": secret, "page": page, "is_revoked": page is None})
+        self.rows(
+            "UPDATE units SET key_time = max(key_time + 1, unixepoch()) WHERE serial = ?", serial
+        )
+
     def enrol(
+        self, identities: Sequence[Identity], board: str, interpreter: str, group: str
+    ) -> None:
+        check_name("group", group)
+        serials = _serials(identities)
+        with self.changing():
+            if taken := next(filter(self._is_enrolled, serials), None):
+                raise InputError(f"{taken} is already enrolled; --renew gives it a new key")
+            self.connection.executemany(
+                "INSERT INTO units (serial, secret, page, board, interpreter, group_name)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                [(it.serial, it.secret, it.page(), board, interpreter, group) for it in identities],
+            )
+            self.record(f"enrolled {' '.join(serials)} as {board} in group {group}")
+        self.write_pages(serials)
+
+    def renew(
         self,
         identities: Sequence[Identity],
-        board: str,
-        interpreter: str,
-        group: str,
-        renew: bool = False,
+        board: str | None = None,
+        interpreter: str | None = None,
+        group: str | None = None,
     ) -> None:
-        """A renewed unit keeps its history, and its old key is refused from then on."""
-        check_name("group", group)
-        serials = [it.serial for it in identities]
-        if len(set(serials)) < len(serials):
-            raise InputError("a serial is given twice")
-        for serial in (
-            it
-            for it in serials
-            if not renew and self.rows("SELECT 1 FROM units WHERE serial = ?", it)
-        ):
-            raise InputError(f"{serial} is already enrolled; --renew gives it a new key")
-        self.page_of("").parent.mkdir(mode=0o700, exist_ok=True)
-        drafts = [self.page_of(it).with_suffix(".draft") for it in serials]
-        for identity, draft in zip(identities, drafts, strict=True):
-            with open(draft, "wb", opener=_private) as file:
-                file.write(identity.page())
-        with self._changing():
-            self.connection.executemany(
-                "INSERT INTO units (serial, secret, board, interpreter, group_name) VALUES"
-                " (?1, ?2, ?3, ?4, ?5)"
-                + (
-                    " ON CONFLICT DO UPDATE SET secret = ?2, board = ?3, interpreter = ?4,"
-                    " group_name = ?5"
+        """The old keys are refused from then on. Of the rest, only what is given changes."""
+        if group is not None:
+            check_name("group", group)
+        serials = _serials(identities)
+        asked = {"board": board, "interpreter": interpreter, "group_name": group}
+        given = {column: value for column, value in asked.items() if value is not None}
+        with self.changing():
+            for identity in identities:
+                self._replace_key(identity.serial, identity.secret, identity.page())
+                # Other firmware has another seed, which the unit will tell.
+                self.rows(
+                    "UPDATE units SET seed = NULL"
+                    " WHERE serial = ? AND (board != ? OR interpreter != ?)",
+                    identity.serial,
+                    board,
+                    interpreter,
                 )
-                * renew,
-                [(it.serial, it.secret, board, interpreter, group) for it in identities],
-            )
-        for draft in drafts:
-            draft.replace(draft.with_suffix(".page"))
+                if given:
+                    self._change_unit(identity.serial, given)
+            others = "".join(f", with {it}" for it in given.values())
+            self.record(f"renewed the keys of {' '.join(serials)}{others}")
+        self.write_pages(serials)
+
+    def revoke(self, serials: Sequence[str]) -> None:
+        """Each gets a secret that nobody has, and keeps its history."""
+        with self.changing():
+            for serial in serials:
+                self._replace_key(serial, os.urandom(32), None)
+            self.record(f"revoked {' '.join(serials)}")
+        self.write_pages(serials)
+
+    def move(self, serials: Sequence[str], group: str) -> None:
+        check_name("group", group)
+        with self.changing():
+            for serial in serials:
+                self._change_unit(serial, {"group_name": group})
+            self.record(f"moved {' '.join(serials)} to group {group}")
+
+    def write_pages(self, serials: Iterable[str]) -> None:
+        """From the database, so that even commands at once leave the keys that the server has."""
+        with locked(self.folder):
+            self.page_of("").parent.mkdir(mode=0o700, exist_ok=True)
+            for serial in serials:
+                path = self.page_of(serial)
+                ((page,),) = self.rows("SELECT page FROM units WHERE serial = ?", serial)
+                if page is None:
+                    path.unlink(missing_ok=True)
+                    continue
+                draft = path.with_suffix(".draft")
+                with open(draft, "wb", opener=_private) as file:
+                    file.write(page)
+                draft.replace(path)
 
     def register(self, application: str, images: Sequence[Image], labels: Mapping[int, str]) -> int:
         """Returns the number of the new build."""
-        with self._changing():
+        with self.changing():
             ((build, number),) = self.rows(
                 "INSERT INTO builds (application, number, labels) SELECT ?1,"
                 " coalesce(max(number), 0) + 1, ?2"
@@ -122,67 +200,89 @@ class Registry:
                 )
                 row = (build, it.board, version, seed, it.compiler, sha256, it.data, it.debug)
                 self.rows("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+            self.record(f"published {application}@{number}")
         return int(number)
 
     def units_in(self, scope: Scope) -> list[sqlite3.Row]:
-        sql = "SELECT id, serial, board, interpreter FROM units WHERE serial = ? OR group_name = ?"
-        units = self.rows(sql, scope.serial, scope.group)
+        """Those that are not revoked."""
+        units = self.rows(f"SELECT id, serial FROM units WHERE {_IN_SCOPE}", *scope.values)
         if not units:
-            raise InputError(f"there is no {scope}")
+            raise InputError(
+                f"there is no {scope}"
+                + ", or it is revoked" * self._is_enrolled(scope.serial or "")
+            )
         return units
 
-    def _latest(self, scope: Scope) -> tuple[int | None, int | None]:
-        """The unit's id if it is one, and the assignment that holds for the scope."""
-        unit = self.units_in(scope)[0]["id"]
-        if scope.group is None:
-            return unit, self.rows("SELECT assignment FROM assigned WHERE unit = ?", unit)[0][
-                0
-            ] or None
-        return None, self.rows("SELECT max(id) FROM assignments WHERE group_name = ?", scope.group)[
-            0
-        ][0]
-
-    def _add_assignment(
-        self, scope: Scope, build: int, trial_seconds: int, previous: int | None
-    ) -> str:
+    def _has_mostly_failed(self, build: int, scope: Scope | None) -> bool:
+        """On at least half of the units that have tried it. With no scope, in the whole fleet."""
         sql = (
-            "INSERT INTO assignments (unit, group_name, build, trial_seconds, previous) VALUES"
-            " (?, ?, ?, ?, ?)"
+            "SELECT avg(outcomes.failed >= healthy) >= 0.5 FROM outcomes JOIN units ON id = unit"
+            " WHERE build = ?3 AND max(healthy, outcomes.failed) > 0"
         )
-        self.rows(sql, self._latest(scope)[0], scope.group, build, trial_seconds, previous)
-        return str(
-            self.rows("SELECT application || '@' || number FROM builds WHERE id = ?", build)[0][0]
+        if scope:
+            sql += f" AND {_IN_SCOPE}"
+        return bool(self.rows(sql, *(scope or Scope()).values, build)[0][0])
+
+    def _add_assignment(self, scope: Scope, build: int, trial_seconds: int) -> tuple[int, str]:
+        """Returns its id, and the build's name."""
+        unit = self.units_in(scope)[0]["id"] if scope.group is None else None
+        ((assignment,),) = self.rows(
+            "INSERT INTO assignments (unit, group_name, build, trial_seconds)"
+            " VALUES (?, ?, ?, ?) RETURNING id",
+            *(unit, scope.group, build, trial_seconds),
         )
+        return assignment, self.rows("SELECT name FROM builds WHERE id = ?", build)[0][0]
 
     def assign(self, name: str, scope: Scope, trial_seconds: int = 600) -> str:
         """`name` is APPLICATION or APPLICATION@NUMBER. Returns it with the number."""
-        with self._changing():
-            sql = (
-                "SELECT max(id) FROM builds WHERE ? IN (application, application || '@' || number)"
-            )
-            if (build := self.rows(sql, name)[0][0]) is None:
+        with self.changing():
+            self.units_in(scope)
+            sql = "SELECT id FROM builds WHERE ? IN (application, name) ORDER BY id DESC"
+            builds = [build for (build,) in self.rows(sql, name)]
+            if not builds:
                 raise InputError(f"{name!r} has not been published")
-            return self._add_assignment(scope, build, trial_seconds, self._latest(scope)[1])
+            for build in builds:
+                is_bad = any(self._has_mostly_failed(build, where) for where in (scope, None))
+                if "@" in name or not is_bad:
+                    _, name = self._add_assignment(scope, build, trial_seconds)
+                    self.record(f"assigned {name} to {scope}")
+                    return name
+        raise InputError(f"every build of {name} is known to fail; to try one again, give {name}@N")
+
+    def _assigned_build(self, scope: Scope) -> int:
+        of_group = "SELECT build FROM assignments WHERE group_name = ? ORDER BY id DESC LIMIT 1"
+        of_unit = "SELECT build FROM assigned JOIN units ON id = unit WHERE serial = ?"
+        if not (found := self.rows(of_group, scope.group) + self.rows(of_unit, scope.serial)):
+            raise InputError(f"{scope} has no assignment")
+        return int(found[0][0])
 
     def roll_back(self, scope: Scope) -> str:
-        with self._changing():
-            sql = (
-                "SELECT build, trial_seconds, previous FROM assignments"
-                " WHERE id = (SELECT previous FROM assignments WHERE id = ?)"
+        """To the last other build that was healthy there, and has not been rolled back since."""
+        with self.changing():
+            self.units_in(scope)
+            current = self._assigned_build(scope)
+            candidates = self.rows(
+                "SELECT build, trial_seconds, max(assignment) FROM proven JOIN units ON id = unit"
+                f" WHERE {_IN_SCOPE} AND build != ?3 GROUP BY build ORDER BY 3 DESC",
+                *scope.values,
+                current,
             )
-            for earlier in self.rows(sql, self._latest(scope)[1]):
-                return self._add_assignment(scope, *earlier)
-        raise InputError(f"{scope} has no earlier assignment")
+            for build, trial_seconds, _ in candidates:
+                if not self._has_mostly_failed(build, scope):
+                    assignment, name = self._add_assignment(scope, build, trial_seconds)
+                    self.rows(
+                        "INSERT INTO outcomes (unit, build, rolled_back)"
+                        f" SELECT id, ?3, ?4 FROM units WHERE {_IN_SCOPE}"
+                        " ON CONFLICT DO UPDATE SET rolled_back = ?4",
+                        *(*scope.values, current, assignment),
+                    )
+                    self.record(f"rolled {scope} back to {name}")
+                    return name
+        raise InputError(f"no other build has been healthy on {scope}; assign one by its number")
 
     def lacking_an_image(self, scope: Scope) -> list[str]:
-        sql = (
-            "SELECT serial FROM units JOIN assigned ON assigned.unit = units.id"
-            " JOIN assignments ON assignments.id = assignment WHERE (serial = ? OR"
-            " units.group_name = ?)"
-            " AND NOT EXISTS (SELECT 1 FROM images WHERE images.build = assignments.build"
-            " AND images.board = units.board AND images.interpreter = units.interpreter)"
-        )
-        return [it[0] for it in self.rows(sql, scope.serial, scope.group)]
+        sql = "SELECT serial FROM units JOIN assigned ON unit = id WHERE image IS NULL"
+        return [serial for (serial,) in self.rows(f"{sql} AND {_IN_SCOPE}", *scope.values)]
 
     def _enqueue(self, unit: sqlite3.Row, format_number: int, fields: Fields) -> None:
         if self.rows("SELECT count(*) FROM queue WHERE unit = ?", unit["id"])[0][0] >= _MOST_QUEUED:
@@ -195,61 +295,44 @@ class Registry:
         )
 
     def send(self, scope: Scope, format_number: int, fields: Fields) -> None:
-        with self._changing():
+        with self.changing():
             for unit in self.units_in(scope):
                 self._enqueue(unit, format_number, fields)
+            self.record(f"queued a message of format {format_number} for {scope}")
 
     def configure(self, scope: Scope, fields: Fields) -> None:
         """A running application gets the new settings through its queue."""
-        with self._changing():
+        with self.changing():
             for unit in self.units_in(scope):
                 self.rows(
-                    "DELETE FROM queue WHERE unit = ? AND format = ?", unit["id"], _SETTINGS_FORMAT
+                    "DELETE FROM queue WHERE unit = ? AND format = ?", unit["id"], SETTINGS_FORMAT
                 )
                 sql = "UPDATE units SET settings = ? WHERE id = ? RETURNING is_application"
                 if self.rows(sql, to_json(fields), unit["id"])[0][0]:
-                    self._enqueue(unit, _SETTINGS_FORMAT, fields)
+                    self._enqueue(unit, SETTINGS_FORMAT, fields)
+            self.record(f"configured {scope}")
 
     def units(self, after: str = "", most: int = -1) -> list[sqlite3.Row]:
-        """All but their secrets, by serial."""
-        name = (
-            "(SELECT {} FROM assignments JOIN builds ON builds.id = build WHERE assignments.id ="
-            " {})"
-        )
+        """All but their keys, by serial."""
         return self.rows(
-            "SELECT id, serial, board, group_name, interpreter, contact, on_trial, failure,"
-            " refusal, settings,"
-            f" {name.format('application || char(64) || number', 'assignment')} AS assigned,"
-            f" {name.format('application || char(64) || number', 'running')} AS running,"
-            f" {name.format('labels', 'coalesce(running, assignment)')} AS labels,"
-            " failed = assignment AS has_failed"
-            " FROM units JOIN assigned ON unit = id WHERE serial > ? ORDER BY serial LIMIT ?",
+            """SELECT units.id, serial, board, units.group_name, interpreter, contact, on_trial,
+                 failure, failure_time, failures, crashes_in_a_row, refusal, settings, is_revoked,
+                 is_unsure, quota_until, assigned.name AS assigned, builds.name AS running,
+                 failed = assigned.offer AS has_failed,
+                 (SELECT name FROM builds WHERE id = assigned.instead_of) AS instead_of,
+                 (SELECT labels FROM builds WHERE id = coalesce(run.build, assigned.build))
+                   AS labels
+               FROM units
+               LEFT JOIN assigned ON assigned.unit = units.id
+               LEFT JOIN assignments AS run ON run.offer = running
+               LEFT JOIN builds ON builds.id = run.build
+               WHERE serial > ? ORDER BY serial LIMIT ?""",
             after,
             most,
         )
 
 
-def database_in(folder: Path) -> Path:
-    return folder / "fleet.sqlite"
-
-
 @contextmanager
 def open_registry(folder: Path, create: bool = False) -> Iterator[Registry]:
-    path = database_in(folder)
-    if not create and not path.exists():
-        raise InputError(f"{folder} has no fleet; ./hh appdist enrol starts one")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(0o600)
-    try:
-        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA foreign_keys = ON")
-            if not connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
-                schema = Path(__file__).with_name("schema.sql").read_text()
-                connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
-            if (found := connection.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
-                raise InputError(f"{path} has format {found}, and this Hedgehog reads {FORMAT}")
-            yield Registry(folder, connection)
-    except sqlite3.Error as error:
-        raise ToolError(f"{path}: {error}") from error
+    with open_database(folder, create) as connection:
+        yield Registry(folder, connection)

@@ -1,11 +1,10 @@
-import sqlite3
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from appdist.admin.fields import from_json, parse_fields
-from appdist.admin.provisioning import Identity
-from appdist.admin.registry import Image, Scope, database_in, open_registry
+from appdist.admin.fields import parse_fields
+from appdist.admin.provisioning import Identity, secret_in
+from appdist.admin.registry import Image, Scope, open_registry
 from hil.errors import InputError
 
 GROUP, A, B = Scope(group="g"), Scope("a"), Scope("b")
@@ -24,22 +23,80 @@ def assigned(registry):
     return [it["assigned"] for it in registry.units()]
 
 
-def test_the_latest_assignment_holds_and_each_rollback_goes_one_further(registry):
-    registry.assign("app@1", GROUP)
+def report(registry, outcome, serials="ab"):
+    """As the server notes that these units were healthy with their assignments, or failed."""
+    for serial in serials:
+        registry.rows(
+            f"INSERT INTO outcomes (unit, build, {outcome}) SELECT unit, build, assignment"
+            " FROM assigned JOIN units ON id = unit WHERE serial = ?"
+            f" ON CONFLICT DO UPDATE SET {outcome} = excluded.{outcome}",
+            serial,
+        )
+
+
+def run_in_turn(registry, *builds):
+    """A build fails if its number is negative."""
+    for build in builds:
+        registry.assign(f"app@{abs(build)}", GROUP)
+        report(registry, "healthy" if build > 0 else "failed")
+
+
+def test_the_latest_assignment_holds(registry):
+    run_in_turn(registry, 1)
     registry.assign("app@2", A)
     assert assigned(registry) == ["app@2", "app@1"]
     assert (registry.roll_back(A), assigned(registry)) == ("app@1", ["app@1", "app@1"])
     registry.assign("app@2", GROUP)
+    assert assigned(registry) == ["app@2", "app@2"]
+
+
+@pytest.mark.parametrize("scope", [GROUP, A])
+@pytest.mark.parametrize(
+    ("builds", "rollbacks"),
+    [
+        ([1, 2, 3], [2, 1]),
+        ([1, 2, 2], [1]),
+        ([1, -2, 3], [1]),
+        ([1, 2, -3], [2, 1]),
+        ([2, 1, -2, 3], [1]),
+        ([1, -2, 2, 3], [2, 1]),
+        ([3, 1, 2, 1], [2, 3]),
+        ([-1, 2], []),
+    ],
+)
+def test_each_rollback_goes_to_the_last_other_healthy_build(registry, scope, builds, rollbacks):
+    run_in_turn(registry, *builds)
+    for build in rollbacks:
+        assert registry.roll_back(scope) == f"app@{build}"
+        report(registry, "healthy")
+    with pytest.raises(InputError, match="no other build has been healthy"):
+        registry.roll_back(scope)
+
+
+def test_without_a_number_a_build_that_is_known_to_fail_is_passed_over(registry):
     assert registry.assign("app", GROUP) == "app@3"
-    assert [registry.roll_back(GROUP), registry.roll_back(GROUP)] == ["app@2", "app@1"]
-    with pytest.raises(InputError, match="group g has no earlier assignment"):
-        registry.roll_back(GROUP)
+    report(registry, "failed", "a")
+    assert registry.assign("app", B) == "app@2"
+    assert registry.assign("app@3", B) == "app@3"
+    run_in_turn(registry, -1, -2)
+    with pytest.raises(InputError, match="every build of app is known to fail"):
+        registry.assign("app", GROUP)
+
+
+def test_one_unit_that_fails_does_not_condemn_a_build(registry):
+    registry.enrol([Identity("c", "console")], "microbit", "3.0.0", "g")
+    registry.assign("app", GROUP)
+    report(registry, "healthy")
+    report(registry, "failed", "c")
+    assert [registry.assign("app", it) for it in (GROUP, Scope("c"))] == ["app@3", "app@2"]
 
 
 def test_units_for_which_a_build_has_no_image_are_named(registry):
     registry.enrol([Identity("c", "console")], "microbit", "3.0.1", "g")
     registry.assign("app", GROUP)
     assert registry.lacking_an_image(GROUP) == ["c"]
+    registry.rows("UPDATE units SET seed = (serial = 'b')")
+    assert registry.lacking_an_image(GROUP) == ["b", "c"]
 
 
 def test_keys_are_private_and_are_replaced_only_on_request(registry):
@@ -54,9 +111,66 @@ def test_keys_are_private_and_are_replaced_only_on_request(registry):
     assert registry.page_of("a").read_bytes() == page
     assert len(registry.units()) == 2
     identity = Identity("a", "console")
-    registry.enrol([identity], "microbit", "3.0.0", "g", renew=True)
+    registry.renew([identity])
     assert registry.page_of("a").read_bytes() == identity.page() != page
     assert repr(identity.key) not in repr(identity)
+
+
+def test_a_change_touches_only_what_it_names(registry):
+    def differences(change):
+        before = registry.rows("SELECT * FROM units ORDER BY id")
+        change()
+        after = registry.rows("SELECT * FROM units ORDER BY id")
+        assert tuple(before[1]) == tuple(after[1])
+        return {key for key, value in dict(before[0]).items() if after[0][key] != value}
+
+    registry.rows("UPDATE units SET seed = 7")
+    key, unit = {"secret", "page", "key_time"}, lambda: [Identity("a", "console")]
+    assert differences(lambda: registry.renew(unit(), "microbit")) == key
+    assert differences(lambda: registry.renew(unit(), None, "3.0.1")) == key | {
+        "interpreter",
+        "seed",
+    }
+    assert differences(lambda: registry.move(["a"], "h")) == {"group_name"}
+    assert differences(lambda: registry.revoke(["a"])) == key | {"is_revoked"}
+    assert not registry.page_of("a").exists()
+    assert differences(lambda: registry.renew(unit())) == key | {"is_revoked"}
+    assert [it[0] for it in registry.rows("SELECT what FROM changes")][-3:] == [
+        "moved a to group h",
+        "revoked a",
+        "renewed the keys of a",
+    ]
+
+
+def test_a_misspelt_serial_changes_nothing(registry):
+    before = list(registry.connection.iterdump())
+    for change in (
+        lambda: registry.move(["a", "x"], "h"),
+        lambda: registry.revoke(["a", "x"]),
+        lambda: registry.renew([Identity(it, "console") for it in "ax"]),
+    ):
+        with pytest.raises(InputError, match="there is no unit x"):
+            change()
+    assert list(registry.connection.iterdump()) == before
+
+
+def test_commands_at_once_leave_the_pages_that_the_server_knows(tmp_path):
+    def enrol(folder):
+        identities = [Identity(f"u{it}", "console") for it in range(20)]
+        with open_registry(folder, create=True) as registry:
+            try:
+                registry.enrol(identities, "microbit", "3.0.0", "g")
+            except InputError:
+                registry.renew(identities)
+                return False
+        return True
+
+    for folder in (tmp_path / str(it) for it in range(10)):
+        with ThreadPoolExecutor(4) as pool:
+            assert sum(pool.map(enrol, [folder] * 4)) == 1
+        with open_registry(folder) as registry:
+            for serial, secret in registry.rows("SELECT serial, secret FROM units"):
+                assert secret_in(registry.page_of(serial).read_bytes()) == secret
 
 
 @pytest.mark.parametrize(
@@ -89,23 +203,3 @@ def test_fields_are_integers_text_or_hex_and_fit_an_sms():
     ):
         with pytest.raises(InputError):
             parse_fields(wrong)
-
-
-def test_a_database_of_format_1_opens_whole(tmp_path):
-    with sqlite3.connect(database_in(tmp_path)) as connection:
-        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
-    with open_registry(tmp_path) as registry:
-        (unit,) = registry.units()
-        assert (unit["serial"], unit["running"], unit["assigned"]) == ("a", "app@1", "app@2")
-        assert from_json(unit["settings"]) == {1: b"x"}
-        assert [from_json(it[0]) for it in registry.rows("SELECT fields FROM measurements")] == [
-            {1: 40}
-        ]
-        assert len(registry.rows("SELECT * FROM queue")) == 1
-        assert registry.roll_back(A) == "app@1"
-
-
-def test_a_database_of_a_later_format_is_left_alone(registry):
-    registry.rows("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="has format 2"), open_registry(registry.folder):
-        pass

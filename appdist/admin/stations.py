@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from appdist.admin.registry import database_in
+from appdist.admin.database import database_in
 from hil.children import tied
 from hil.errors import ToolError
 

@@ -3,12 +3,15 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 cc_library(
     name = "services",
     srcs = [
+        "allowance.cc",
         "application.cc",
         "database.cc",
         "distribution.cc",
         "session.cc",
+        "status.cc",
     ],
     hdrs = [
+        "allowance.h",
         "database.h",
         "services.h",
     ],

@@ -1,4 +1,5 @@
 // Stores what applications send, and hands them their settings and their queues.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "appdist/server/services.h"
@@ -33,30 +34,42 @@ void Take(Database& database, const Request& request) {
     database.Change("INSERT INTO measurements (unit, format, fields) VALUES (?, ?, ?)",
                     {request.unit, std::int64_t{request.format}, ToJson(request.message.payload)});
   }
-  if (request.format == kHealthy)
-    database.Change("UPDATE units SET on_trial = NULL WHERE id = ?", {request.unit});
-  database.Change("DELETE FROM queue WHERE unit = ? AND id <= ?",
+  if (request.format == kHealthy) NoteHealthy(database, request.unit);
+  database.Change("DELETE FROM queue WHERE unit = ? AND number = ?",
                   {request.unit, request.message.header.Integer(kAcknowledged)});
+}
+
+// A unit takes only a number above the last that it has had. A message gets its number when it is
+// sent, since after a restore the unit may be ahead of any counter here.
+Message NextOfQueue(Database& database, const Request& request) {
+  const Row next = database.Ask(
+      "SELECT queue.id, format, fields, number, last_number FROM queue JOIN units ON units.id = "
+      "unit"
+      " WHERE unit = ? ORDER BY queue.id",
+      {request.unit});
+  if (next.empty()) return {};
+  const std::int64_t acknowledged = request.message.header.Integer(kAcknowledged).value_or(0);
+  std::int64_t number = next[3].number;
+  if (number == 0 || number <= acknowledged) {
+    number = std::max(acknowledged, next[4].number) + 1;
+    database.Change("UPDATE queue SET number = ? WHERE id = ?", {number, next[0].number});
+    database.Change("UPDATE units SET last_number = ? WHERE id = ?", {number, request.unit});
+  }
+  return {{{kSequence, static_cast<std::int32_t>(number)},
+           {kFormat, static_cast<std::int32_t>(next[1].number)}},
+          FromJson(next[2].text)};
 }
 
 }  // namespace
 
 Message ServeApplication(Database& database, const Request& request) {
   if (request.is_new) Take(database, request);
-  const Row unit =
-      database.Ask("SELECT is_application, settings FROM units WHERE id = ?", {request.unit});
+  const Row unit = database.Ask(
+      "SELECT is_application, settings, is_unsure FROM units WHERE id = ?", {request.unit});
   if (unit.at(0).number == 0) return {};
-  Message reply;
-  if (request.format == kStart) {
-    reply = {{{kFormat, kStart}}, FromJson(unit[1].text)};
-  } else if (const Row next = database.Ask(
-                 "SELECT id, format, fields FROM queue WHERE unit = ? ORDER BY id", {request.unit});
-             !next.empty()) {
-    reply = {{{kSequence, static_cast<std::int32_t>(next[0].number)},
-              {kFormat, static_cast<std::int32_t>(next[1].number)}},
-             FromJson(next[2].text)};
-  }
-  if (HasUpdate(database, request.unit)) reply.header[kNotice] = kUpdate;
+  Message reply = request.format == kStart ? Message{{{kFormat, kStart}}, FromJson(unit[1].text)}
+                                           : NextOfQueue(database, request);
+  if (unit[2].number != 0 || HasUpdate(database, request.unit)) reply.header[kNotice] = kUpdate;
   return reply;
 }
 

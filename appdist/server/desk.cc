@@ -8,7 +8,7 @@
 namespace hh::server {
 
 bool Desk::Take(std::string_view message, Sender sender) try {
-  Answer answer = Respond(database_, message);
+  Answer answer = Respond(database_, message, quota_);
   if (answer.reply.empty()) {
     Log("ignored " + answer.objection);
     return false;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "appdist/server/allowance.h"
 #include "appdist/server/database.h"
 
 namespace hh::server {
@@ -18,8 +19,8 @@ class Desk {
   using Sender = std::function<void(const std::string&)>;
 
   // `ask_for_flush` must have `Flush` called soon, but not at once: replies share one commit.
-  Desk(const std::string& path, std::function<void()> ask_for_flush)
-      : database_(path), ask_for_flush_(std::move(ask_for_flush)) {}
+  Desk(const std::string& path, Allowance quota, std::function<void()> ask_for_flush)
+      : database_(path), quota_(quota), ask_for_flush_(std::move(ask_for_flush)) {}
 
   // Returns whether it was a unit's own.
   bool Take(std::string_view message, Sender sender);
@@ -31,6 +32,7 @@ class Desk {
   void GiveUp(const std::exception& error);
 
   Database database_;
+  Allowance quota_;
   std::function<void()> ask_for_flush_;
   std::vector<std::pair<Sender, std::string>> replies_;
   std::time_t second_ = 0;

@@ -12,7 +12,7 @@ constexpr std::int32_t kLongestChunk = 1024;
 constexpr std::size_t kLongestRefusal = 72;  // So that it fits an SMS.
 
 enum Column : std::uint8_t {
-  kAssignment,
+  kAssignedOffer,
   kTrial,
   kName,
   kInterpreter,
@@ -25,14 +25,9 @@ enum Column : std::uint8_t {
 
 Row Assigned(Database& database, std::int64_t unit) {
   return database.Ask(
-      "SELECT assignment, trial_seconds, application || '@' || number, units.interpreter, running, "
-      "failed,"
-      " images.rowid, length(bytes), sha256"
-      " FROM units JOIN assigned ON assigned.unit = units.id JOIN assignments ON assignments.id = "
-      "assignment"
-      " JOIN builds ON builds.id = assignments.build"
-      " LEFT JOIN images ON images.build = builds.id AND images.board = units.board"
-      " AND images.interpreter = units.interpreter AND images.seed = units.seed"
+      "SELECT offer, trial_seconds, name, units.interpreter, running, failed, image,"
+      " length(bytes), sha256"
+      " FROM units JOIN assigned ON unit = units.id LEFT JOIN images ON images.rowid = image"
       " WHERE units.id = ?",
       {unit});
 }
@@ -43,7 +38,7 @@ std::optional<std::string> Obstacle(const Row& assigned) {
     return "no image for " + assigned[kInterpreter].text + " with this seed in " +
            assigned[kName].text;
   }
-  if (assigned[kFailedBefore].number == assigned[kAssignment].number)
+  if (assigned[kFailedBefore].number == assigned[kAssignedOffer].number)
     return "the unit could not run " + assigned[kName].text;
   return std::nullopt;
 }
@@ -64,7 +59,7 @@ Message OfferImage(Database& database, const Request& request) {
     return static_cast<std::int32_t>(assigned[column].number);
   };
   return {{{kFormat, kBoot}},
-          {{kOfferNumber, number(kAssignment)},
+          {{kOfferNumber, number(kAssignedOffer)},
            {kOfferSize, number(kSize)},
            {kOfferTag, ImageTag(request.secret, assigned[kDigest].text)},
            {kOfferTrialSeconds, number(kTrial)}}};
@@ -73,7 +68,7 @@ Message OfferImage(Database& database, const Request& request) {
 Message GiveChunk(Database& database, const Request& request) {
   const Fields& asked = request.message.payload;
   const Row assigned = Assigned(database, request.unit);
-  if (Obstacle(assigned) || assigned[kAssignment].number != asked.Integer(kChunkOffer)) {
+  if (Obstacle(assigned) || assigned[kAssignedOffer].number != asked.Integer(kChunkOffer)) {
     return Refusal("the offer no longer stands");
   }
   const std::int64_t start = std::max(asked.Integer(kChunkStart).value_or(0), 0);
@@ -87,7 +82,7 @@ Message GiveChunk(Database& database, const Request& request) {
 bool HasUpdate(Database& database, std::int64_t unit) {
   const Row assigned = Assigned(database, unit);
   return !Obstacle(assigned) && assigned[kRuns].number != 0 &&
-         assigned[kRuns].number != assigned[kAssignment].number;
+         assigned[kRuns].number != assigned[kAssignedOffer].number;
 }
 
 }  // namespace hh::server

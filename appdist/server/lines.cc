@@ -109,7 +109,8 @@ std::size_t RaiseLimitOfFiles() {
 class Server {
  public:
   explicit Server(const Settings& settings)
-      : desk_(settings.database, [this] { asio::post(io_, [this] { desk_.Flush(); }); }) {
+      : desk_(settings.database, MeasurementBytes(settings.quota_mib),
+              [this] { asio::post(io_, [this] { desk_.Flush(); }); }) {
     Listen(asio::ip::make_address(settings.address), settings.port);
     for (const std::string& path : settings.serial_ports)
       serial_.emplace_back(path, OpenSerial(path));

@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "appdist/server/allowance.h"
+
 namespace hh::server {
 
 struct Settings {
   std::string database;
   std::string address = "127.0.0.1";
   std::uint16_t port = 7400;
+  std::uint16_t quota_mib = kDefaultQuotaMib;
   std::vector<std::string> serial_ports;
 };
 

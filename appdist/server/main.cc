@@ -18,6 +18,10 @@ error_t ParseOption(int key, char* argument, argp_state* state) {
   } else if (key == 'p') {
     const auto [end, error] = std::from_chars(value.begin(), value.end(), settings.port);
     if (error != std::errc() || end != value.end()) argp_error(state, "a port is 0 to 65535");
+  } else if (key == 'q') {
+    const auto [end, error] = std::from_chars(value.begin(), value.end(), settings.quota_mib);
+    if (error != std::errc() || end != value.end() || settings.quota_mib == 0)
+      argp_error(state, "a quota is 1 to 65535");
   } else if (key == 's') {
     settings.serial_ports.emplace_back(value);
   } else if (key == ARGP_KEY_ARG && settings.database.empty()) {
@@ -33,9 +37,10 @@ error_t ParseOption(int key, char* argument, argp_state* state) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  constexpr std::array<argp_option, 4> kOptions{{
+  constexpr std::array<argp_option, 5> kOptions{{
       {"address", 'a', "ADDRESS", 0, "Where to listen (default: 127.0.0.1)", 0},
       {"port", 'p', "PORT", 0, "For TCP and UDP; 0 picks a free one (default: 7400)", 0},
+      {"quota", 'q', "MIB", 0, "Of measurements, for each unit and day (default: 16)", 0},
       {"serial", 's', "PATH", 0, "Also serve a serial port, at 115200 baud", 0},
       {},
   }};

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "appdist/server/allowance.h"
 #include "appdist/server/database.h"
 #include "appdist/sparrow/message.h"
 
@@ -18,6 +19,10 @@ struct Request {
   const sparrow::Message& message;
   bool is_new;  // If not, it is answered again and changes nothing.
 };
+
+// In status.cc.
+void NoteStatus(Database& database, const Request& request);
+void NoteHealthy(Database& database, std::int64_t unit);
 
 // In distribution.cc.
 sparrow::Message OfferImage(Database& database, const Request& request);
@@ -33,6 +38,6 @@ struct Answer {
 };
 
 // In session.cc. A reply may be sent only when the database has committed.
-Answer Respond(Database& database, std::string_view bytes);
+Answer Respond(Database& database, std::string_view bytes, const Allowance& quota);
 
 }  // namespace hh::server

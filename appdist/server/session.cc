@@ -6,16 +6,30 @@ namespace {
 
 using namespace sparrow;
 
-void NoteStatus(Database& database, const Request& request) {
-  const Fields& status = request.message.payload;
-  const auto seed = status.Integer(kSeed);
-  database.Change(
-      "UPDATE units SET interpreter = coalesce(?, interpreter), seed = ?, running = ?, failed = ?,"
-      " on_trial = ?, failure = coalesce(?, failure), is_application = ? WHERE id = ?",
-      {status.Text(kVersion),
-       seed ? Argument(std::int64_t{static_cast<std::uint32_t>(*seed)}) : Argument(),
-       status.Integer(kRunning), status.Integer(kFailed), status.Integer(kOnTrial),
-       status.Text(kFailure), std::int64_t{request.format == kStart ? 1 : 0}, request.unit});
+enum Column : std::uint8_t {
+  kId,
+  kSerialText,
+  kSecret,
+  kLastEpoch,
+  kLastNonce,
+  kLastSequence,
+  kRateUntil,
+  kQuotaUntil
+};
+
+Row FindUnit(Database& database, const Fields& header, bool is_hello) {
+  return database.Ask(
+      "SELECT id, serial, secret, epoch, nonce, sequence, rate_until, quota_until FROM units"
+      " WHERE (serial = ? OR id = ?) AND NOT is_revoked",
+      {is_hello ? Argument(header.Text(kSerial)) : Argument(),
+       is_hello ? Argument() : Argument(header.Integer(kUnit))});
+}
+
+// The unit has had answers that the database does not know of, so that has been restored. Only a
+// restart makes the unit tell its status again.
+void NoteGap(Database& database, const Request& request) {
+  database.Change("UPDATE units SET is_unsure = 1, is_application = ? WHERE id = ?",
+                  {std::int64_t{request.format == kChunk ? 0 : 1}, request.unit});
 }
 
 Message Serve(Database& database, const Request& request) {
@@ -28,26 +42,19 @@ Message Serve(Database& database, const Request& request) {
 
 }  // namespace
 
-Answer Respond(Database& database, std::string_view bytes) {
+Answer Respond(Database& database, std::string_view bytes, const Allowance& quota) {
   const std::optional<Message> message = Decode(bytes);
   if (!message) return {.objection = "a malformed message"};
   const Fields& header = message->header;
   const std::int32_t format = header.Integer(kFormat).value_or(kPoll);
-  const Row row =
-      format == kHello
-          ? database.Ask(
-                "SELECT id, serial, secret, epoch, nonce, sequence FROM units WHERE serial = ?",
-                {header.Text(kSerial)})
-          : database.Ask(
-                "SELECT id, serial, secret, epoch, nonce, sequence FROM units WHERE id = ?",
-                {header.Integer(kUnit)});
+  const Row row = FindUnit(database, header, format == kHello);
   if (row.empty())
     return {.objection = "a message from a unit that is not enrolled: " +
                          header.Text(kSerial).value_or("").substr(0, 24)};
-  const auto unit = static_cast<std::int32_t>(row[0].number);
-  const std::string& serial = row[1].text;
-  const std::string& secret = row[2].text;
-  const auto known_epoch = static_cast<std::int32_t>(row[3].number);
+  const auto unit = static_cast<std::int32_t>(row[kId].number);
+  const std::string& serial = row[kSerialText].text;
+  const std::string& secret = row[kSecret].text;
+  const auto known_epoch = static_cast<std::int32_t>(row[kLastEpoch].number);
   const std::string nonce = header.Text(kNonce).value_or("");
   if (!IsSealed(secret, Side::kUnit, nonce, bytes))
     return {.objection = "a wrong seal in the name of " + serial};
@@ -61,15 +68,25 @@ Answer Respond(Database& database, std::string_view bytes) {
   const std::int32_t sequence = header.Integer(kSequence).value_or(0);
   const bool begins = epoch == known_epoch + 1;
   Message reply{{{kNotice, kStale}}};
-  if (begins || (epoch == known_epoch && nonce == row[4].text)) {
-    const std::int64_t latest = begins ? 0 : row[5].number;
+  if (begins || (epoch == known_epoch && nonce == row[kLastNonce].text)) {
+    const std::int64_t latest = begins ? 0 : row[kLastSequence].number;
     if (sequence < latest || sequence < 1) return {.objection = "an old message from " + serial};
-    if (sequence > latest) {
+    const Request request{unit, secret, format, *message, sequence > latest};
+    if (request.is_new) {
+      const auto stored =
+          static_cast<std::int64_t>(format >= kFirstOfApplications ? bytes.size() : 0);
+      const auto rate_until = kMessages.Spend(1, row[kRateUntil].number);
+      const auto quota_until = quota.Spend(stored, row[kQuotaUntil].number);
+      if (!rate_until) return {.objection = serial + ", which is over its rate"};
+      if (!quota_until) return {.objection = serial + ", which is over its quota"};
       database.Change(
-          "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch() WHERE id = ?",
-          {std::int64_t{epoch}, Blob{nonce}, std::int64_t{sequence}, std::int64_t{unit}});
+          "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch(),"
+          " rate_until = ?, quota_until = ? WHERE id = ?",
+          {std::int64_t{epoch}, Blob{nonce}, std::int64_t{sequence}, rate_until, quota_until,
+           request.unit});
+      if (sequence > latest + 1) NoteGap(database, request);
     }
-    reply = Serve(database, {unit, secret, format, *message, sequence > latest});
+    reply = Serve(database, request);
   }
   reply.header.insert({{kUnit, unit}, {kAcknowledged, sequence}});
   return {Seal(secret, Side::kServer, nonce, reply)};

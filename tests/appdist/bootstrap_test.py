@@ -8,6 +8,7 @@ import pytest
 
 from appdist.admin.registry import Scope
 from appdist.admin.rehearsal import objection_to
+from hil.errors import InputError
 from hil.image import restamp
 from tests.appdist import wire
 from tests.appdist.fleet import SPARROWD, eventually, firmware_of
@@ -104,6 +105,18 @@ def test_the_old_one_returns_if_the_new_does_not_become_healthy(fleet, old, defi
     assert fleet.unit()["failure"].startswith(failure)
     fleet.release("mended")
     fleet.settles_on("mended@1")
+
+
+def test_the_old_one_returns_if_the_new_is_healthy_and_then_keeps_crashing(fleet, old):
+    fleet.release("new", "host", "CRASHES_WHEN_HEALTHY")
+    eventually(lambda: fleet.unit()["instead_of"] == "new@1")
+    fleet.settles_on("old@1")
+    assert (fleet.unit()["failures"], fleet.unit()["crashes_in_a_row"]) == (3, 0)
+    with pytest.raises(InputError, match="known to fail"):
+        fleet.registry.assign("new", ALL)
+    fleet.release("mended")
+    fleet.settles_on("mended@1")
+    assert fleet.registry.roll_back(ALL) == "old@1"
 
 
 def test_an_image_that_is_not_the_one_offered_is_refused(fleet, old):

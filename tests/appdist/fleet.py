@@ -47,6 +47,10 @@ class Fleet(ExitStack):
         self.registry.register(name, [self.image(name, board, *defines, **settings)], {})
         self.registry.assign(name, Scope(group="all"), trial_seconds)
 
+    def offer(self, serial="u"):
+        sql = "SELECT offer FROM assigned JOIN units ON id = unit WHERE serial = ?"
+        return self.registry.rows(sql, serial)[0][0]
+
     def enrol(self, serial="u", board="host", port=0, line=None):
         identity = Identity(serial, line or firmware_of(board).line_to(port or self.server.port))
         self.registry.enrol([identity], board, "0.0.0", "all")

@@ -4,13 +4,14 @@ import os
 import random
 import socket
 import subprocess
+import time
 import tty
 
 import pytest
 
 from appdist.admin.registry import Scope
 from tests.appdist import load, wire
-from tests.appdist.fleet import Fleet, facts_of
+from tests.appdist.fleet import Fleet, eventually, facts_of
 from tests.appdist.wire import (
     ACKNOWLEDGED,
     BOOT,
@@ -87,7 +88,7 @@ def test_a_unit_is_told_why_it_gets_no_image(fleet, client):
     assert (
         "no longer stands" in client.exchange(client.next(CHUNK, {1: 1, 2: 0, 3: 9}))[1][1].decode()
     )
-    assert refusal(STATUS | {4: 1}) == "the unit could not run app@1"
+    assert refusal(STATUS | {4: fleet.offer()}) == "the unit could not run app@1"
     assert not refusal(STATUS)
 
 
@@ -105,6 +106,47 @@ def test_the_queue_outlives_the_server_and_keeps_a_message_until_it_is_acknowled
         (2, {1: 2}),
         (None, {}),
     ]
+
+
+def test_what_a_unit_says_of_itself_is_stored_as_plain_text(fleet, client):
+    for version in (b"\xff", b"=1+1", b"3.1", b"03.1.2", b"3.1.2000", b"3.1.2\n", b""):
+        client.exchange(client.next(BOOT, STATUS | {1: version, 6: b"\xff\0\x1b" + b"x" * 900}))
+        assert (fleet.unit()["interpreter"], fleet.unit()["failure"]) == ("0.0.0", "???" + "x" * 77)
+
+
+def test_a_revoked_unit_gets_no_answer(fleet, client):
+    other = Client(fleet.server.port, fleet.enrol("other"))
+    fleet.registry.revoke(["u"])
+    assert other.is_ignored(client.hello)
+    assert other.is_ignored(client.next(16, {1: 1}))
+
+
+def test_a_unit_over_its_quota_is_slowed_and_no_other_is(tmp_path):
+    with Fleet(tmp_path, ["--quota=1"]) as fleet:
+        greedy, other = (Client(fleet.server.port, fleet.enrol(it)) for it in ("u", "other"))
+        for _ in range(1000):
+            greedy.socket.send(greedy.next(16, {1: bytes(1100)}))
+            other.exchange(other.next(16, {1: 1}))
+        assert 0.85 * 2**20 < 1100 * len(fleet.measurements()) < 2**20
+        assert len(fleet.measurements(serial="other")) == 1000
+        assert "u, which is over its quota" in (fleet.folder / "log").read_text()
+        fleet.registry.rows("UPDATE units SET quota_until = quota_until - 3600000000")
+        fresh = Client(fleet.server.port, greedy.identity)
+        assert not fresh.is_ignored(fresh.next(16, {1: bytes(1100)}))
+
+
+def test_a_unit_over_its_rate_is_not_answered(fleet, client):
+    """Ten seconds of debt are all that it may have, and it is paid off as this test runs."""
+
+    def is_refused():
+        until = int((time.time() + 10) * 1e6)
+        fleet.registry.rows("UPDATE units SET rate_until = ?", until)
+        fresh = Client(fleet.server.port, client.identity)
+        for _ in range(100):
+            fresh.socket.send(fresh.next(POLL, {}))
+        return "u, which is over its rate" in (fleet.folder / "log").read_text()
+
+    eventually(is_refused)
 
 
 def test_nothing_is_acknowledged_that_could_not_be_stored(fleet, client):

@@ -4,10 +4,12 @@ import base64
 import http.client
 import json
 import re
+import shutil
 import signal
 import ssl
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -35,7 +37,7 @@ def appdist(tree, tmp_path):
 
 
 @contextmanager
-def page_port(tree, tmp_path, *options):
+def page_port(tree, tmp_path, *options, stop=signal.SIGINT):
     command = [
         *("env", "--default-signal=INT", tree.root / "hh"),
         "appdist",
@@ -51,7 +53,7 @@ def page_port(tree, tmp_path, *options):
             line = next(it for it in server.stderr if "the page at" in it)
             yield int(re.search(r":(\d+)/$", line)[1])
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(stop)
     assert server.returncode == 0
 
 
@@ -110,7 +112,7 @@ def test_a_board_that_could_not_refuse_a_replay_is_told_why(tree, appdist):
 
 def test_the_page_keeps_a_units_text_as_text_and_shows_no_key(tree, appdist, tmp_path):
     with open_registry(tmp_path / "fleet") as registry:
-        registry.rows("UPDATE units SET failure = '<b>x', interpreter = '=1+<i>'")
+        registry.rows("UPDATE units SET failure = '<b>x<i>' || CAST(X'ff' AS TEXT)")
         registry.rows(
             """INSERT INTO measurements (unit, format, fields)
                VALUES (1, 16, '{"1": 4, "2": "3c753e"}')"""
@@ -123,7 +125,40 @@ def test_the_page_keeps_a_units_text_as_text_and_shows_no_key(tree, appdist, tmp
     assert all(f"<{it}>" not in page and f"&lt;{it}&gt;" in page for it in "biu")
     printed = "".join(appdist(it).stdout for it in ("status", "export", "measurements"))
     assert secret.hex() not in page + printed
-    assert "=1" not in appdist("export").stdout
+
+
+def test_units_are_renewed_moved_and_revoked_and_a_backup_brings_them_back(appdist, tmp_path):
+    def rows():
+        return [line.split() for line in appdist("status").stdout.splitlines()[1:]]
+
+    appdist("enrol", "c", "--board=host", "--line=console", "--group=g", "--interpreter=3.1.2")
+    appdist("enrol", "c", "--board=host", "--line=console", "--renew")
+    assert "assigned nothing: a" in appdist("move", "a", "--group=h").stderr
+    appdist("revoke", "b")
+    before = rows()
+    assert (before[0][2], before[2][2:4]) == ("h", ["g", "3.1.2"])
+    assert "revoked" in before[1]
+    assert "b,host" not in appdist("export").stdout
+    page = (tmp_path / "fleet/pages/c.page").read_bytes()
+    appdist("backup", "saved")
+    shutil.rmtree(tmp_path / "fleet")
+    appdist("restore", "saved")
+    assert rows() == before
+    (tmp_path / "fleet/pages/c.page").unlink()
+    assert Path(appdist("page", "c").stdout.strip()).read_bytes() == page
+    assert re.findall(r"Z \S+: (\w+)", appdist("history").stdout) == [
+        *("enrolled", "enrolled", "renewed", "moved", "revoked", "restored")
+    ]
+
+
+def test_a_server_that_is_stopped_leaves_all_in_one_file(tree, appdist, tmp_path):
+    with open_registry(tmp_path / "fleet"):  # While it is open, no other connection is the last.
+        with page_port(tree, tmp_path, stop=signal.SIGTERM):
+            appdist("enrol", "c", "--board=host", "--line=console")
+        (tmp_path / "copy").mkdir()
+        subprocess.run(["cp", tmp_path / "fleet/fleet.sqlite", tmp_path / "copy"], check=True)
+    with open_registry(tmp_path / "copy") as copy:
+        assert len(copy.units()) == 3
 
 
 def test_beyond_loopback_the_page_needs_a_credential(tree, appdist, tmp_path):

@@ -38,6 +38,6 @@ fuzz_target(
 
 fuzz_target(
     name = "sparrow",
-    data = ["//appdist/admin:format-1.sql"],
+    data = ["//appdist/admin:schema.sql"],
     deps = ["//appdist/server:services"],
 )

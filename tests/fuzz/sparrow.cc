@@ -10,15 +10,27 @@ namespace {
 
 using namespace hh::sparrow;
 
+constexpr hh::server::Allowance kQuota = hh::server::MeasurementBytes(1);
+
+// The unit's key is all zeros.
+constexpr const char* kRows = R"(
+  INSERT INTO units (serial, secret, board, group_name, interpreter, running)
+  VALUES ('a', X'66687AADF862BD776C8FC18B8E9F8E20089714856EE233B3902A591D0D5F2925', 'b', 'g', '3.0.0', 1);
+  INSERT INTO builds (application, number, labels) VALUES ('app', 1, '{}'), ('app', 2, '{}');
+  INSERT INTO images SELECT id, 'b', '3.0.0', 0, '', zeroblob(32), zeroblob(24), '' FROM builds;
+  INSERT INTO assignments (offer, unit, build, trial_seconds) SELECT id, 1, id, 600 FROM builds;
+  INSERT INTO queue (unit, format, fields) VALUES (1, 16, '{"1": 2}');
+)";
+
 hh::server::Database& Fleet() {
   static hh::server::Database fleet = [] {
     constexpr const char* kInMemory = "file:/fuzz?vfs=memdb";
     sqlite3_config(SQLITE_CONFIG_URI, 1);
-    std::ifstream file("appdist/admin/format-1.sql");
-    const std::string sql(std::istreambuf_iterator<char>(file), {});
+    std::ifstream file("appdist/admin/schema.sql");
+    const std::string sql = std::string(std::istreambuf_iterator<char>(file), {}) + kRows;
     static sqlite3* maker = nullptr;
     sqlite3_open(kInMemory, &maker);
-    sqlite3_exec(maker, sql.c_str(), nullptr, nullptr, nullptr);
+    if (sqlite3_exec(maker, sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) std::abort();
     return hh::server::Database(kInMemory);
   }();
   return fleet;
@@ -30,11 +42,11 @@ void Check(const std::string& bytes) {
   if (!message) return;
   if (Encode(*message) != bytes || Unframer().Feed(Frame(bytes)) != std::vector{bytes})
     std::abort();
-  if (!hh::server::Respond(Fleet(), bytes).reply.empty()) std::abort();
+  if (!hh::server::Respond(Fleet(), bytes, kQuota).reply.empty()) std::abort();
   message->header.erase(kSeal);
   const std::string nonce = message->header.Text(kNonce).value_or("");
   const std::string reply =
-      hh::server::Respond(Fleet(), Seal(kSecret, Side::kUnit, nonce, *message)).reply;
+      hh::server::Respond(Fleet(), Seal(kSecret, Side::kUnit, nonce, *message), kQuota).reply;
   if (!reply.empty() && (!Decode(reply) || !IsSealed(kSecret, Side::kServer, nonce, reply)))
     std::abort();
 }

@@ -1,0 +1,163 @@
+"""Copies the fleet to one file and back. Both are safe while the server runs."""
+
+import os
+import sqlite3
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from appdist.admin.database import FORMAT, database_in, format_of
+from appdist.admin.registry import SETTINGS_FORMAT, Registry, open_registry
+from hil.errors import InputError
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+# In an order in which each refers only to those before it.
+_RESTORED = ["fleet", "units", "builds", "images", "assignments", "outcomes", "measurements"]
+_GO_BACK = {"id", "serial", "group_name", "settings"}
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+
+
+def _copy(source: sqlite3.Connection, path: Path) -> None:
+    path.touch(0o600)
+    with closing(sqlite3.connect(path)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # So that it is whole without a log.
+
+
+def back_up(registry: Registry, path: Path) -> None:
+    """An earlier backup at `path` stays until the new one is whole."""
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}")
+    if path.exists():
+        if path.is_dir() or (path.stat().st_size and not _is_database(path)):
+            raise InputError(f"will not overwrite {path}, which is not a backup")
+        if path.samefile(database_in(registry.folder)):
+            raise InputError(f"{path} is the fleet's own database")
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, "backup")
+        _copy(registry.connection, draft)
+        draft.replace(path)
+    descriptor = os.open(path.parent, os.O_RDONLY)
+    os.fsync(descriptor)
+    os.close(descriptor)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    """Makes `folder` a fleet of today's format. The backup itself is not changed."""
+    try:
+        if not _is_database(path):
+            raise InputError(f"{path} is not a backup of a fleet")
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source:
+            if (found := format_of(source)) > FORMAT:
+                raise InputError(
+                    f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}"
+                )
+            (verdict,) = source.execute("PRAGMA integrity_check(1)").fetchone()
+            if verdict != "ok":
+                raise InputError(f"{path} is damaged: {verdict}")
+            if not (found and source.execute("SELECT 1 FROM units").fetchone()):
+                raise InputError(f"{path} holds no unit; was it copied while the server ran?")
+            _copy(source, database_in(folder))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} is damaged, or is not a backup of a fleet: {error}") from error
+    with open_registry(folder):
+        pass
+
+
+def _columns(registry: Registry, table: str) -> list[str]:
+    return [row["name"] for row in registry.rows("SELECT name FROM pragma_table_info(?)", table)]
+
+
+def _keep_units(registry: Registry) -> None:
+    """A unit in the field has not gone back, so its newest key and its last status still hold."""
+    columns = _columns(registry, "units")
+    kept = ", ".join(f"{name} = present.{name}" for name in columns if name not in _GO_BACK)
+    registry.rows("UPDATE main.units SET is_unsure = contact IS NOT NULL")
+    registry.rows(
+        f"UPDATE main.units SET {kept} FROM present"
+        " WHERE present.serial = units.serial AND present.key_time >= units.key_time"
+    )
+    # A restart fetches the settings.
+    registry.rows(
+        "UPDATE main.units SET is_unsure = 1 FROM present WHERE present.serial = units.serial"
+        " AND present.is_application AND (present.settings != units.settings"
+        " OR present.serial IN (SELECT serial FROM present_queue WHERE format = ?))",
+        SETTINGS_FORMAT,
+    )
+    others = ", ".join(name for name in columns if name != "id")
+    registry.rows(
+        f"INSERT INTO main.units (id, {others})"
+        f" SELECT iif(id IN (SELECT id FROM backup.units), NULL, id) AS free_id, {others}"
+        " FROM present WHERE serial NOT IN (SELECT serial FROM backup.units)"
+        " ORDER BY free_id NULLS LAST"
+    )
+
+
+def _join_queues(registry: Registry) -> None:
+    """Those of the backup are sent again, and then those that were queued since."""
+    registry.rows(
+        "INSERT INTO main.queue (unit, format, fields)"
+        " SELECT unit, format, fields FROM backup.queue ORDER BY id"
+    )
+    registry.rows(
+        "INSERT INTO main.queue (unit, format, fields) SELECT units.id, format, fields"
+        " FROM present_queue AS later JOIN main.units USING (serial) WHERE format != ?"
+        " AND (later.id, units.id, format, fields) NOT IN"
+        " (SELECT id, unit, format, fields FROM backup.queue) ORDER BY later.id",
+        SETTINGS_FORMAT,
+    )
+
+
+def _replace(registry: Registry) -> None:
+    registry.rows("CREATE TEMP TABLE present AS SELECT * FROM main.units")
+    registry.rows(
+        "CREATE TEMP TABLE present_queue AS SELECT queue.id, serial, format, fields"
+        " FROM main.queue JOIN main.units ON units.id = unit"
+    )
+    for table in ["queue", *reversed(_RESTORED)]:
+        registry.rows(f"DELETE FROM main.{table}")
+    for table in _RESTORED:
+        columns = ", ".join(_columns(registry, table))
+        registry.rows(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM backup.{table}")
+    registry.rows(
+        "INSERT INTO main.changes (time, who, what) SELECT time, who, what FROM backup.changes"
+        " WHERE (time, who, what) NOT IN (SELECT time, who, what FROM main.changes) ORDER BY id"
+    )
+    _keep_units(registry)
+    _join_queues(registry)
+
+
+def _keep_present(registry: Registry, path: Path) -> Path | None:
+    if not registry.rows("SELECT 1 FROM main.units LIMIT 1"):
+        return None
+    if not registry.rows("SELECT 1 FROM main.fleet JOIN backup.fleet USING (identity)"):
+        raise InputError(
+            f"{path} is not a backup of the fleet in {registry.folder}; "
+            "restore it into a new folder"
+        )
+    kept = registry.folder / f"before-restore-{time.time_ns()}.sqlite"
+    with open_registry(registry.folder) as reader:  # SQLite copies nothing from a writer.
+        back_up(reader, kept)
+    return kept
+
+
+def restore(folder: Path, path: Path) -> Path | None:
+    """Returns where it has kept a backup of the fleet as it was, if that had any unit."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        _unpack(path, Path(scratch))
+        with open_registry(folder, create=True) as registry:
+            registry.rows("ATTACH ? AS backup", str(database_in(Path(scratch))))
+            with registry.changing():
+                kept = _keep_present(registry, path)
+                _replace(registry)
+                registry.record(f"restored {path}")
+            registry.write_pages([row["serial"] for row in registry.units()])
+    return kept

@@ -1,0 +1,154 @@
+"""Older formats, backups and restores."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from appdist.admin.backup import back_up, restore
+from appdist.admin.database import database_in
+from appdist.admin.fields import from_json
+from appdist.admin.provisioning import Identity, page_file, secret_in
+from appdist.admin.registry import Image, Scope, open_registry
+from hil.errors import InputError, ToolError
+
+A = Scope("a")
+PAGE = Identity("a", "console", bytes(32)).page()
+
+
+@pytest.fixture
+def old(tmp_path):
+    """A connection to a fleet of format 1 in `tmp_path`."""
+    page_file(tmp_path, "a").parent.mkdir()
+    page_file(tmp_path, "a").write_bytes(PAGE)
+    with closing(sqlite3.connect(database_in(tmp_path), isolation_level=None)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+        yield connection
+
+
+def test_format_1_opens_whole(old, tmp_path):
+    before = {}
+    for table in ("units", "builds", "images", "assignments", "measurements", "queue"):
+        names = [it for (it,) in old.execute("SELECT name FROM pragma_table_info(?)", [table])]
+        sql = f"SELECT {', '.join(it for it in names if it != 'previous')} FROM {table}"
+        before[sql] = old.execute(sql).fetchall()
+    old.close()
+    with open_registry(tmp_path) as registry:
+        for sql, rows in before.items():
+            assert list(map(tuple, registry.rows(sql))) == rows != []
+        assert registry.rows("PRAGMA foreign_key_check") == []
+        (unit,) = registry.units()
+        assert (unit["running"], unit["assigned"]) == ("app@1", "app@2")
+        assert tuple(*registry.rows("SELECT page, last_number FROM units")) == (PAGE, 1)
+        assert registry.roll_back(A) == "app@1"
+
+
+@pytest.mark.parametrize(("failed", "can_go_back"), [(None, True), (1, False)])
+def test_a_unit_of_format_1_can_go_back_unless_that_build_failed(
+    old, tmp_path, failed, can_go_back
+):
+    old.execute("UPDATE units SET running = 2, failed = ?", [failed])
+    old.close()
+    with open_registry(tmp_path) as registry:
+        assert bool(registry.rows("SELECT 1 FROM proven WHERE build = 1")) == can_go_back
+
+
+def test_junk_that_a_unit_left_in_format_1_is_harmless(old, tmp_path):
+    old.execute(
+        "UPDATE units SET interpreter = CAST(X'3dff' AS TEXT), failure = CAST(X'ff' AS TEXT)"
+    )
+    old.close()
+    with open_registry(tmp_path) as registry:
+        (unit,) = registry.units()
+    assert (unit["interpreter"], unit["failure"]) == ("0.0.0", r"\xff")
+
+
+def test_nothing_is_migrated_under_a_running_server(old, tmp_path):
+    old.execute("SELECT * FROM units").fetchall()
+    with pytest.raises(ToolError, match="stop the earlier"), open_registry(tmp_path):
+        pass
+    assert old.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+def test_a_copy_in_format_1_can_be_restored(old, tmp_path):
+    old.close()
+    before = database_in(tmp_path).read_bytes()
+    restore(tmp_path / "new", database_in(tmp_path))
+    assert database_in(tmp_path).read_bytes() == before
+    with open_registry(tmp_path / "new") as registry:
+        assert registry.units()[0]["assigned"] == "app@2"
+
+
+@pytest.fixture
+def registry(tmp_path):
+    with open_registry(tmp_path / "fleet", create=True) as registry:
+        registry.enrol([Identity(it, "console") for it in "ab"], "microbit", "3.0.0", "g")
+        registry.register("app", [Image("microbit", bytes(16) + b"\3" + bytes(7))], {})
+        registry.assign("app", A)
+        registry.send(A, 20, {1: 1})
+        registry.rows("INSERT INTO measurements (unit, format, fields) VALUES (1, 16, '{}')")
+        back_up(registry, tmp_path / "backup")
+        yield registry
+
+
+def content(registry):
+    return [it for it in registry.connection.iterdump() if "changes" not in it]
+
+
+def test_a_later_format_is_left_alone(registry):
+    registry.rows("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match="has format 3"), open_registry(registry.folder):
+        pass
+
+
+def test_a_backup_brings_the_whole_fleet_to_a_new_folder(registry, tmp_path):
+    assert (tmp_path / "backup").stat().st_mode & 0o777 == 0o600
+    assert restore(tmp_path / "new", tmp_path / "backup") is None
+    with open_registry(tmp_path / "new") as restored:
+        assert sorted(content(restored)) == sorted(content(registry))
+        assert restored.page_of("b").read_bytes() == registry.page_of("b").read_bytes()
+        assert len(restored.rows("SELECT * FROM changes")) == 5
+
+
+def test_a_restore_undoes_no_key_and_drops_no_message(registry, tmp_path):
+    renewed, added = Identity("a", "console"), Identity("c", "console")
+    registry.renew([renewed], group="h")
+    registry.revoke(["b"])
+    registry.enrol([added], "microbit", "3.0.0", "g")
+    registry.send(A, 20, {1: 2})
+    registry.register("other", [], {})
+    kept = restore(registry.folder, tmp_path / "backup")
+
+    rows = [(it["serial"], it["group_name"], it["is_revoked"]) for it in registry.units()]
+    assert rows == [("a", "g", 0), ("b", "g", 1), ("c", "g", 0)]
+    for unit in (renewed, added):
+        ((secret,),) = registry.rows("SELECT secret FROM units WHERE serial = ?", unit.serial)
+        assert secret == unit.secret == secret_in(registry.page_of(unit.serial).read_bytes())
+    queued = [from_json(it[0]) for it in registry.rows("SELECT fields FROM queue ORDER BY id")]
+    assert queued == [{1: 1}, {1: 2}]
+    assert len(registry.rows("SELECT * FROM builds")) == 1
+    restore(registry.folder, kept)
+    assert len(registry.rows("SELECT * FROM builds")) == 2
+
+
+def test_what_is_not_a_backup_of_this_fleet_changes_nothing(registry, tmp_path):
+    whole, before = (tmp_path / "backup").read_bytes(), content(registry)
+    with open_registry(tmp_path / "other", create=True) as other:
+        back_up(other, tmp_path / "empty")
+        other.enrol([Identity("a", "console")], "microbit", "3.0.0", "g")
+        back_up(other, tmp_path / "foreign")
+    (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "text").write_text("serial,board\n")
+    for name in ("empty", "foreign", "cut", "text", "absent", "other"):
+        with pytest.raises(InputError, match=name):
+            restore(registry.folder, tmp_path / name)
+    assert content(registry) == before
+
+
+def test_a_backup_overwrites_only_a_backup(registry, tmp_path):
+    back_up(registry, tmp_path / "backup")
+    for path in (registry.page_of("a"), database_in(registry.folder), tmp_path, tmp_path / "a/b"):
+        with pytest.raises(InputError):
+            back_up(registry, path)
