@@ -11,15 +11,9 @@ from appdist.admin.database import FORMAT, database_in, format_of
 from appdist.admin.registry import SETTINGS_FORMAT, Registry, open_registry
 from hil.errors import InputError
 
-_SQLITE_MAGIC = b"SQLite format 3\0"
 # In an order in which each refers only to those before it.
 _RESTORED = ["fleet", "units", "builds", "images", "assignments", "outcomes", "measurements"]
 _GO_BACK = {"id", "serial", "group_name", "settings"}
-
-
-def _is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
 
 
 def _copy(source: sqlite3.Connection, path: Path) -> None:
@@ -29,15 +23,33 @@ def _copy(source: sqlite3.Connection, path: Path) -> None:
         copy.execute("PRAGMA journal_mode = DELETE")  # So that it is whole without a log.
 
 
+def _read_only(path: Path) -> "closing[sqlite3.Connection]":
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+
+
+def _may_be_replaced(path: Path, registry: Registry) -> bool:
+    """A fleet that was lost and started afresh must not overwrite the old one's last backup."""
+    if not path.is_file():
+        return False
+    if path.stat().st_size == 0:
+        return True
+    try:
+        with _read_only(path) as other:
+            is_in_service = other.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+            (identity,) = other.execute("SELECT identity FROM fleet").fetchone()
+    except sqlite3.DatabaseError:
+        return False
+    return not is_in_service and bool(
+        registry.rows("SELECT 1 FROM main.fleet WHERE identity = ?", identity)
+    )
+
+
 def back_up(registry: Registry, path: Path) -> None:
     """An earlier backup at `path` stays until the new one is whole."""
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}")
-    if path.exists():
-        if path.is_dir() or (path.stat().st_size and not _is_database(path)):
-            raise InputError(f"will not overwrite {path}, which is not a backup")
-        if path.samefile(database_in(registry.folder)):
-            raise InputError(f"{path} is the fleet's own database")
+    if path.exists() and not _may_be_replaced(path, registry):
+        raise InputError(f"will not overwrite {path}, which is not a backup of this fleet")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, "backup")
         _copy(registry.connection, draft)
@@ -50,9 +62,8 @@ def back_up(registry: Registry, path: Path) -> None:
 def _unpack(path: Path, folder: Path) -> None:
     """Makes `folder` a fleet of today's format. The backup itself is not changed."""
     try:
-        if not _is_database(path):
-            raise InputError(f"{path} is not a backup of a fleet")
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source:
+        path.open("rb").close()  # SQLite would not say why it cannot.
+        with _read_only(path) as source:
             if (found := format_of(source)) > FORMAT:
                 raise InputError(
                     f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}"

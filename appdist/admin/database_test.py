@@ -1,5 +1,6 @@
 """Older formats, backups and restores."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -75,7 +76,9 @@ def test_nothing_is_migrated_under_a_running_server(old, tmp_path):
 def test_a_copy_in_format_1_can_be_restored(old, tmp_path):
     old.close()
     before = database_in(tmp_path).read_bytes()
+    shutil.copytree(tmp_path / "pages", tmp_path / "new/pages")
     restore(tmp_path / "new", database_in(tmp_path))
+    assert page_file(tmp_path / "new", "a").read_bytes() == PAGE
     assert database_in(tmp_path).read_bytes() == before
     with open_registry(tmp_path / "new") as registry:
         assert registry.units()[0]["assigned"] == "app@2"
@@ -147,8 +150,10 @@ def test_what_is_not_a_backup_of_this_fleet_changes_nothing(registry, tmp_path):
     assert content(registry) == before
 
 
-def test_a_backup_overwrites_only_a_backup(registry, tmp_path):
+def test_a_backup_overwrites_only_one_of_the_same_fleet(registry, tmp_path):
     back_up(registry, tmp_path / "backup")
     for path in (registry.page_of("a"), database_in(registry.folder), tmp_path, tmp_path / "a/b"):
         with pytest.raises(InputError):
             back_up(registry, path)
+    with open_registry(tmp_path / "afresh", create=True) as afresh, pytest.raises(InputError):
+        back_up(afresh, tmp_path / "backup")

@@ -171,14 +171,15 @@ class Registry:
             self.page_of("").parent.mkdir(mode=0o700, exist_ok=True)
             for serial in serials:
                 path = self.page_of(serial)
-                ((page,),) = self.rows("SELECT page FROM units WHERE serial = ?", serial)
-                if page is None:
+                sql = "SELECT page, is_revoked FROM units WHERE serial = ?"
+                ((page, is_revoked),) = self.rows(sql, serial)
+                if is_revoked:
                     path.unlink(missing_ok=True)
-                    continue
-                draft = path.with_suffix(".draft")
-                with open(draft, "wb", opener=_private) as file:
-                    file.write(page)
-                draft.replace(path)
+                elif page:
+                    draft = path.with_suffix(".draft")
+                    with open(draft, "wb", opener=_private) as file:
+                        file.write(page)
+                    draft.replace(path)
 
     def register(self, application: str, images: Sequence[Image], labels: Mapping[int, str]) -> int:
         """Returns the number of the new build."""

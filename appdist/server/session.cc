@@ -6,7 +6,7 @@ namespace {
 
 using namespace sparrow;
 
-enum Column : std::uint8_t {
+enum UnitColumn : std::uint8_t {
   kId,
   kSerialText,
   kSecret,
