@@ -50,7 +50,8 @@ class Bazel:
         if bazelisk := shutil.which("bazelisk"):
             return [bazelisk]
         version = (self.root / ".bazelversion").read_text().strip()
-        home = self.installer.conda_environment([f"bazel={version}"], ", or Bazelisk")
+        # A sandbox has a /tmp of its own, so it cannot follow a link that passes through ours.
+        home = self.installer.conda_environment([f"bazel={version}"], ", or Bazelisk").resolve()
         # This build's wrapper splits arguments at spaces, and its sandbox helpers find their
         # libraries only from this user root.
         real = [str(home / "bin/bazel-real"), f"--output_user_root={home / 'share/bazel'}"]
