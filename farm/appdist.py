@@ -108,6 +108,8 @@ def backup(_: Workspace, arguments: Namespace) -> ExitStatus:
 def restore(_: Workspace, arguments: Namespace) -> ExitStatus:
     if kept := backups.restore(arguments.fleet, arguments.file):
         say(f"the fleet as it was is backed up in {kept}")
+    else:
+        say("the keys are those of the backup: enrol, renew and revoke again what you did since")
     return ExitStatus.ALL_WELL
 
 

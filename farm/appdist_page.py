@@ -50,12 +50,12 @@ def condition_of(unit: sqlite3.Row) -> str:
         (is_crashing, f"crashing ({unit['crashes_in_a_row']} in a row)"),
         (unit["has_failed"], "could not run its assignment"),
         (unit["quota_until"] / 1e6 - now > _SECONDS_OF_A_SPENT_QUOTA, "slowed by its quota"),
+        (not unit["assigned"], "unassigned"),
         (unit["assigned"] != unit["running"], str(unit["refusal"] or "to be updated")),
         (unit["on_trial"], "on trial"),
         (unit["instead_of"], f"fell back from {unit['instead_of']}"),
-        (unit["running"], "up to date"),
     ]
-    return next((text for holds, text in conditions if holds), "unassigned")
+    return next((text for holds, text in conditions if holds), "up to date")
 
 
 def _readings(registry: Registry, unit: sqlite3.Row) -> tuple[list[Plot], dict[str, str]]:

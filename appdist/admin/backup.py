@@ -1,5 +1,6 @@
 """Copies the fleet to one file and back. Both are safe while the server runs."""
 
+import hashlib
 import os
 import sqlite3
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from appdist.admin.database import FORMAT, database_in, format_of
 from appdist.admin.registry import SETTINGS_FORMAT, Registry, open_registry
-from hil.errors import InputError
+from hil.errors import InputError, ToolError
 
 # In an order in which each refers only to those before it.
 _RESTORED = ["fleet", "units", "builds", "images", "assignments", "outcomes", "measurements"]
@@ -25,6 +26,17 @@ def _copy(source: sqlite3.Connection, path: Path) -> None:
 
 def _read_only(path: Path) -> "closing[sqlite3.Connection]":
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+
+
+def _check_whole(connection: sqlite3.Connection) -> None:
+    """Raises DatabaseError. These tables are in every format."""
+    (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    if verdict != "ok":
+        raise sqlite3.DatabaseError(verdict)
+    connection.execute("SELECT 1 FROM units, builds, assignments, measurements, queue LIMIT 0")
+    for data, sha256 in connection.execute("SELECT bytes, sha256 FROM images"):
+        if hashlib.sha256(data).digest() != sha256:
+            raise sqlite3.DatabaseError("an image does not match its checksum")
 
 
 def _may_be_replaced(path: Path, registry: Registry) -> bool:
@@ -46,6 +58,9 @@ def _may_be_replaced(path: Path, registry: Registry) -> bool:
 
 def back_up(registry: Registry, path: Path) -> None:
     """An earlier backup at `path` stays until the new one is whole."""
+    path = path.resolve()
+    if str(path).startswith(str(database_in(registry.folder.resolve()))):
+        raise InputError(f"SQLite keeps the fleet itself under such names as {path.name}")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}")
     if path.exists() and not _may_be_replaced(path, registry):
@@ -53,6 +68,11 @@ def back_up(registry: Registry, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, "backup")
         _copy(registry.connection, draft)
+        try:
+            with _read_only(draft) as copy:
+                _check_whole(copy)
+        except sqlite3.DatabaseError as error:
+            raise ToolError(f"the fleet is damaged, so {path} was not written: {error}") from error
         draft.replace(path)
     descriptor = os.open(path.parent, os.O_RDONLY)
     os.fsync(descriptor)
@@ -68,11 +88,9 @@ def _unpack(path: Path, folder: Path) -> None:
                 raise InputError(
                     f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}"
                 )
-            (verdict,) = source.execute("PRAGMA integrity_check(1)").fetchone()
-            if verdict != "ok":
-                raise InputError(f"{path} is damaged: {verdict}")
             if not (found and source.execute("SELECT 1 FROM units").fetchone()):
                 raise InputError(f"{path} holds no unit; was it copied while the server ran?")
+            _check_whole(source)
             _copy(source, database_in(folder))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -112,25 +130,40 @@ def _keep_units(registry: Registry) -> None:
 
 
 def _join_queues(registry: Registry) -> None:
-    """Those of the backup are sent again, and then those that were queued since."""
+    """A message keeps its id if that is free, so that the next restore knows it again."""
     registry.rows(
-        "INSERT INTO main.queue (unit, format, fields)"
-        " SELECT unit, format, fields FROM backup.queue ORDER BY id"
+        "INSERT INTO main.queue SELECT waiting.id, units.id, format, fields, number"
+        " FROM present_queue AS waiting JOIN main.units USING (serial) WHERE format != ?",
+        SETTINGS_FORMAT,
     )
     registry.rows(
-        "INSERT INTO main.queue (unit, format, fields) SELECT units.id, format, fields"
-        " FROM present_queue AS later JOIN main.units USING (serial) WHERE format != ?"
-        " AND (later.id, units.id, format, fields) NOT IN"
-        " (SELECT id, unit, format, fields FROM backup.queue) ORDER BY later.id",
-        SETTINGS_FORMAT,
+        "INSERT INTO main.queue (id, unit, format, fields)"
+        " SELECT iif(id IN (SELECT id FROM main.queue), NULL, id) AS free_id, unit, format, fields"
+        " FROM backup.queue WHERE (id, unit, format, fields) NOT IN"
+        " (SELECT id, unit, format, fields FROM main.queue) ORDER BY free_id NULLS LAST, id"
+    )
+
+
+def _keep_failures(registry: Registry) -> None:
+    """Of the builds that the backup has too."""
+    registry.rows(
+        "INSERT INTO main.outcomes (unit, build, failed)"
+        " SELECT units.id, builds.id, present_failures.failed FROM present_failures"
+        " JOIN main.units USING (serial) JOIN main.builds USING (name, published) WHERE true"
+        " ON CONFLICT DO UPDATE SET failed = max(failed, healthy, excluded.failed)"
     )
 
 
 def _replace(registry: Registry) -> None:
     registry.rows("CREATE TEMP TABLE present AS SELECT * FROM main.units")
     registry.rows(
-        "CREATE TEMP TABLE present_queue AS SELECT queue.id, serial, format, fields"
+        "CREATE TEMP TABLE present_queue AS SELECT queue.id, serial, format, fields, number"
         " FROM main.queue JOIN main.units ON units.id = unit"
+    )
+    registry.rows(
+        "CREATE TEMP TABLE present_failures AS SELECT serial, name, published, outcomes.failed"
+        " FROM main.outcomes JOIN main.units ON units.id = unit"
+        " JOIN main.builds ON builds.id = build WHERE outcomes.failed >= max(healthy, 1)"
     )
     for table in ["queue", *reversed(_RESTORED)]:
         registry.rows(f"DELETE FROM main.{table}")
@@ -142,6 +175,7 @@ def _replace(registry: Registry) -> None:
         " WHERE (time, who, what) NOT IN (SELECT time, who, what FROM main.changes) ORDER BY id"
     )
     _keep_units(registry)
+    _keep_failures(registry)
     _join_queues(registry)
 
 

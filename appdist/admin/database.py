@@ -1,6 +1,7 @@
 """Opens the fleet's database. It creates one, or brings an older one to today's format."""
 
 import fcntl
+import hashlib
 import os
 import re
 import sqlite3
@@ -62,6 +63,7 @@ def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
         ) from error
     connection.create_function("stored_page", 2, partial(_stored_page, folder))
     connection.create_function("checked_version", 1, _checked_version)
+    connection.create_function("sha256", 1, lambda data: hashlib.sha256(data).digest())
     indexes = "SELECT name FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL"
     steps = [
         "BEGIN EXCLUSIVE; DROP VIEW assigned;",

@@ -82,6 +82,7 @@ def test_a_copy_in_format_1_can_be_restored(old, tmp_path):
     assert database_in(tmp_path).read_bytes() == before
     with open_registry(tmp_path / "new") as registry:
         assert registry.units()[0]["assigned"] == "app@2"
+    assert restore(tmp_path / "new", database_in(tmp_path)), "it is of the same fleet"
 
 
 @pytest.fixture
@@ -122,7 +123,11 @@ def test_a_restore_undoes_no_key_and_drops_no_message(registry, tmp_path):
     registry.enrol([added], "microbit", "3.0.0", "g")
     registry.send(A, 20, {1: 2})
     registry.register("other", [], {})
+    registry.rows("INSERT INTO outcomes (unit, build, failed) VALUES (1, 1, 1)")
     kept = restore(registry.folder, tmp_path / "backup")
+    restore(registry.folder, tmp_path / "backup")
+    with pytest.raises(InputError, match="known to fail"):
+        registry.assign("app", A)
 
     rows = [(it["serial"], it["group_name"], it["is_revoked"]) for it in registry.units()]
     assert rows == [("a", "g", 0), ("b", "g", 1), ("c", "g", 0)]
@@ -134,6 +139,24 @@ def test_a_restore_undoes_no_key_and_drops_no_message(registry, tmp_path):
     assert len(registry.rows("SELECT * FROM builds")) == 1
     restore(registry.folder, kept)
     assert len(registry.rows("SELECT * FROM builds")) == 2
+    assert len(registry.rows("SELECT * FROM queue")) == 2
+
+
+@pytest.mark.parametrize("is_in_an_image", [False, True])
+def test_damage_reaches_no_backup_and_comes_from_none(registry, tmp_path, is_in_an_image):
+    good = (tmp_path / "backup").read_bytes()
+    restore(tmp_path / "copy", tmp_path / "backup")
+    with open_registry(tmp_path / "copy") as copy:
+        copy.rows("UPDATE images SET bytes = X'00' WHERE ?", is_in_an_image)
+        ((page,),) = copy.rows("SELECT rootpage FROM sqlite_schema WHERE name = 'queue'")
+    with database_in(tmp_path / "copy").open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(0 if is_in_an_image else 4096))
+    with pytest.raises(ToolError, match="damaged"), open_registry(tmp_path / "copy") as copy:
+        back_up(copy, tmp_path / "backup")
+    assert (tmp_path / "backup").read_bytes() == good
+    with pytest.raises(InputError, match="damaged"):
+        restore(registry.folder, database_in(tmp_path / "copy"))
 
 
 def test_what_is_not_a_backup_of_this_fleet_changes_nothing(registry, tmp_path):
@@ -152,7 +175,8 @@ def test_what_is_not_a_backup_of_this_fleet_changes_nothing(registry, tmp_path):
 
 def test_a_backup_overwrites_only_one_of_the_same_fleet(registry, tmp_path):
     back_up(registry, tmp_path / "backup")
-    for path in (registry.page_of("a"), database_in(registry.folder), tmp_path, tmp_path / "a/b"):
+    own = [registry.folder / f"fleet.sqlite{it}" for it in ("", "-journal")]
+    for path in (registry.page_of("a"), *own, tmp_path, tmp_path / "a/b"):
         with pytest.raises(InputError):
             back_up(registry, path)
     with open_registry(tmp_path / "afresh", create=True) as afresh, pytest.raises(InputError):

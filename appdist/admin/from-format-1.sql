@@ -9,6 +9,9 @@ SELECT id, serial, secret, stored_page(serial, secret), 0, board, group_name, se
   is_application, contact, running, failed, on_trial, failure, refusal
 FROM old_units;
 
+-- So that a copy from before the migration counts as a backup of this fleet.
+UPDATE fleet SET identity = coalesce((SELECT sha256(secret) FROM units ORDER BY id LIMIT 1), identity);
+
 INSERT INTO builds SELECT * FROM old_builds;
 INSERT INTO images SELECT * FROM old_images;
 INSERT INTO measurements SELECT * FROM old_measurements;

@@ -25,11 +25,15 @@ Row FindUnit(Database& database, const Fields& header, bool is_hello) {
        is_hello ? Argument() : Argument(header.Integer(kUnit))});
 }
 
-// The unit has had answers that the database does not know of, so that has been restored. Only a
-// restart makes the unit tell its status again.
-void NoteGap(Database& database, const Request& request) {
-  database.Change("UPDATE units SET is_unsure = 1, is_application = ? WHERE id = ?",
-                  {std::int64_t{request.format == kChunk ? 0 : 1}, request.unit});
+// The database has been restored if the unit has had answers that it does not know of, or if it no
+// longer has the `row` that was read before this transaction. Only a restart makes the unit tell
+// its status again.
+void NoteAnyGap(Database& database, const Request& request, const Row& row, bool has_skipped) {
+  database.Change(
+      "UPDATE units SET is_unsure = 1, is_application = ?"
+      " WHERE id = ? AND (? OR epoch != ? OR sequence != ?)",
+      {std::int64_t{request.format == kChunk ? 0 : 1}, request.unit,
+       std::int64_t{has_skipped ? 1 : 0}, row[kLastEpoch].number, row[kLastSequence].number});
 }
 
 Message Serve(Database& database, const Request& request) {
@@ -48,9 +52,11 @@ Answer Respond(Database& database, std::string_view bytes, const Allowance& quot
   const Fields& header = message->header;
   const std::int32_t format = header.Integer(kFormat).value_or(kPoll);
   const Row row = FindUnit(database, header, format == kHello);
-  if (row.empty())
-    return {.objection = "a message from a unit that is not enrolled: " +
-                         header.Text(kSerial).value_or("").substr(0, 24)};
+  if (row.empty()) {
+    const std::string id = "id " + std::to_string(header.Integer(kUnit).value_or(0));
+    return {.objection = "a message from a unit that is not enrolled, or is revoked: " +
+                         header.Text(kSerial).value_or(id).substr(0, 24)};
+  }
   const auto unit = static_cast<std::int32_t>(row[kId].number);
   const std::string& serial = row[kSerialText].text;
   const std::string& secret = row[kSecret].text;
@@ -79,12 +85,12 @@ Answer Respond(Database& database, std::string_view bytes, const Allowance& quot
       const auto quota_until = quota.Spend(stored, row[kQuotaUntil].number);
       if (!rate_until) return {.objection = serial + ", which is over its rate"};
       if (!quota_until) return {.objection = serial + ", which is over its quota"};
+      NoteAnyGap(database, request, row, sequence > latest + 1);
       database.Change(
           "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch(),"
           " rate_until = ?, quota_until = ? WHERE id = ?",
           {std::int64_t{epoch}, Blob{nonce}, std::int64_t{sequence}, rate_until, quota_until,
            request.unit});
-      if (sequence > latest + 1) NoteGap(database, request);
     }
     reply = Serve(database, request);
   }

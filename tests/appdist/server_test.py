@@ -114,6 +114,17 @@ def test_what_a_unit_says_of_itself_is_stored_as_plain_text(fleet, client):
         assert (fleet.unit()["interpreter"], fleet.unit()["failure"]) == ("0.0.0", "???" + "x" * 77)
 
 
+def test_a_restore_is_seen_even_while_a_message_waits_for_the_database(fleet, client):
+    for _ in range(3):
+        client.exchange(client.next(START, STATUS))
+    message = client.next(POLL, {})
+    with fleet.registry.changing():
+        client.socket.send(message)
+        time.sleep(0.2)
+        fleet.registry.rows("UPDATE units SET sequence = 1")
+    assert client.exchange(message)[0][NOTICE] == 1
+
+
 def test_a_revoked_unit_gets_no_answer(fleet, client):
     other = Client(fleet.server.port, fleet.enrol("other"))
     fleet.registry.revoke(["u"])
@@ -165,7 +176,7 @@ def test_the_log_holds_no_key_and_no_control_bytes(fleet, client):
     assert client.is_ignored(client.sealed({SERIAL: b"\x1b[2J\nx", FORMAT: 1}, {}))
     assert client.is_ignored(client.next(16, {}, secret=b"wrong"))
     assert (fleet.folder / "log").read_text().splitlines() == [
-        "sparrowd: ignored a message from a unit that is not enrolled: ?[2J?x",
+        "sparrowd: ignored a message from a unit that is not enrolled, or is revoked: ?[2J?x",
         "sparrowd: ignored a wrong seal in the name of u",
     ]
 
