@@ -11,7 +11,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from hil.errors import ToolError
+from support.errors import ToolError
 
 PROGRAMS = ("crc32", "dict", "fib", "lists", "loop", "strings", "tak", "trees")
 LOADS = {"a dictionary whose entries are replaced": [], "one list of small pairs": ["-D", "LOG"]}

@@ -99,6 +99,8 @@ TEST(Costs, EveryBuiltinIsChargedForTheBytesThatItGoesOver) {
                            "(apply ignore empty)",
                            "(crypto-hash a)",
                            "(crypto-cipher a t b)",
+                           "(crypto-encrypt (substr a 0 32) (substr a 0 12) a b)",
+                           "(crypto-decrypt (substr a 0 32) (substr a 0 12) a b)",
                            "(stream-write out a)",
                            "(stream-read out 65536)",
                            "(gc)",

@@ -1,124 +1,80 @@
 """The commands of `./hh appdist`, and `./hh demo`."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from farm.options import Commands, add_command, add_defines, add_fleet_folder, add_group, within
+from appdist.cli import services
+from appdist.cli.main import add_all_steps
+from appdist.cli.steps import add_fleet_folder
+from farm import setup
+from farm.options import add_command, add_defines, add_group, add_start_scenario
+from support.exit_status import ExitStatus
+from support.options import Commands, within
 
-_PORT = within(int, 0, 65535)
+_PACKAGES = {"serve": setup.BUILD_PACKAGES, "forward": setup.MQTT_PACKAGES}
 
 
-def _add_step(steps: Commands, name: str, function: str, summary: str) -> argparse.ArgumentParser:
-    step = add_command(steps, name, function, summary)
+def _add_shared_step(
+    steps: Commands, name: str, run: Callable[[Namespace], ExitStatus], summary: str
+) -> ArgumentParser:
+    step = add_command(steps, name, "appdist:administer", summary)
+    step.set_defaults(run=run, packages=_PACKAGES.get(name, []))
     add_fleet_folder(step)
     return step
 
 
-def _add_scope(step: argparse.ArgumentParser) -> None:
-    scope = step.add_mutually_exclusive_group(required=True)
-    scope.add_argument("--unit", metavar="SERIAL")
-    scope.add_argument("--group", metavar="NAME")
-
-
-def _add_servers(steps: Commands) -> None:
-    serve = _add_step(steps, "serve", "appdist_serve:serve", "run the servers and their page")
-    serve.add_argument(
-        "--serial", action="append", default=[], metavar="PATH", help="also serve this serial port"
+def _add_publish(steps: Commands) -> None:
+    summary = "build and test an application for the fleet"
+    publish = add_command(steps, "publish", "appdist_publish:publish", summary)
+    add_fleet_folder(publish)
+    publish.add_argument("name", metavar="APPLICATION")
+    publish.add_argument("files", nargs="+", metavar="FILE.hl")
+    publish.add_argument(
+        "--label", action="append", default=[], metavar="ID=TEXT", help="name a measurement's field"
     )
-    serve.add_argument(
-        "--quota",
+    add_defines(publish)
+    add_start_scenario(publish)
+    publish.add_argument(
+        "--units", type=Path, metavar="FILE.csv", help="build for these units, as export lists them"
+    )
+    publish.add_argument(
+        "--output", type=Path, metavar="FILE", help="write the build to a file, for import"
+    )
+
+
+def _add_unit_steps(steps: Commands) -> None:
+    emulate = add_command(steps, "emulate", "appdist_units:emulate", "run an enrolled unit in QEMU")
+    emulate.add_argument(
+        "--port",
         type=within(int, 1, 65535),
-        metavar="MIB",
-        help="of measurements, for each unit and day (default: 16)",
+        metavar="PORT",
+        help="of the server on this machine (default: that of the unit's line, or 7400)",
     )
-    serve.add_argument(
-        "--web-address", default="127.0.0.1", metavar="ADDRESS", help="default: 127.0.0.1"
+    summary = "write a unit's firmware and key as one file to flash"
+    firmware = add_command(
+        steps, "firmware", "appdist_units:firmware", summary, setup.FLASH_FILE_PACKAGES
     )
-    serve.add_argument("--web-port", type=_PORT, default=7480, metavar="PORT", help="default: 7480")
-    serve.add_argument(
-        "--password-file", type=Path, metavar="FILE", help="for the page; needed beyond loopback"
-    )
-    serve.add_argument(
-        "--certificate", type=Path, metavar="FILE.pem", help="with its key; needed beyond loopback"
-    )
-    relay = add_command(
-        steps, "relay", "appdist_serve:relay", "run a relay station on an emulated bluegiga"
-    )
-    relay.add_argument(
-        "--server", nargs=2, default=["127.0.0.1", "7400"], metavar=("ADDRESS", "PORT")
-    )
-    for step, port in ((serve, 7400), (relay, 7401)):
-        step.add_argument(
-            "--address", default="127.0.0.1", metavar="ADDRESS", help="default: 127.0.0.1"
-        )
-        step.add_argument(
-            "--port", type=_PORT, default=port, metavar="PORT", help=f"default: {port}"
-        )
+    for step in (emulate, firmware):
+        add_fleet_folder(step)
+        step.add_argument("unit", metavar="SERIAL|PAGE")
+        step.add_argument("--board", metavar="B", help="with the page of a unit enrolled elsewhere")
+        step.add_argument("--interpreter", metavar="VERSION", help="the same (default: the latest)")
+    firmware.add_argument("file", type=Path, metavar="FILE", help="*.hex or *.bin; for Linux *.tar")
 
 
 def add_appdist(commands: Commands) -> None:
     steps = add_group(commands, "appdist", "send applications to units in the field")
-    _add_servers(steps)
-
-    enrol = _add_step(
-        steps, "enrol", "appdist:enrol", "give units their keys and provisioning pages"
+    add_all_steps(partial(_add_shared_step, steps))
+    _add_publish(steps)
+    _add_unit_steps(steps)
+    summary = "run a relay station on an emulated bluegiga"
+    relay = add_command(steps, "relay", "appdist:relay", summary)
+    relay.add_argument(
+        "--server", nargs=2, default=["127.0.0.1", "7400"], metavar=("ADDRESS", "PORT")
     )
-    enrol.add_argument("serials", nargs="+", metavar="SERIAL")
-    enrol.add_argument("--board", required=True, metavar="B")
-    enrol.add_argument(
-        "--line", required=True, metavar="TEXT", help="such as console, or 'tcp 192.0.2.1 7400'"
-    )
-    enrol.add_argument(
-        "--interpreter", metavar="VERSION", help="default: the latest; --renew keeps the unit's"
-    )
-    enrol.add_argument("--group", metavar="NAME", help="default: all; --renew keeps the unit's")
-    enrol.add_argument("--renew", action="store_true", help="replace the key of an enrolled unit")
-    page = _add_step(steps, "page", "appdist:page", "write the provisioning pages of units again")
-    revoke = _add_step(steps, "revoke", "appdist:revoke", "refuse the keys of units from now on")
-    move = _add_step(steps, "move", "appdist:move", "put units in another group")
-    move.add_argument("--group", required=True, metavar="NAME")
-    for step in (page, revoke, move):
-        step.add_argument("serials", nargs="+", metavar="SERIAL")
-
-    backup = _add_step(steps, "backup", "appdist:backup", "copy the whole fleet into one file")
-    restore = _add_step(steps, "restore", "appdist:restore", "take the fleet back to a backup")
-    for step in (backup, restore):
-        step.add_argument("file", type=Path, metavar="FILE")
-
-    publish = _add_step(
-        steps, "publish", "appdist_publish:publish", "build and test an application for the fleet"
-    )
-    publish.add_argument("name", metavar="APPLICATION")
-    publish.add_argument("files", nargs="+", metavar="FILE.hl")
-    publish.add_argument(
-        "--label", action="append", default=[], metavar="ID=TEXT", help="name a field on the page"
-    )
-    add_defines(publish)
-
-    assign = _add_step(steps, "assign", "appdist:assign", "have units run a published build")
-    assign.add_argument("name", metavar="APPLICATION[@N]")
-    assign.add_argument(
-        "--trial-seconds",
-        type=within(int, 1, 86400),
-        default=600,
-        metavar="N",
-        help="its time to become healthy (default: 600)",
-    )
-    rollback = _add_step(steps, "rollback", "appdist:rollback", "go back to the last healthy build")
-    configure = _add_step(steps, "configure", "appdist:configure", "replace the settings of units")
-    send = _add_step(steps, "send", "appdist:send", "queue a message for units")
-    send.add_argument("format", type=within(int, 16, 32767), metavar="FORMAT")
-    for step in (configure, send):
-        step.add_argument("fields", nargs="*", metavar="ID=VALUE")
-    for step in (assign, rollback, configure, send):
-        _add_scope(step)
-
-    _add_step(steps, "status", "appdist:status", "list the units")
-    _add_step(steps, "history", "appdist:history", "list who has changed what, and when")
-    _add_step(steps, "export", "appdist:export", "print the fleet file for ./hh matrix --fleet")
-    _add_step(
-        steps, "measurements", "appdist:measurements", "print all measurements, as lines of JSON"
-    )
+    services.add_address(relay, "", 7401)
 
     demo = add_command(
         commands, "demo", "demo:demo", "update an emulated fleet over the air, and roll it back"

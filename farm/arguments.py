@@ -9,16 +9,16 @@ from farm import setup
 from farm.appdist_arguments import add_appdist
 from farm.hil_arguments import add_hil
 from farm.options import (
-    Commands,
     add_command,
     add_common,
     add_defines,
     add_filters,
     add_group,
     add_rigs,
-    within,
+    add_start_scenario,
 )
 from farm.program_arguments import add_program_commands
+from support.options import Commands, within
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -130,6 +130,7 @@ def _add_matrix(commands: Commands) -> None:
         help="build and test this application for the fleet",
     )
     add_defines(matrix)
+    add_start_scenario(matrix)
     add_rigs(matrix, "run on the attached boards of this rig file")
 
 

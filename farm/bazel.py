@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from farm.labels import plain
-from farm.progress import Counter, Progress, erase_bar
+from farm.progress import Counter, Progress
 from farm.setup import Installer, cache_folder
-from hil.children import tied
-from hil.errors import ReportedError, ToolError
+from support.children import tied
+from support.errors import ReportedError, ToolError
+from support.terminal import erase_bar
 
 BUILD_FAILED = 1
 TESTS_FAILED = 3

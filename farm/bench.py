@@ -14,9 +14,10 @@ from pathlib import Path
 from bench.counts import LOADS, PROGRAMS, Tools
 from farm.rendering import print_table, write_json, write_page
 from farm.setup import MICROPYTHON
-from farm.workspace import Workspace, say
-from hil.errors import ReportedError
-from hil.results import ExitStatus
+from farm.workspace import Workspace
+from support.errors import ReportedError
+from support.exit_status import ExitStatus
+from support.terminal import say
 from versions.bundle import Bundle
 
 Command = Sequence[str | Path]

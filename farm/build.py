@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from farm.setup import LINTERS, MICROPYTHON
-from farm.workspace import Workspace, replace_file, say
-from hil.results import ExitStatus
+from farm.workspace import Workspace, replace_file
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 
 def build(workspace: Workspace, _: Namespace) -> ExitStatus:

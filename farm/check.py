@@ -12,16 +12,19 @@ from farm.options import define_options
 from farm.report import Tally
 from farm.skips import listed_skips
 from farm.tools import tools_for
-from farm.workspace import Workspace, check_known, say
-from hil.errors import InputError
+from farm.workspace import Workspace
 from hil.firmware import Firmware
 from hil.fit import Reference
-from hil.results import ExitStatus, Result, Status, exit_status
+from hil.results import Result, Status, exit_status
 from hil.runner import SuiteRun
 from hil.skips import allow_skips
 from hil.suite import Case, load_cases
-from hil.text import printable
 from qemu.direct import quickest_board
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.options import check_known
+from support.terminal import say
+from support.text import printable
 
 
 def print_result(result: Result) -> None:

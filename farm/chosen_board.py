@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from farm.rigs import open_lab, rig_path, unit_named
-from farm.workspace import Workspace, say
+from farm.workspace import Workspace
 from hil.attempt import Terms
 from hil.board import Board, RigError
-from hil.errors import InputError, ReportedError, ToolError
 from hil.firmware import Firmware
 from hil.rig.attached import Health
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
 from hil.rig.rig_file import read_rig
 from qemu.direct import quickest_board
+from support.errors import InputError, ReportedError, ToolError
+from support.terminal import say
 
 
 def board_name(workspace: Workspace, arguments: Namespace) -> str:

@@ -14,14 +14,16 @@ from farm.check import print_result
 from farm.options import define_options
 from farm.rendering import print_table, write_page
 from farm.tools import Tools, tools_for
-from farm.workspace import HOME, Workspace, say
+from farm.workspace import HOME, Workspace
 from hil.attempt import Terms
 from hil.fit import Reference
 from hil.probes import Counts, Probe, probes_of
-from hil.results import ExitStatus, Result, exit_status
+from hil.results import Result, exit_status
 from hil.runner import SuiteRun
 from hil.suite import load_cases
 from qemu.direct import quickest_board
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 _CASE_SECONDS = 120
 _FILES = ("lcov.info", "coverage.html")

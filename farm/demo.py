@@ -9,24 +9,29 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from appdist.admin import stations
+from appdist.admin import rollouts, stations
+from appdist.admin.assignments import assign, roll_back
 from appdist.admin.fields import Fields, from_json
+from appdist.admin.interpreters import choose_release
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Registry, Scope, open_registry
-from farm.appdist import field_interpreters
-from farm.appdist_page import Door, condition_of, serving_page
-from farm.appdist_publish import publish_for_fleet
-from farm.appdist_serve import built_relay, built_server
-from farm.releases import default_boards, open_releases
-from farm.workspace import HOME, Workspace, say
-from hil.errors import ReportedError
-from hil.results import ExitStatus
+from appdist.admin.status import condition_of, traffic_of
+from appdist.web.server import WebSettings, serving_page
+from farm.appdist import built_relay, built_server
+from farm.appdist_publish import build_images, units_of
+from farm.appdist_units import released_firmware
+from farm.workspace import HOME, Workspace
+from support.errors import ReportedError
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 _FILES = ["made-up-inputs", "model", "machines", "field"]
 _LABELS = {1: "fill, %", 2: "fault", 3: "emergency stop", 4: "model", 5: "free heap, bytes"}
 _MODEL, _ONLY_IN_THE_UPDATE = 4, 5
 _ALL = Scope(group="demo")
 _PATIENCE_SECONDS = 180
+_OLD_INTERPRETER = "3.1.3"
+_STAGES = rollouts.Plan([25, 100], soak_seconds=2)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ def _expect(what: str, condition: Callable[[], bool]) -> None:
 def _await_build(registry: Registry, build: str, has_update: bool) -> None:
     def runs() -> bool:
         return all(
-            (it["running"], condition_of(it)) == (build, "up to date") for it in registry.units()
+            unit["running"] == build and condition_of(unit).is_well for unit in registry.units()
         )
 
     _expect(f"every unit runs {build}, and has reported itself healthy", runs)
@@ -81,24 +86,17 @@ def _enrol(
     workspace: Workspace, registry: Registry, ports: list[int]
 ) -> dict[_Unit, stations.FieldFirmware]:
     firmware = {}
-    with open_releases(workspace) as releases:
-        built_for = releases.boards_for_fleet((it.board for it in _UNITS), default_boards())
-        for unit in _UNITS:
-            interpreters = field_interpreters(releases.ledger, unit.board)
-            if len(interpreters) < 2:
-                raise ReportedError("the ledger needs two interpreters that have field firmware")
-            version = interpreters[-1 if unit.is_newest else -2]
-            release = [it for it in releases.ledger if str(it.version.numbers) == version][-1]
-            firmware[unit] = stations.FieldFirmware(
-                releases.builder.bundle_of(release, built_for).field_firmware(unit.board)
-            )
-            identity = Identity(unit.serial, firmware[unit].line_to(ports[unit.has_relay]))
-            registry.enrol([identity], unit.board, version, "demo")
-            registry.configure(Scope(unit.serial), {1: unit.model, 2: 2})
-            say(
-                f"enrolled {unit.serial}: an emulated {unit.board} with {version}"
-                + ", behind the relay" * unit.has_relay
-            )
+    boards = [unit.board for unit in _UNITS]
+    for unit in _UNITS:
+        release = choose_release(unit.board, None if unit.is_newest else _OLD_INTERPRETER)
+        version = str(release.version.numbers)
+        firmware[unit] = released_firmware(workspace, unit.board, version, boards)
+        identity = Identity(unit.serial, firmware[unit].line_to(ports[unit.has_relay]))
+        registry.enrol([identity], unit.board, version, "demo")
+        registry.configure(Scope(unit.serial), {1: unit.model, 2: 2})
+        traffic = traffic_of(registry.units_in(Scope(unit.serial))[0])
+        route = "behind the relay" if unit.has_relay else "connected directly"
+        say(f"enrolled {unit.serial}: an emulated {unit.board} with {version}, {traffic}, {route}")
     return firmware
 
 
@@ -113,24 +111,29 @@ def demo(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         relay = stack.enter_context(
             stations.relay(built_relay(workspace), (stations.LOOPBACK, server.port))
         )
-        url = stack.enter_context(serving_page(state, Door()))
+        url = stack.enter_context(serving_page(state, WebSettings()))
         say(f"the page is at {url}")
         ports = [server.port, relay.port]
         firmware = _enrol(workspace, registry, ports)
         for defines in ([], ["REPORTS_MEMORY"]):
-            if status := publish_for_fleet(
-                workspace, registry, "compressor", files, defines, _LABELS
-            ):
+            images, status = build_images(workspace, units_of(registry), files, defines)
+            if status:
                 return status
+            registry.register("compressor", images, _LABELS)
 
-        first = registry.assign("compressor@1", _ALL)
+        first = assign(registry, "compressor@1", _ALL)
         for unit in _UNITS:
             stack.enter_context(
                 firmware[unit].emulated(registry.page_of(unit.serial), ports[unit.has_relay])
             )
         _await_build(registry, first, False)
-        _await_build(registry, registry.assign("compressor@2", _ALL), True)
-        _await_build(registry, registry.roll_back(_ALL), False)
+        _await_build(registry, assign(registry, "compressor@2", _ALL, plan=_STAGES), True)
+        _expect(
+            f"the roll-out is done, {_STAGES}",
+            lambda: rollouts.unfinished_in(registry, _ALL.group) is None,
+        )
+        roll_back(registry, _ALL)
+        _await_build(registry, first, False)
 
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
             page = response.read()

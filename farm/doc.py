@@ -5,9 +5,10 @@ import json
 import textwrap
 from argparse import Namespace
 
-from farm.workspace import Workspace, say
-from hil.errors import InputError
-from hil.results import ExitStatus
+from farm.workspace import Workspace
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 
 def doc(workspace: Workspace, arguments: Namespace) -> ExitStatus:

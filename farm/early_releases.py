@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Collection
 from pathlib import Path
 
-from hil.errors import ToolError
+from support.errors import ToolError
 from versions.cache import Cache, digest
 from versions.system import BuildTools
 

@@ -12,11 +12,11 @@ from typing import Any, Self
 from appdist.admin.database import database_in
 from appdist.admin.registry import open_registry
 from farm.workspace import Workspace
-from hil.errors import InputError
-from hil.results import ExitStatus
 from hil.suite import LineTable
-from hil.text import printable
 from hil.verdict import backtrace
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.text import printable
 
 _MOST_BYTES = 16 << 20
 _FORMAT = 1

@@ -30,9 +30,10 @@ from farm.shards import take_shard
 from farm.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
 from farm.suites import SuiteResults, SuiteTest, choose_tests, run_tests
 from farm.unchanged import Unchanged, has_own_bazel_options
-from farm.workspace import HOME, Workspace, say
-from hil.errors import InputError, ReportedError
-from hil.results import ExitStatus
+from farm.workspace import HOME, Workspace
+from support.errors import InputError, ReportedError
+from support.exit_status import ExitStatus
+from support.terminal import say
 from versions.ledger import LEDGER, read_ledger
 
 _MATRIX_OPTIONS = ("board", "config", "interpreter", "all")

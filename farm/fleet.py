@@ -8,14 +8,19 @@ from pathlib import Path
 from farm.progress import Counter
 from farm.releases import default_boards, open_releases
 from farm.rendering import marked, print_table, write_json, write_page
-from farm.workspace import Workspace, check_known, say
-from hil.errors import InputError, ReportedError
-from hil.results import ExitStatus, worst
-from hil.text import printable
+from farm.workspace import Workspace
+from hil.results import worst
+from hil.scenario.scenario_file import scenario_source
+from support.errors import InputError, ReportedError
+from support.exit_status import ExitStatus
+from support.options import check_known
+from support.terminal import say
+from support.text import printable
 from versions.application import Application
 from versions.cache import file_digest
 from versions.fleet import Adviser, Answer
 from versions.fleet_file import read_fleet
+from versions.ledger import released_boards
 
 _MOST_SERIALS_PRINTED = 5
 
@@ -64,6 +69,10 @@ def check_files(files: Sequence[str]) -> None:
             raise InputError(f"there is no file {file}")
 
 
+def start_scenario(arguments: Namespace) -> str:
+    return scenario_source(arguments.scenario) if arguments.scenario else ""
+
+
 def fleet(workspace: Workspace, arguments: Namespace) -> ExitStatus:
     folder = workspace.reports("fleet.json", "fleet.html", name="fleet")
     images = folder / "images"
@@ -72,11 +81,12 @@ def fleet(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         shutil.rmtree(images)
     groups = read_fleet(arguments.fleet)
     check_files(arguments.app)
+    scenario = start_scenario(arguments)
 
     with open_releases(workspace) as releases:
         if altered := releases.alterations():
             raise ReportedError("\n".join(altered))
-        check_known("board", arguments.board, releases.released_boards)
+        check_known("board", arguments.board, released_boards(releases.ledger))
         boards = default_boards(arguments.board)
         built_for = releases.boards_for_fleet((it.target.board for it in groups), boards)
         adviser = Adviser(releases.ledger, releases.builder, boards, built_for, Counter("matrix"))
@@ -86,6 +96,7 @@ def fleet(workspace: Workspace, arguments: Namespace) -> ExitStatus:
                 arguments.app,
                 arguments.defines,
                 lambda: releases.builder.bundle_of(releases.ledger[-1], built_for),
+                scenario,
             )
             application.ship(answers, images, releases.cache, Counter("application"))
 

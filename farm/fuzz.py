@@ -5,9 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from farm.setup import cache_folder
-from farm.workspace import Workspace, say
-from hil.results import ExitStatus
+from farm.workspace import Workspace
 from hil.suite import load_cases
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 _LONGEST_INPUT = 4096
 

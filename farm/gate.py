@@ -8,9 +8,9 @@ from pathlib import Path
 from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
 from farm.workspace import Workspace
-from hil.errors import ReportedError
-from hil.results import ExitStatus
-from hil.text import printable
+from support.errors import ReportedError
+from support.exit_status import ExitStatus
+from support.text import printable
 from versions.bundle import Bundle
 from versions.gate import Gate, Judgement
 from versions.history import alterations

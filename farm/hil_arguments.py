@@ -2,7 +2,8 @@
 
 import argparse
 
-from farm.options import Commands, add_command, add_filters, add_group, add_rigs, within
+from farm.options import add_command, add_filters, add_group, add_rigs
+from support.options import Commands, within
 
 _MINUTES = within(float, 0.01, 60 * 24 * 365)
 

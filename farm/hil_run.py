@@ -24,12 +24,11 @@ from farm.suites import (
     choose_tests,
     run_tests,
 )
-from farm.workspace import Workspace, say
+from farm.workspace import Workspace
 from hil.board import RigError
 from hil.cc_cases import named_case
-from hil.errors import InputError, ToolError
 from hil.firmware import Firmware
-from hil.results import ExitStatus, Result
+from hil.results import Result
 from hil.rig.attached import Lab
 from hil.rig.custody import clock_time
 from hil.rig.dispatch import Dispatch
@@ -40,8 +39,11 @@ from hil.rig.rig_file import read_rig
 from hil.rig.work import Job, Task
 from hil.skips import allow_skips, skips_of
 from hil.suite import Place, load_cases
-from hil.text import printable
 from qemu.jobs import Compiled, google_test_job, suite_job
+from support.errors import InputError, ToolError
+from support.exit_status import ExitStatus
+from support.terminal import say
+from support.text import printable
 from versions.repository import Repository
 
 

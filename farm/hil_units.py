@@ -6,9 +6,7 @@ from serial.tools import list_ports
 
 from farm.rendering import marked, print_table
 from farm.rigs import built_boards, open_lab, rig_path, unit_named
-from farm.workspace import Workspace, say
-from hil.errors import InputError
-from hil.results import ExitStatus
+from farm.workspace import Workspace
 from hil.rig.custody import OFFLINE, RESERVED, Custody
 from hil.rig.doctor import examine
 from hil.rig.errors import UnavailableError
@@ -16,7 +14,10 @@ from hil.rig.model import Unit
 from hil.rig.port import identity_of
 from hil.rig.rig_file import read_rig
 from hil.rig.scan import proposals, usb_devices
-from hil.text import printable
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.terminal import say
+from support.text import printable
 
 
 def scan(workspace: Workspace, arguments: Namespace) -> ExitStatus:

@@ -6,10 +6,12 @@ from contextlib import suppress
 
 from farm.progress import Counter
 from farm.rigs import built_boards, virtual_machines, virtual_rig_file
-from farm.workspace import Workspace, check_known, say
-from hil.results import ExitStatus
-from hil.text import printable
+from farm.workspace import Workspace
 from qemu.virtual import campaign as campaigns
+from support.exit_status import ExitStatus
+from support.options import check_known
+from support.terminal import say
+from support.text import printable
 
 
 def virtual(workspace: Workspace, arguments: Namespace) -> ExitStatus:

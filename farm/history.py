@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from farm.setup import cache_folder
-from farm.workspace import HOME, Workspace, say
+from farm.workspace import HOME, Workspace
+from support.terminal import say
 from versions.cache import Cache, digest, file_digest
 from versions.ledger import LEDGER
 from versions.repository import Repository

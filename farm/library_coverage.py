@@ -11,8 +11,8 @@ from farm.coverage import Coverage, by_file, library_files, run_suite
 from farm.setup import cache_folder
 from farm.tools import Tools, tools_for
 from farm.workspace import HOME, Workspace
-from hil.errors import ReportedError
 from hil.probes import Probe, probes_of
+from support.errors import ReportedError
 from versions.cache import Cache, digest
 from versions.system import runtime
 

@@ -18,10 +18,12 @@ from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
 from farm.rigs import open_lab
 from farm.suites import SuiteResults, SuiteTest, list_tests
-from farm.workspace import Workspace, check_known, say
-from hil.errors import InputError, ToolError
-from hil.results import ExitStatus
+from farm.workspace import Workspace
 from hil.suite import load_cases
+from support.errors import InputError, ToolError
+from support.exit_status import ExitStatus
+from support.options import check_known
+from support.terminal import say
 from versions.builds import compare
 from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache
@@ -177,8 +179,8 @@ def matrix(workspace: Workspace, arguments: Namespace) -> ExitStatus:
         if arguments.config or arguments.all or arguments.rigs or arguments.interpreter:
             raise InputError("--fleet takes none of --config, --all, --interpreter and --rigs")
         return fleet(workspace, arguments)
-    if arguments.app or arguments.defines:
-        raise InputError("--app and -D need --fleet")
+    if arguments.app or arguments.defines or arguments.scenario:
+        raise InputError("--app, -D and --scenario need --fleet")
     if arguments.all and arguments.interpreter:
         raise InputError("--all takes no --interpreter")
     folder = workspace.reports(*matrix_report.FILES)

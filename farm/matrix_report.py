@@ -8,7 +8,7 @@ from typing import Any
 
 from farm.rendering import hardware_statement, marked, print_table, write_json, write_page
 from hil.results import Status
-from hil.text import printable
+from support.text import printable
 from versions.changes import Change, instruction_changes
 from versions.ledger import Release
 from versions.matrix import BROKEN, REFUSED, RUNS, Cell, Entry, Matrix

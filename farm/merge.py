@@ -14,9 +14,11 @@ from farm.reports.revision import Revision
 from farm.reports.scope import Scope
 from farm.reports.sizes import Sizes, Target, sizes_in
 from farm.shards import Shard
-from farm.workspace import Workspace, say
-from hil.errors import InputError
-from hil.results import ExitStatus, Result, results_in
+from farm.workspace import Workspace
+from hil.results import Result, results_in
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 
 @dataclass(frozen=True)

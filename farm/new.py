@@ -7,9 +7,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from farm.history import PACKED_HISTORY
-from farm.workspace import HOME, Workspace, say
-from hil.errors import InputError, ToolError
-from hil.results import ExitStatus
+from farm.workspace import HOME, Workspace
+from support.errors import InputError, ToolError
+from support.exit_status import ExitStatus
+from support.terminal import say
 from versions.cache import file_digest
 from versions.repository import Repository
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from farm.plot import Plot
 from farm.rendering import marked, print_table
-from hil.errors import ToolError
 from hil.results import Result, Status
 from hil.rig.custody import clock_time
 from hil.rig.history import History
-from hil.text import printable
+from support.errors import ToolError
+from support.plot import Plot
+from support.text import printable
 from versions.repository import Repository
 
 _RUNS_SHOWN = 30

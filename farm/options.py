@@ -1,14 +1,11 @@
 """What the commands' declarations share. Each names its function as MODULE:FUNCTION."""
 
 import argparse
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from farm import setup
-
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+from support.options import Commands
 
 
 def add_common(parser: argparse.ArgumentParser, is_top: bool) -> None:
@@ -56,6 +53,15 @@ def add_defines(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_start_scenario(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scenario",
+        type=Path,
+        metavar="FILE.toml",
+        help="stand in for the devices when the application is started",
+    )
+
+
 def add_group(commands: Commands, name: str, summary: str) -> Commands:
     group = commands.add_parser(name, help=summary, description=summary)
     return group.add_subparsers(required=True, metavar="STEP")
@@ -67,26 +73,6 @@ def add_rigs(
     parser.add_argument("--rigs", type=Path, metavar="FILE", help=summary)
 
 
-def within(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not least <= kind(text) <= most:
-            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
-        return kind(text)
-
-    return number
-
-
 def define_options(arguments: argparse.Namespace) -> list[str]:
     """For `hhc`."""
     return [word for name in arguments.defines for word in ("-D", name)]
-
-
-def add_fleet_folder(parser: argparse.ArgumentParser) -> None:
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    parser.add_argument(
-        "--fleet",
-        type=Path,
-        default=state / "hedgehog/fleet",
-        metavar="DIR",
-        help="the servers' folder (default: %(default)s)",
-    )

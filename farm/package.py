@@ -8,15 +8,28 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from farm.appdist import built_server
 from farm.history import PACKED_HISTORY
 from farm.releases import Releases, open_releases
-from farm.workspace import HOME, Workspace, say
-from hil.errors import InputError
-from hil.results import ExitStatus
+from farm.workspace import HOME, Workspace
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.terminal import say
 from versions.bundle import Bundle
 from versions.ledger import LEDGER
 
 _SUMMARIES = {"hhc": "compile Hedgehog Lisp to byte code", "hhi": "run Hedgehog byte code"}
+_SERVER_SOURCES = (
+    *("appdist/__init__.py", "appdist/admin/", "appdist/cli/", "appdist/web/", "support/"),
+    *(str(LEDGER), "version-matrix/versions/", "platforms/toolchain/installed.py"),
+)
+_ONLY_FOR_DEVELOPERS = ("_test.py", "BUILD", "/format-1.sql", "/format-2.sql")
+_SERVER_SYSTEM_FILES = {
+    "bin": ["appdist/system/hedgehog-appdist"],
+    "lib/systemd/system": ["appdist/system/*.service"],
+    "lib/sysusers.d": ["appdist/system/hedgehog.conf"],
+    "share/doc/hedgehog": ["docs/field.md", "docs/server.md", "docs/sparrow.md"],
+}
 
 
 def _write(path: Path, files: dict[str, Path], time: int) -> None:
@@ -69,6 +82,17 @@ def _tools(workspace: Workspace, bundle: Bundle, scratch: Path) -> dict[str, Pat
     return files
 
 
+def _server(workspace: Workspace, sources: dict[str, Path]) -> dict[str, Path]:
+    files = {"lib/hedgehog/sparrowd": built_server(workspace)}
+    for name, file in sources.items():
+        if name.startswith(_SERVER_SOURCES) and not name.endswith(_ONLY_FOR_DEVELOPERS):
+            files[f"lib/hedgehog/{name}"] = file
+    for folder, patterns in _SERVER_SYSTEM_FILES.items():
+        for pattern in patterns:
+            files |= {f"{folder}/{file.name}": file for file in HOME.glob(pattern)}
+    return files
+
+
 def package(workspace: Workspace, _: Namespace) -> ExitStatus:
     if not (HOME / ".git").exists():
         raise InputError("only a git clone of Hedgehog can be packaged")
@@ -87,4 +111,6 @@ def package(workspace: Workspace, _: Namespace) -> ExitStatus:
         _write(folder / f"hedgehog-{bundle.version}", sources, time)
         tools = _tools(workspace, bundle, Path(scratch))
         _write(folder / f"hedgehog-tools-{bundle.version}-linux-x86_64", tools, time)
+        server = _server(workspace, sources)
+        _write(folder / f"hedgehog-server-{bundle.version}-linux-x86_64", server, time)
     return ExitStatus.ALL_WELL

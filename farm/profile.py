@@ -13,11 +13,12 @@ from farm.options import define_options
 from farm.rendering import print_table, write_json, write_page
 from farm.run import Program, run_through_link
 from farm.tools import tools_for
-from farm.workspace import Workspace, say
+from farm.workspace import Workspace
 from hil.probes import Counts, Probe, probes_of
-from hil.results import ExitStatus
 from hil.suite import LineTable, Place
-from hil.text import printable
+from support.exit_status import ExitStatus
+from support.terminal import say
+from support.text import printable
 
 _ROWS_SHOWN = 15
 _FILES = ("profile.json", "flame.html", "callgrind.out")

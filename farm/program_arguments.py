@@ -3,15 +3,9 @@
 import argparse
 from pathlib import Path
 
-from farm.options import (
-    Commands,
-    add_command,
-    add_defines,
-    add_filters,
-    add_fleet_folder,
-    add_rigs,
-    within,
-)
+from appdist.cli.steps import add_fleet_folder
+from farm.options import add_command, add_defines, add_filters, add_rigs
+from support.options import Commands, within
 
 
 def _add_on_board(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:

@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from support.terminal import erase_bar
+
 Progress = Callable[[int, int], None]
 """Is told how many things are done, and how many there are."""
 
 _BAR_WIDTH = 24
 _SECONDS_BETWEEN_LINES = 15
 _SECONDS_OF_SPEED = 90
-
-
-def erase_bar() -> None:
-    if sys.stderr.isatty():
-        print("\r\033[K", end="", file=sys.stderr, flush=True)
 
 
 def _duration(seconds: float) -> str:

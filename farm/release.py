@@ -12,11 +12,13 @@ from farm.progress import Counter
 from farm.releases import Releases, default_boards, open_releases
 from farm.skips import fail_cases_that_never_run
 from farm.suites import list_tests, run_tests
-from farm.workspace import Workspace, say
-from hil.errors import InputError, ReportedError, ToolError
-from hil.results import ExitStatus, Result, Status, exit_status
+from farm.workspace import Workspace
+from hil.results import Result, Status, exit_status
 from hil.rig.history import open_history
 from hil.rig.rig_file import default_history, read_rig
+from support.errors import InputError, ReportedError, ToolError
+from support.exit_status import ExitStatus
+from support.terminal import say
 from versions.builds import compare, copy_bundle
 from versions.bundle import Bundle
 from versions.history import released_on_any_branch

@@ -11,13 +11,14 @@ from farm import early_releases, targets
 from farm.bazel import Bazel
 from farm.history import history
 from farm.setup import cache_folder
-from farm.workspace import HOME, Workspace, say
-from hil.errors import ReportedError, ToolError
+from farm.workspace import HOME, Workspace
+from support.errors import ReportedError, ToolError
+from support.terminal import say
 from versions.builds import Builder
 from versions.bundle import Bundle, PartialBundle, Target
 from versions.cache import Cache
 from versions.history import alterations
-from versions.ledger import LEDGER, Release, read_ledger
+from versions.ledger import LEDGER, Release, read_ledger, released_boards
 from versions.repository import Repository
 from versions.system import BuildTools, build_tools
 from versions.trials import REFERENCE_BOARD
@@ -62,11 +63,7 @@ class Releases:
 
     def boards_for_fleet(self, of_units: Iterable[str], tested_on: Iterable[str]) -> set[str]:
         """Those for which the releases must be built."""
-        return {REFERENCE_BOARD, *of_units, *tested_on} & self.released_boards
-
-    @property
-    def released_boards(self) -> set[str]:
-        return {name.rpartition("-")[0] for it in self.ledger for name in it.firmware}
+        return {REFERENCE_BOARD, *of_units, *tested_on} & released_boards(self.ledger)
 
     @property
     def cache(self) -> Cache:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from farm.bazel import TESTS_FAILED
 from farm.workspace import Workspace
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
 
 def remote_options(arguments: Namespace) -> tuple[str, ...]:

@@ -5,29 +5,16 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import jinja2
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from hil.results import Result
-from hil.text import printable
+from support.pages import templates_in
+from support.text import printable
 
-
-def _as_shown(value: object) -> object:
-    return printable(value) if type(value) is str else value
-
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=jinja2.select_autoescape(["html"]),
-    undefined=jinja2.StrictUndefined,
-    finalize=_as_shown,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_in(Path(__file__).parent / "templates")
 
 
 def render(template: str, **values: object) -> str:
@@ -57,14 +44,6 @@ def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str | 
     for row in rows:
         table.add_row(*(Text(printable(it)) if isinstance(it, str) else it for it in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
-
-
-def print_columns(rows: Sequence[Sequence[str]]) -> None:
-    """For thousands of rows, over which `print_table` would take many seconds."""
-    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def marked(text: str, is_well: bool) -> Text:

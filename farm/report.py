@@ -25,10 +25,11 @@ from farm.reports.sizes import sizes_of as sizes_of
 from farm.reports.summary import summary
 from farm.shards import Shard
 from farm.suites import WHOLE_SUITE
-from farm.workspace import say
 from hil.junit import write_junit
-from hil.results import ExitStatus, Result, Status, exit_status, worst
-from hil.text import printable
+from hil.results import Result, Status, exit_status, worst
+from support.exit_status import ExitStatus
+from support.terminal import say
+from support.text import printable
 
 FILES = ("index.html", "report.json", "junit.xml", "summary.md")
 NO_MATRIX = "the matrix was not run"

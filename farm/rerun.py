@@ -8,8 +8,8 @@ from farm.reports.changes import name_targets
 from farm.reports.last_run import LastRun
 from farm.reports.scope import Scope
 from farm.suites import SuiteTest
-from hil.errors import InputError, ToolError
-from hil.results import ExitStatus
+from support.errors import InputError, ToolError
+from support.exit_status import ExitStatus
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from farm.workspace import Workspace, check_known
-from hil.errors import InputError
+from farm.workspace import Workspace
 from hil.firmware import Firmware
 from hil.rig.attached import Lab
 from hil.rig.model import BoardFacts, Rig, Unit
 from hil.rig.rig_file import check_boards, read_rig
 from qemu.virtual.line import chained, damaging, paced
 from qemu.virtual.rig import virtual_rig
+from support.errors import InputError
+from support.options import check_known
 
 
 def rig_path(workspace: Workspace, given: Path | None) -> Path:

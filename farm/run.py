@@ -14,17 +14,18 @@ from farm.chosen_board import board_name, chosen_board
 from farm.explain import Failure
 from farm.options import define_options
 from farm.tools import tools_for
-from farm.workspace import Workspace, say
+from farm.workspace import Workspace
 from hil.attempt import Ending, attempt
-from hil.children import tied
-from hil.errors import ToolError
 from hil.firmware import Firmware
-from hil.results import ExitStatus
 from hil.scenario.record import Recorder
 from hil.scenario.scenario_file import scenario_source
 from hil.suite import LineTable
-from hil.text import write_through
 from hil.verdict import backtrace, describe, offenders
+from support.children import tied
+from support.errors import ToolError
+from support.exit_status import ExitStatus
+from support.terminal import say
+from support.text import write_through
 
 _LARGEST_STACK = 1 << 20  # As hhi has by default.
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.errors import ToolError
+from support.errors import ToolError
 
 REPORT_PACKAGES = ["python3-jinja2", "python3-rich", "python3-serial"]
 BUILD_PACKAGES = [
@@ -35,15 +35,21 @@ BUILD_PACKAGES = [
     "zip",
 ]
 PACKAGE_PACKAGES = ["help2man"]
+MQTT_PACKAGES = ["python3-paho-mqtt"]
+FLASH_FILE_PACKAGES = ["python3-intelhex"]
 TEST_PACKAGES = [
+    *FLASH_FILE_PACKAGES,
+    *MQTT_PACKAGES,
     *PACKAGE_PACKAGES,
     "clang-format",
     "clang-tidy",
     "lcov",
     "libgmock-dev",
     "libgtest-dev",
+    "mosquitto",
     "openocd",
     "openssl",
+    "python3-cryptography",
     "python3-pytest",
     "ser2net",
 ]
@@ -99,7 +105,7 @@ class Installer:
         raise ToolError(f"missing: {what}. {advice}Run:\n  {by_hand}")
 
     def debian_packages(self, packages: Sequence[str]) -> None:
-        missing = sorted(set(packages) - _is_installed(packages))
+        missing = sorted(set(packages) - _is_installed(packages)) if packages else []
         if missing:
             apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
             install = [*apt, "install", "-y", "--no-install-recommends", *missing]

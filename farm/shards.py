@@ -6,7 +6,7 @@ from pathlib import Path
 
 from farm.suites import SuiteTest
 from farm.workspace import Workspace
-from hil.errors import InputError
+from support.errors import InputError
 from versions.cache import digest, file_digest
 
 # Not every file, since machines differ in what else lies about.

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from farm.labels import output_of
 from farm.suites import WHOLE_SUITE, SuiteTest, list_tests
-from farm.workspace import Workspace, say
+from farm.workspace import Workspace
 from hil.results import Result, Status
 from hil.skips import SKIPS_FILE, Skip, read_skips, skips_of, write_skips
 from hil.suite import Case, load_cases
+from support.terminal import say
 
 
 def listed_skips(workspace: Workspace) -> list[Skip]:

@@ -11,10 +11,9 @@ sys.dont_write_bytecode = "--project" in sys.argv
 
 from farm.arguments import parse_arguments  # noqa: E402
 from farm.setup import Installer  # noqa: E402
-from farm.workspace import Workspace, say  # noqa: E402
-from hil.children import interrupt_on_termination  # noqa: E402
-from hil.errors import InputError, ReportedError  # noqa: E402
-from hil.results import ExitStatus  # noqa: E402
+from farm.workspace import Workspace  # noqa: E402
+from support.command import run_command  # noqa: E402
+from support.errors import InputError  # noqa: E402
 
 _OF_HEDGEHOG_ITSELF = ("bench", "fuzz", "gate", "package", "release", "test")
 
@@ -23,25 +22,14 @@ def main() -> int:
     arguments = parse_arguments(sys.argv[1:])
     module, function = arguments.command.split(":")
     root = (arguments.project or HOME).resolve()
-    interrupt_on_termination()
-    try:
-        if root != HOME and module in _OF_HEDGEHOG_ITSELF:
-            raise InputError("that is for Hedgehog's own checkout; ./hh farm tests a project")
-        installer = Installer(may_install=not arguments.no_install)
-        installer.debian_packages(arguments.packages)
-        out = arguments.out.absolute() if arguments.out else root / "out"
-        command = getattr(importlib.import_module(f"farm.{module}"), function)
-        return int(command(Workspace(root, out, installer), arguments))
-    except ReportedError as error:
-        say(str(error))
-        return error.status
-    except OSError as error:
-        say(str(error))
-        return ExitStatus.UNTESTED
-    except KeyboardInterrupt:
-        say("interrupted")
-        return ExitStatus.UNTESTED
+    if root != HOME and module in _OF_HEDGEHOG_ITSELF:
+        raise InputError("that is for Hedgehog's own checkout; ./hh farm tests a project")
+    installer = Installer(may_install=not arguments.no_install)
+    installer.debian_packages(arguments.packages)
+    out = arguments.out.absolute() if arguments.out else root / "out"
+    command = getattr(importlib.import_module(f"farm.{module}"), function)
+    return int(command(Workspace(root, out, installer), arguments))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_command(main))

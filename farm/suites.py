@@ -14,14 +14,16 @@ from farm.build_events import Events, Tail
 from farm.labels import output_of, plain, tagged
 from farm.progress import Counter, Progress
 from farm.targets import declared_rules
-from farm.workspace import Workspace, check_known
-from hil.errors import InputError
+from farm.workspace import Workspace
 from hil.firmware import Firmware
-from hil.results import ExitStatus, Result, Status, exit_status, results_in
+from hil.results import Result, Status, exit_status, results_in
 from hil.suite import Case, load_cases
 from hil.verdict import show
 from qemu.board import runner_of
 from qemu.suite_action import REPORT_MARK
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.options import check_known
 
 WHOLE_SUITE = "(whole suite)"
 _OF_A_RED_RUN = re.compile(

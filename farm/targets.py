@@ -6,8 +6,9 @@ from functools import cache
 from typing import Any
 
 from farm.labels import output_of, tagged
-from farm.workspace import Workspace, check_known
-from hil.errors import InputError
+from farm.workspace import Workspace
+from support.errors import InputError
+from support.options import check_known
 
 _PROOFS = ("stdlib:all", "tests/conformance:all", "tests/language:all")
 

@@ -20,10 +20,12 @@ from farm.matrix import latest, run_matrix
 from farm.rendering import marked, print_table
 from farm.skips import fail_cases_that_never_run
 from farm.suites import SuiteResults, list_tests, run_tests
-from farm.workspace import Workspace, say
-from hil.children import tied
-from hil.errors import ReportedError
-from hil.results import ExitStatus, worst
+from farm.workspace import Workspace
+from hil.results import worst
+from support.children import tied
+from support.errors import ReportedError
+from support.exit_status import ExitStatus
+from support.terminal import say
 
 # These files of tests/commands share no Bazel server with the others, so they run beside them.
 _SECOND_LANE = ["gate_test.py", "matrix_test.py", "verdicts_test.py"]

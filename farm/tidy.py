@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from farm.workspace import say
+from support.terminal import say
 
 # The boards' sizes come from the build; any will do for a linter.
 _FLAGS = ["-std=c++20", "-I.", "-DHH_LINK_WINDOW=32", "-DHH_ARENA_BYTES=1024"]

@@ -14,9 +14,9 @@ from farm.labels import output_of
 from farm.setup import cache_folder
 from farm.targets import find_target
 from farm.workspace import HOME, Workspace
-from hil.errors import InputError, ToolError
 from hil.firmware import Firmware
 from platforms.toolchain import installed
+from support.errors import InputError, ToolError
 
 
 @dataclass(frozen=True)

@@ -2,31 +2,17 @@
 
 import os
 import shutil
-import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from farm.bazel import Bazel
-from farm.progress import Stages, erase_bar
+from farm.progress import Stages
 from farm.setup import Installer
-from hil.errors import InputError
-from hil.text import printable
 
 HOME = Path(__file__).resolve().parent.parent
 """Hedgehog's own sources."""
-
-
-def say(message: str) -> None:
-    erase_bar()
-    print(printable(f"hh: {message}"), file=sys.stderr, flush=True)
-
-
-def check_known(kind: str, wanted: Iterable[str], known: Collection[str]) -> None:
-    for name in wanted:
-        if name not in known:
-            raise InputError(f"unknown {kind} {name!r}; there are {', '.join(sorted(known))}")
 
 
 def replace_file(source: Path, destination: Path) -> None:

@@ -13,6 +13,7 @@ py_library(
         "//qemu:__subpackages__",
         "//version-matrix:__pkg__",
     ],
+    deps = ["//support"],
 )
 
 [python_test(

@@ -12,9 +12,9 @@ from dataclasses import replace
 from hil.attempt import Terms
 from hil.board import Board, ConsoleError, RigError
 from hil.cc_program import EVERY_CASE, Listed, ProgramRun, Stage, Verdict, plan_for
-from hil.errors import InputError
 from hil.results import Result, Status
 from hil.suite import Case, LineTable, Place
+from support.errors import InputError
 
 OUTSIDE = "(outside the cases)"
 """The name of the result for a failure in `main`, an environment, a constructor and the like."""

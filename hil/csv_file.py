@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hil.errors import InputError
 from hil.text_file import lines_of
+from support.errors import InputError
 
 SEPARATORS = ",;\t|"
 SEPARATOR_ADVICE = "the file must be CSV, with commas, semicolons, tabs or bars"

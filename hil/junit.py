@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from hil.results import Result, Status
-from hil.text import printable
+from support.text import printable
 
 _ELEMENTS = {
     Status.FAILED: "failure",

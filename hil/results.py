@@ -3,16 +3,11 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-
-class ExitStatus(IntEnum):
-    ALL_WELL = 0
-    FAILED = 1
-    WRONG_INPUT = 2
-    UNTESTED = 3
+from support.exit_status import ExitStatus
 
 
 class Status(StrEnum):

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
-from hil.errors import InputError
 from hil.suite import Case
 from hil.text_file import read_text
+from support.errors import InputError
 
 SKIPS_FILE = "skips.jsonl"
 _FORMAT = 1

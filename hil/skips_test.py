@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from hil.errors import InputError
 from hil.skips import Skip, allow_skips, read_skips, skips_of, write_skips
 from hil.suite import Case, LineTable, Place
+from support.errors import InputError
 
 LARGE = Skip("list", "microbit", "full", "stdlib/list.hl", 'l\u00e4rge"', 20000)
 OTHER = Skip("avl", "microbit", "minimal", "stdlib/avl.hl", "deep", 17000)

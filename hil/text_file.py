@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hil.errors import InputError
+from support.errors import InputError
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from hil.errors import InputError
 from hil.text_file import is_undecoded, lines_of, read_text
+from support.errors import InputError
 
 _MAX_BYTES = 1 << 20
 _MAX_SECONDS = 1 << 30

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from hil.attempt import Ending, Outcome, Terms
 from hil.suite import Case, LineTable
-from hil.text import printable
+from support.text import printable
 
 _SHOWN_BYTES = 2000
 _SHOWN_OPERAND = 120

@@ -12,10 +12,10 @@ from pathlib import Path
 import serial
 
 from hil.board import BAUD, Board, RigError
-from hil.children import tied
 from hil.firmware import Firmware
 from hil.link import open_console
 from hil.verdict import show
+from support.children import tied
 
 _FROM_OUTSIDE = {-signal.SIGHUP, -signal.SIGINT, -signal.SIGKILL, -signal.SIGTERM}
 _COULD_NOT_START = {126, 127, 255}

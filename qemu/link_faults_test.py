@@ -12,8 +12,9 @@ import pytest
 from hil import frame
 from hil.junit import write_junit
 from hil.link import Patience, Record, Request
-from hil.results import ExitStatus, Status, exit_status
+from hil.results import Status, exit_status
 from qemu.relay import RelayedBoard, by_frame
+from support.exit_status import ExitStatus
 
 NUMBERS = "".join(f"{n}," for n in range(120))
 SUITE = f"""

@@ -7,11 +7,11 @@ from pathlib import Path
 from hil.attempt import Ending, Terms, attempt
 from hil.board import RigError
 from hil.firmware import Firmware
-from hil.results import ExitStatus
 from hil.suite import LineTable
-from hil.text import printable, write_through
 from hil.verdict import backtrace, describe
 from qemu.board import EmulatedBoard
+from support.exit_status import ExitStatus
+from support.text import printable, write_through
 
 
 def main(description: Path, image: Path) -> ExitStatus:

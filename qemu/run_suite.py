@@ -11,17 +11,18 @@ from typing import BinaryIO
 
 from hil.attempt import Terms
 from hil.cc_cases import CcSuiteRun
-from hil.errors import InputError
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.junit import write_junit
-from hil.results import ExitStatus, Result, exit_status
+from hil.results import Result, exit_status
 from hil.runner import SuiteRun
 from hil.skips import allow_skips, read_skips
 from hil.suite import load_cases
-from hil.text import printable
 from qemu.board import EmulatedBoard
 from qemu.direct import quickest_board
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.text import printable
 
 # Kept back from Bazel's limit, which would end the test with no results at all.
 _SECONDS_TO_REPORT = 60

@@ -12,10 +12,11 @@ from elftools.elf.elffile import ELFFile
 from hil import frame
 from hil.attempt import Ending, Terms, attempt
 from hil.link import Patience, Record
-from hil.results import ExitStatus, Status, exit_status
+from hil.results import Status, exit_status
 from hil.skips import Skip
 from qemu.board import EmulatedBoard
 from qemu.relay import RelayedBoard, by_frame
+from support.exit_status import ExitStatus
 
 BOARDS = sorted(path.name for path in Path("platforms/boards").iterdir())
 SPIN = "(def (spin) (spin))\n"

@@ -10,10 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hil.errors import InputError
 from hil.results import exit_status
 from qemu.run_suite import run_suite, suite_parser
 from qemu.worker import serve
+from support.errors import InputError
 
 REPORT_MARK = "the suite's report: "
 _MOST_SECONDS = 840

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
-from hil.children import tie_worker
+from support.children import tie_worker
 
 Program = Callable[[list[str]], int]
 """Takes an action's arguments, and returns its exit status."""

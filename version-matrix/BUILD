@@ -8,6 +8,7 @@ py_library(
         exclude = ["versions/*_test.py"],
     ),
     imports = ["."],
+    visibility = ["//appdist:__subpackages__"],
     deps = [
         "//hil",
         "//platforms/toolchain:installed",

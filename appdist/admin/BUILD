@@ -11,17 +11,25 @@ py_library(
     ),
     data = [
         "from-format-1.sql",
+        "from-format-2.sql",
         "schema.sql",
     ],
-    visibility = ["//tests/appdist:__pkg__"],
+    visibility = [
+        "//appdist:__subpackages__",
+        "//tests/appdist:__pkg__",
+    ],
     deps = [
         "//appdist:package",
-        "//hil",
+        "//support",
+        "//version-matrix:versions",
     ],
 )
 
 [python_test(
     name = file.removesuffix(".py"),
-    data = ["format-1.sql"],
+    data = [
+        "format-1.sql",
+        "format-2.sql",
+    ],
     deps = [":admin"],
 ) for file in glob(["*_test.py"])]

@@ -8,12 +8,22 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from appdist.admin.database import FORMAT, database_in, format_of
+from appdist.admin.database import check_format, database_in, format_of
 from appdist.admin.registry import SETTINGS_FORMAT, Registry, open_registry
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
 # In an order in which each refers only to those before it.
-_RESTORED = ["fleet", "units", "builds", "images", "assignments", "outcomes", "measurements"]
+_RESTORED = [
+    "fleet",
+    "units",
+    "builds",
+    "images",
+    "assignments",
+    "rollouts",
+    "admitted",
+    "outcomes",
+    "measurements",
+]
 _GO_BACK = {"id", "serial", "group_name", "settings"}
 
 
@@ -84,10 +94,7 @@ def _unpack(path: Path, folder: Path) -> None:
     try:
         path.open("rb").close()  # SQLite would not say why it cannot.
         with _read_only(path) as source:
-            if (found := format_of(source)) > FORMAT:
-                raise InputError(
-                    f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}"
-                )
+            check_format(path, found := format_of(source))
             if not (found and source.execute("SELECT 1 FROM units").fetchone()):
                 raise InputError(f"{path} holds no unit; was it copied while the server ran?")
             _check_whole(source)
@@ -177,6 +184,20 @@ def _replace(registry: Registry) -> None:
     _keep_units(registry)
     _keep_failures(registry)
     _join_queues(registry)
+    registry.rows("INSERT OR IGNORE INTO main.forwarded SELECT * FROM backup.forwarded")
+    # It may have been halted or rolled back since.
+    registry.rows("UPDATE main.rollouts SET state = 'paused' WHERE state = 'running'")
+
+
+def _skip_lost_ids(registry: Registry) -> None:
+    """Other systems may have read measurements that the backup lacks, and their ids are unknown.
+
+    No server stores a million a second, so the time in microseconds is above all of them.
+    """
+    registry.rows("DELETE FROM main.sqlite_sequence WHERE name = 'measurements'")
+    registry.rows(
+        "INSERT INTO main.sqlite_sequence VALUES ('measurements', ?)", time.time_ns() // 1000
+    )
 
 
 def _keep_present(registry: Registry, path: Path) -> Path | None:
@@ -188,8 +209,10 @@ def _keep_present(registry: Registry, path: Path) -> Path | None:
             "restore it into a new folder"
         )
     kept = registry.folder / f"before-restore-{time.time_ns()}.sqlite"
-    with open_registry(registry.folder) as reader:  # SQLite copies nothing from a writer.
-        back_up(reader, kept)
+    # It is not checked, since damage may be the reason for the restore. SQLite copies nothing from
+    # a connection that is writing.
+    with _read_only(database_in(registry.folder)) as reader:
+        _copy(reader, kept)
     return kept
 
 
@@ -203,6 +226,8 @@ def restore(folder: Path, path: Path) -> Path | None:
             with registry.changing():
                 kept = _keep_present(registry, path)
                 _replace(registry)
+                if kept is None:
+                    _skip_lost_ids(registry)
                 registry.record(f"restored {path}")
             registry.write_pages([row["serial"] for row in registry.units()])
     return kept

@@ -11,10 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from appdist.admin.provisioning import page_file, secret_in
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
-FORMAT = 2
-_TABLES_OF_FORMAT_1 = ["units", "builds", "images", "assignments", "measurements", "queue"]
+FORMAT = 3
 
 
 def database_in(folder: Path) -> Path:
@@ -37,6 +36,11 @@ def format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
+def check_format(path: Path, found: int) -> None:
+    if found > FORMAT:
+        raise InputError(f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}")
+
+
 def _script(name: str) -> str:
     return Path(__file__).with_name(name).read_text()
 
@@ -53,7 +57,8 @@ def _checked_version(text: bytes) -> str:
     return text.decode() if re.fullmatch(rb"\.".join([number] * 3), text) else "0.0.0"
 
 
-def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
+def _migrate(connection: sqlite3.Connection, folder: Path, old_format: int) -> None:
+    """Renames the tables to old_*, makes today's, and has a script fill those."""
     try:
         connection.execute("PRAGMA journal_mode = DELETE")  # Fails if another has it open.
     except sqlite3.OperationalError as error:
@@ -64,14 +69,18 @@ def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
     connection.create_function("stored_page", 2, partial(_stored_page, folder))
     connection.create_function("checked_version", 1, _checked_version)
     connection.create_function("sha256", 1, lambda data: hashlib.sha256(data).digest())
-    indexes = "SELECT name FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL"
+
+    def names(kind: str) -> list[str]:
+        sql = "SELECT name FROM sqlite_schema WHERE type = ? AND name NOT LIKE 'sqlite%'"
+        return [name for (name,) in connection.execute(sql, [kind])]
+
     steps = [
-        "BEGIN EXCLUSIVE; DROP VIEW assigned;",
-        *(f'DROP INDEX "{name}";' for (name,) in connection.execute(indexes).fetchall()),
-        *(f"ALTER TABLE {name} RENAME TO old_{name};" for name in _TABLES_OF_FORMAT_1),
+        "BEGIN EXCLUSIVE;",
+        *(f'DROP {kind} "{name}";' for kind in ("view", "index") for name in names(kind)),
+        *(f'ALTER TABLE "{name}" RENAME TO "old_{name}";' for name in names("table")),
         _script("schema.sql"),
-        _script("from-format-1.sql"),
-        *(f"DROP TABLE old_{name};" for name in _TABLES_OF_FORMAT_1),
+        _script(f"from-format-{old_format}.sql"),
+        *(f'DROP TABLE "old_{name}";' for name in names("table")),
         "COMMIT;",
     ]
     connection.executescript("\n".join(steps))
@@ -79,14 +88,13 @@ def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
 
 def _prepare(connection: sqlite3.Connection, folder: Path, create: bool) -> None:
     path, found = database_in(folder), format_of(connection)
+    check_format(path, found)
     if found == 0 and not create:
-        raise InputError(f"{path} is empty; to copy a fleet, use ./hh appdist backup")
+        raise InputError(f"{path} is empty; to copy a fleet, use the command backup")
     if found == 0:
         connection.executescript(f"BEGIN; {_script('schema.sql')} COMMIT;")
-    elif found == 1:
-        _migrate(connection, folder)
-    elif found != FORMAT:
-        raise InputError(f"{path} has format {found}, and this Hedgehog reads up to {FORMAT}")
+    elif found in range(1, FORMAT):
+        _migrate(connection, folder, found)
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
 
@@ -95,7 +103,7 @@ def _prepare(connection: sqlite3.Connection, folder: Path, create: bool) -> None
 def open_database(folder: Path, create: bool) -> Iterator[sqlite3.Connection]:
     path = database_in(folder)
     if not create and not path.exists():
-        raise InputError(f"{folder} has no fleet; ./hh appdist enrol starts one")
+        raise InputError(f"{folder} has no fleet; the command enrol starts one")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with locked(folder):

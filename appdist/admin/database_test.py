@@ -1,5 +1,6 @@
 """Older formats, backups and restores."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from appdist.admin.assignments import assign, roll_back
 from appdist.admin.backup import back_up, restore
 from appdist.admin.database import database_in
 from appdist.admin.fields import from_json
 from appdist.admin.provisioning import Identity, page_file, secret_in
 from appdist.admin.registry import Image, Scope, open_registry
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
 A = Scope("a")
 PAGE = Identity("a", "console", bytes(32)).page()
@@ -42,8 +44,31 @@ def test_format_1_opens_whole(old, tmp_path):
         assert registry.rows("PRAGMA foreign_key_check") == []
         (unit,) = registry.units()
         assert (unit["running"], unit["assigned"]) == ("app@1", "app@2")
+        assert not unit["is_encrypted"]
         assert tuple(*registry.rows("SELECT page, last_number FROM units")) == (PAGE, 1)
-        assert registry.roll_back(A) == "app@1"
+        assert roll_back(registry, A) == "app@1"
+
+
+def test_format_2_opens_whole_and_gives_out_no_id_again(tmp_path):
+    before = {}
+    with closing(sqlite3.connect(database_in(tmp_path))) as old:
+        old.executescript(Path(__file__).with_name("format-2.sql").read_text())
+        tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        for (table,) in old.execute(tables).fetchall():
+            names = old.execute("SELECT name FROM pragma_table_info(?)", [table])
+            sql = f"SELECT {', '.join(name for (name,) in names)} FROM {table}"
+            before[sql] = old.execute(sql).fetchall()
+    with open_registry(tmp_path) as registry:
+        for sql, rows in before.items():
+            assert list(map(tuple, registry.rows(sql))) == rows != []
+        assert registry.rows("PRAGMA foreign_key_check") == []
+        assert not registry.units()[0]["is_encrypted"]
+        assert add_measurement(registry) == 10
+
+
+def add_measurement(registry):
+    sql = "INSERT INTO measurements (unit, format, fields) VALUES (1, 16, '{}') RETURNING id"
+    return registry.rows(sql)[0][0]
 
 
 @pytest.mark.parametrize(("failed", "can_go_back"), [(None, True), (1, False)])
@@ -90,7 +115,7 @@ def registry(tmp_path):
     with open_registry(tmp_path / "fleet", create=True) as registry:
         registry.enrol([Identity(it, "console") for it in "ab"], "microbit", "3.0.0", "g")
         registry.register("app", [Image("microbit", bytes(16) + b"\3" + bytes(7))], {})
-        registry.assign("app", A)
+        assign(registry, "app", A)
         registry.send(A, 20, {1: 1})
         registry.rows("INSERT INTO measurements (unit, format, fields) VALUES (1, 16, '{}')")
         back_up(registry, tmp_path / "backup")
@@ -98,12 +123,14 @@ def registry(tmp_path):
 
 
 def content(registry):
-    return [it for it in registry.connection.iterdump() if "changes" not in it]
+    return [
+        it for it in registry.connection.iterdump() if not re.search("changes|sqlite_sequence", it)
+    ]
 
 
 def test_a_later_format_is_left_alone(registry):
-    registry.rows("PRAGMA user_version = 3")
-    with pytest.raises(InputError, match="has format 3"), open_registry(registry.folder):
+    registry.rows("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="has format 99"), open_registry(registry.folder):
         pass
 
 
@@ -127,7 +154,7 @@ def test_a_restore_undoes_no_key_and_drops_no_message(registry, tmp_path):
     kept = restore(registry.folder, tmp_path / "backup")
     restore(registry.folder, tmp_path / "backup")
     with pytest.raises(InputError, match="known to fail"):
-        registry.assign("app", A)
+        assign(registry, "app", A)
 
     rows = [(it["serial"], it["group_name"], it["is_revoked"]) for it in registry.units()]
     assert rows == [("a", "g", 0), ("b", "g", 1), ("c", "g", 0)]
@@ -181,3 +208,17 @@ def test_a_backup_overwrites_only_one_of_the_same_fleet(registry, tmp_path):
             back_up(registry, path)
     with open_registry(tmp_path / "afresh", create=True) as afresh, pytest.raises(InputError):
         back_up(afresh, tmp_path / "backup")
+
+
+@pytest.mark.parametrize("folder", ["fleet", "new"])
+def test_no_restore_gives_out_the_id_of_a_lost_measurement(registry, tmp_path, folder):
+    lost = add_measurement(registry)
+    restore(tmp_path / folder, tmp_path / "backup")
+    with open_registry(tmp_path / folder) as restored:
+        assert add_measurement(restored) > lost
+
+
+def test_a_restore_mends_a_damaged_image(registry, tmp_path):
+    registry.rows("UPDATE images SET bytes = X'00'")
+    restore(registry.folder, tmp_path / "backup")
+    assert registry.rows("SELECT length(bytes) FROM images")[0][0] == 24

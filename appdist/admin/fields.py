@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from hil.errors import InputError
+from support.errors import InputError
 
 Fields = Mapping[int, int | bytes]
 _MOST_BYTES = 76  # What an SMS has room for after the longest header.

@@ -9,12 +9,15 @@ SELECT id, serial, secret, stored_page(serial, secret), 0, board, group_name, se
   is_application, contact, running, failed, on_trial, failure, refusal
 FROM old_units;
 
+-- No interpreter of that time encrypts.
+UPDATE units SET is_encrypted = 0;
+
 -- So that a copy from before the migration counts as a backup of this fleet.
 UPDATE fleet SET identity = coalesce((SELECT sha256(secret) FROM units ORDER BY id LIMIT 1), identity);
 
 INSERT INTO builds SELECT * FROM old_builds;
 INSERT INTO images SELECT * FROM old_images;
-INSERT INTO measurements SELECT * FROM old_measurements;
+INSERT INTO measurements (id, unit, received, format, fields) SELECT * FROM old_measurements;
 
 -- Units know offers and messages by their ids.
 INSERT INTO assignments (id, offer, unit, group_name, build, trial_seconds, made)

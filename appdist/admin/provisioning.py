@@ -7,11 +7,13 @@ import secrets
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from hil.errors import InputError
+from support.errors import InputError
 
 _MAGIC_AND_FORMAT = b"HHP\x01"
 _KEY_BYTES = 32
+_MOST_PAGE_BYTES = 1024
 _PORT = r"(?P<port>[1-9]\d{0,4})"
 _SERIAL_PORT = r"(1|/[!-~]+) [1-9]\d{2,5}"
 _LINES = [
@@ -65,6 +67,13 @@ class Identity:
         check_serial(self.serial)
         check_line(self.line)
 
+    @classmethod
+    def of_page(cls, page: bytes) -> Self:
+        content = page.removeprefix(_MAGIC_AND_FORMAT)
+        key, size, text = content[:_KEY_BYTES], content[_KEY_BYTES], content[_KEY_BYTES + 1 :]
+        serial, _, line = text[:size].decode().partition(" ")
+        return cls(serial, line, key)
+
     @property
     def secret(self) -> bytes:
         """What `(shared-secret)` gives, and the server keeps."""
@@ -75,3 +84,17 @@ class Identity:
         page = _MAGIC_AND_FORMAT + self.key + bytes([len(text)]) + text
         page += zlib.crc32(page).to_bytes(4, "little")
         return page + b"\xff" * (-len(page) % 4)
+
+
+def read_page(path: Path) -> Identity:
+    try:
+        with path.open("rb") as file:
+            page = file.read(_MOST_PAGE_BYTES)
+        identity = Identity.of_page(page)
+        if identity.page() != page:
+            raise ValueError("wrong checksum")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (IndexError, InputError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or is not a provisioning page") from error
+    return identity

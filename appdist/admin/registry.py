@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sqlite3
+import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,11 +15,13 @@ from pathlib import Path
 from appdist.admin.database import locked, open_database
 from appdist.admin.fields import Fields, to_json
 from appdist.admin.provisioning import Identity, page_file
-from hil.errors import InputError
+from support.errors import InputError
 
 SETTINGS_FORMAT = 4
 _MOST_QUEUED = 1000
-_IN_SCOPE = "(units.serial = ?1 OR units.group_name = ?2) AND NOT is_revoked"
+IN_SCOPE = "(units.serial = ?1 OR units.group_name = ?2) AND NOT is_revoked"
+# The only interpreters that have field firmware and no cipher.
+_UNENCRYPTED = ("3.1.2", "3.1.3", "3.1.4")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,14 @@ class Image:
     data: bytes
     compiler: str = ""
     debug: str = ""
+
+    @property
+    def interpreter(self) -> str:
+        return ".".join(map(str, struct.unpack_from("<3H", self.data, 16)))
+
+    @property
+    def seed(self) -> int:
+        return int.from_bytes(self.data[12:16], "little")
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Scope:
 
     @property
     def values(self) -> tuple[str | None, str | None]:
-        """For `_IN_SCOPE`."""
+        """For `IN_SCOPE`."""
         return self.serial, self.group
 
     def __str__(self) -> str:
@@ -63,9 +74,11 @@ def _serials(identities: Sequence[Identity]) -> list[str]:
 
 def _user() -> str:
     try:
-        return getpass.getuser()
+        name = getpass.getuser()
     except KeyError:  # As in a container whose user has no name.
-        return f"user {os.getuid()}"
+        name = f"user {os.getuid()}"
+    caller = os.environ.get("SUDO_USER")
+    return f"{caller} as {name}" if caller else name
 
 
 @dataclass(frozen=True)
@@ -109,13 +122,14 @@ class Registry:
     ) -> None:
         check_name("group", group)
         serials = _serials(identities)
+        shared = board, interpreter, interpreter not in _UNENCRYPTED, group
         with self.changing():
             if taken := next(filter(self._is_enrolled, serials), None):
                 raise InputError(f"{taken} is already enrolled; --renew gives it a new key")
             self.connection.executemany(
-                "INSERT INTO units (serial, secret, page, board, interpreter, group_name)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                [(it.serial, it.secret, it.page(), board, interpreter, group) for it in identities],
+                "INSERT INTO units (serial, secret, page, board, interpreter, is_encrypted,"
+                " group_name) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(unit.serial, unit.secret, unit.page(), *shared) for unit in identities],
             )
             self.record(f"enrolled {' '.join(serials)} as {board} in group {group}")
         self.write_pages(serials)
@@ -146,6 +160,9 @@ class Registry:
                 )
                 if given:
                     self._change_unit(identity.serial, given)
+                if interpreter:
+                    is_encrypted = interpreter not in _UNENCRYPTED
+                    self._change_unit(identity.serial, {"is_encrypted": is_encrypted})
             others = "".join(f", with {it}" for it in given.values())
             self.record(f"renewed the keys of {' '.join(serials)}{others}")
         self.write_pages(serials)
@@ -164,6 +181,13 @@ class Registry:
             for serial in serials:
                 self._change_unit(serial, {"group_name": group})
             self.record(f"moved {' '.join(serials)} to group {group}")
+
+    def identity_of(self, serial: str) -> Identity:
+        self.units_in(Scope(serial))
+        ((page,),) = self.rows("SELECT page FROM units WHERE serial = ?", serial)
+        if page is None:
+            raise InputError(f"the page of {serial} was not kept; enrol --renew makes another")
+        return Identity.of_page(page)
 
     def write_pages(self, serials: Iterable[str]) -> None:
         """From the database, so that even commands at once leave the keys that the server has."""
@@ -191,99 +215,25 @@ class Registry:
                 application,
                 json.dumps(labels),
             )
-            for it in images:
-                version = ".".join(
-                    str(int.from_bytes(it.data[at : at + 2], "little")) for at in (16, 18, 20)
+            for image in images:
+                self.rows(
+                    "INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    *(build, image.board, image.interpreter, image.seed, image.compiler),
+                    *(hashlib.sha256(image.data).digest(), image.data, image.debug),
                 )
-                seed, sha256 = (
-                    int.from_bytes(it.data[12:16], "little"),
-                    hashlib.sha256(it.data).digest(),
-                )
-                row = (build, it.board, version, seed, it.compiler, sha256, it.data, it.debug)
-                self.rows("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
             self.record(f"published {application}@{number}")
         return int(number)
 
     def units_in(self, scope: Scope) -> list[sqlite3.Row]:
         """Those that are not revoked."""
-        units = self.rows(f"SELECT id, serial FROM units WHERE {_IN_SCOPE}", *scope.values)
+        columns = "id, serial, board, interpreter, is_encrypted"
+        units = self.rows(f"SELECT {columns} FROM units WHERE {IN_SCOPE}", *scope.values)
         if not units:
             raise InputError(
                 f"there is no {scope}"
                 + ", or it is revoked" * self._is_enrolled(scope.serial or "")
             )
         return units
-
-    def _has_mostly_failed(self, build: int, scope: Scope | None) -> bool:
-        """On at least half of the units that have tried it. With no scope, in the whole fleet."""
-        sql = (
-            "SELECT avg(outcomes.failed >= healthy) >= 0.5 FROM outcomes JOIN units ON id = unit"
-            " WHERE build = ?3 AND max(healthy, outcomes.failed) > 0"
-        )
-        if scope:
-            sql += f" AND {_IN_SCOPE}"
-        return bool(self.rows(sql, *(scope or Scope()).values, build)[0][0])
-
-    def _add_assignment(self, scope: Scope, build: int, trial_seconds: int) -> tuple[int, str]:
-        """Returns its id, and the build's name."""
-        unit = self.units_in(scope)[0]["id"] if scope.group is None else None
-        ((assignment,),) = self.rows(
-            "INSERT INTO assignments (unit, group_name, build, trial_seconds)"
-            " VALUES (?, ?, ?, ?) RETURNING id",
-            *(unit, scope.group, build, trial_seconds),
-        )
-        return assignment, self.rows("SELECT name FROM builds WHERE id = ?", build)[0][0]
-
-    def assign(self, name: str, scope: Scope, trial_seconds: int = 600) -> str:
-        """`name` is APPLICATION or APPLICATION@NUMBER. Returns it with the number."""
-        with self.changing():
-            self.units_in(scope)
-            sql = "SELECT id FROM builds WHERE ? IN (application, name) ORDER BY id DESC"
-            builds = [build for (build,) in self.rows(sql, name)]
-            if not builds:
-                raise InputError(f"{name!r} has not been published")
-            for build in builds:
-                is_bad = any(self._has_mostly_failed(build, where) for where in (scope, None))
-                if "@" in name or not is_bad:
-                    _, name = self._add_assignment(scope, build, trial_seconds)
-                    self.record(f"assigned {name} to {scope}")
-                    return name
-        raise InputError(f"every build of {name} is known to fail; to try one again, give {name}@N")
-
-    def _assigned_build(self, scope: Scope) -> int:
-        of_group = "SELECT build FROM assignments WHERE group_name = ? ORDER BY id DESC LIMIT 1"
-        of_unit = "SELECT build FROM assigned JOIN units ON id = unit WHERE serial = ?"
-        if not (found := self.rows(of_group, scope.group) + self.rows(of_unit, scope.serial)):
-            raise InputError(f"{scope} has no assignment")
-        return int(found[0][0])
-
-    def roll_back(self, scope: Scope) -> str:
-        """To the last other build that was healthy there, and has not been rolled back since."""
-        with self.changing():
-            self.units_in(scope)
-            current = self._assigned_build(scope)
-            candidates = self.rows(
-                "SELECT build, trial_seconds, max(assignment) FROM proven JOIN units ON id = unit"
-                f" WHERE {_IN_SCOPE} AND build != ?3 GROUP BY build ORDER BY 3 DESC",
-                *scope.values,
-                current,
-            )
-            for build, trial_seconds, _ in candidates:
-                if not self._has_mostly_failed(build, scope):
-                    assignment, name = self._add_assignment(scope, build, trial_seconds)
-                    self.rows(
-                        "INSERT INTO outcomes (unit, build, rolled_back)"
-                        f" SELECT id, ?3, ?4 FROM units WHERE {_IN_SCOPE}"
-                        " ON CONFLICT DO UPDATE SET rolled_back = ?4",
-                        *(*scope.values, current, assignment),
-                    )
-                    self.record(f"rolled {scope} back to {name}")
-                    return name
-        raise InputError(f"no other build has been healthy on {scope}; assign one by its number")
-
-    def lacking_an_image(self, scope: Scope) -> list[str]:
-        sql = "SELECT serial FROM units JOIN assigned ON unit = id WHERE image IS NULL"
-        return [serial for (serial,) in self.rows(f"{sql} AND {_IN_SCOPE}", *scope.values)]
 
     def _enqueue(self, unit: sqlite3.Row, format_number: int, fields: Fields) -> None:
         if self.rows("SELECT count(*) FROM queue WHERE unit = ?", unit["id"])[0][0] >= _MOST_QUEUED:
@@ -318,8 +268,8 @@ class Registry:
         return self.rows(
             """SELECT units.id, serial, board, units.group_name, interpreter, contact, on_trial,
                  failure, failure_time, failures, crashes_in_a_row, refusal, settings, is_revoked,
-                 is_unsure, quota_until, assigned.name AS assigned, builds.name AS running,
-                 failed = assigned.offer AS has_failed,
+                 is_unsure, is_encrypted, quota_until, assigned.name AS assigned,
+                 builds.name AS running, failed = assigned.offer AS has_failed,
                  (SELECT name FROM builds WHERE id = assigned.instead_of) AS instead_of,
                  (SELECT labels FROM builds WHERE id = coalesce(run.build, assigned.build))
                    AS labels

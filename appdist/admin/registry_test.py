@@ -2,10 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from appdist.admin.assignments import assign, lacking_an_image, roll_back
 from appdist.admin.fields import parse_fields
 from appdist.admin.provisioning import Identity, secret_in
 from appdist.admin.registry import Image, Scope, open_registry
-from hil.errors import InputError
+from support.errors import InputError
 
 GROUP, A, B = Scope(group="g"), Scope("a"), Scope("b")
 
@@ -37,16 +38,16 @@ def report(registry, outcome, serials="ab"):
 def run_in_turn(registry, *builds):
     """A build fails if its number is negative."""
     for build in builds:
-        registry.assign(f"app@{abs(build)}", GROUP)
+        assign(registry, f"app@{abs(build)}", GROUP)
         report(registry, "healthy" if build > 0 else "failed")
 
 
 def test_the_latest_assignment_holds(registry):
     run_in_turn(registry, 1)
-    registry.assign("app@2", A)
+    assign(registry, "app@2", A)
     assert assigned(registry) == ["app@2", "app@1"]
-    assert (registry.roll_back(A), assigned(registry)) == ("app@1", ["app@1", "app@1"])
-    registry.assign("app@2", GROUP)
+    assert (roll_back(registry, A), assigned(registry)) == ("app@1", ["app@1", "app@1"])
+    assign(registry, "app@2", GROUP)
     assert assigned(registry) == ["app@2", "app@2"]
 
 
@@ -67,36 +68,36 @@ def test_the_latest_assignment_holds(registry):
 def test_each_rollback_goes_to_the_last_other_healthy_build(registry, scope, builds, rollbacks):
     run_in_turn(registry, *builds)
     for build in rollbacks:
-        assert registry.roll_back(scope) == f"app@{build}"
+        assert roll_back(registry, scope) == f"app@{build}"
         report(registry, "healthy")
     with pytest.raises(InputError, match="no other build has been healthy"):
-        registry.roll_back(scope)
+        roll_back(registry, scope)
 
 
 def test_without_a_number_a_build_that_is_known_to_fail_is_passed_over(registry):
-    assert registry.assign("app", GROUP) == "app@3"
+    assert assign(registry, "app", GROUP) == "app@3"
     report(registry, "failed", "a")
-    assert registry.assign("app", B) == "app@2"
-    assert registry.assign("app@3", B) == "app@3"
+    assert assign(registry, "app", B) == "app@2"
+    assert assign(registry, "app@3", B) == "app@3"
     run_in_turn(registry, -1, -2)
     with pytest.raises(InputError, match="every build of app is known to fail"):
-        registry.assign("app", GROUP)
+        assign(registry, "app", GROUP)
 
 
 def test_one_unit_that_fails_does_not_condemn_a_build(registry):
     registry.enrol([Identity("c", "console")], "microbit", "3.0.0", "g")
-    registry.assign("app", GROUP)
+    assign(registry, "app", GROUP)
     report(registry, "healthy")
     report(registry, "failed", "c")
-    assert [registry.assign("app", it) for it in (GROUP, Scope("c"))] == ["app@3", "app@2"]
+    assert [assign(registry, "app", it) for it in (GROUP, Scope("c"))] == ["app@3", "app@2"]
 
 
 def test_units_for_which_a_build_has_no_image_are_named(registry):
     registry.enrol([Identity("c", "console")], "microbit", "3.0.1", "g")
-    registry.assign("app", GROUP)
-    assert registry.lacking_an_image(GROUP) == ["c"]
+    assign(registry, "app", GROUP)
+    assert lacking_an_image(registry, GROUP, "app@3") == ["c"]
     registry.rows("UPDATE units SET seed = (serial = 'b')")
-    assert registry.lacking_an_image(GROUP) == ["b", "c"]
+    assert lacking_an_image(registry, GROUP, "app@3") == ["b", "c"]
 
 
 def test_keys_are_private_and_are_replaced_only_on_request(registry):

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from appdist.admin.database import database_in
-from hil.children import tied
-from hil.errors import ToolError
+from support.children import tied
+from support.errors import ToolError
 
 LOOPBACK = "127.0.0.1"
 _RELAY_HEAP = 2 << 20
@@ -77,11 +77,15 @@ class FieldFirmware:
     elf: Path
 
     @property
-    def _board(self) -> dict[str, Any]:
+    def board(self) -> dict[str, Any]:
         return dict(json.loads(self.elf.with_suffix(".json").read_bytes())["board"])
 
+    @property
+    def is_linux(self) -> bool:
+        return bool(self.board["os"] == "linux")
+
     def line_to(self, port: int) -> str:
-        return f"tcp {LOOPBACK} {port}" if self._board["os"] == "linux" else "console"
+        return f"tcp {LOOPBACK} {port}" if self.is_linux else "console"
 
     @contextmanager
     def emulated(
@@ -93,9 +97,9 @@ class FieldFirmware:
         output: IO[bytes] | int = subprocess.DEVNULL,
     ) -> Iterator["subprocess.Popen[bytes]"]:
         """A blank unit. Its console, if that is its line, is wired to the TCP `port`."""
-        board = self._board
+        board = self.board
         command = [*board["emulator"], str(self.elf)]
-        if board["os"] != "linux":
+        if not self.is_linux:
             command.insert(-1, "-kernel")
             command += ["-nodefaults", "-display", "none", "-serial", "chardev:line", *options]
             command += [

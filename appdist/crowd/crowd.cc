@@ -11,7 +11,7 @@
 // Asio needs <utility> first.
 #include <asio.hpp>
 
-#include "appdist/sparrow/message.h"
+#include "appdist/sparrow/seal.h"
 
 namespace {
 
@@ -49,14 +49,15 @@ class Unit {
     message.header.insert(format == kHello ? Fields::value_type(kSerial, serial_)
                                            : Fields::value_type(kSequence, ++sequence_));
     std::error_code lost;
-    asio::write(socket_, asio::buffer(Frame(Seal(secret_, Side::kUnit, nonce_, message))), lost);
+    asio::write(socket_, asio::buffer(Frame(Seal({secret_, nonce_}, Side::kUnit, message))), lost);
   }
 
   void Read() {
     socket_.async_read_some(asio::buffer(input_), [this](std::error_code error, std::size_t size) {
       for (const std::string& bytes : unframer_.Feed({input_.data(), size})) {
-        const std::optional<Message> reply = Decode(bytes);
-        if (!reply || !IsSealed(secret_, Side::kServer, nonce_, bytes) || !Take(*reply)) return;
+        const std::optional<Message> reply =
+            Open({secret_, nonce_}, Side::kServer, Decode(bytes).value_or(Message{}));
+        if (!reply || !Take(*reply)) return;
       }
       if (!error) Read();
     });

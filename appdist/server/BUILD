@@ -7,6 +7,7 @@ cc_library(
         "application.cc",
         "database.cc",
         "distribution.cc",
+        "rollouts.cc",
         "session.cc",
         "status.cc",
     ],

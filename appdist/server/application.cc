@@ -1,5 +1,6 @@
 // Stores what applications send, and hands them their settings and their queues.
 #include <algorithm>
+#include <ctime>
 #include <nlohmann/json.hpp>
 
 #include "appdist/server/services.h"
@@ -29,11 +30,26 @@ Fields FromJson(const std::string& text) {
   return fields;
 }
 
+// A unit's time has 32 bits and wraps, so only its distance from now counts. Its clock may run
+// fast.
+std::optional<std::int64_t> TimeTaken(const Fields& header, std::int64_t now) {
+  const std::optional<std::int32_t> time = header.Integer(kTime);
+  if (!time) return std::nullopt;
+  return now - std::max(static_cast<std::int32_t>(now - *time), 0);
+}
+
+void StoreMeasurement(Database& database, const Request& request) {
+  const std::int64_t now = std::time(nullptr);
+  database.Change(
+      "INSERT INTO measurements (unit, build, is_encrypted, taken, received, format, fields)"
+      " SELECT id, (SELECT build FROM assignments WHERE offer = running AND NOT is_unsure),"
+      " ?, ?, ?, ?, ? FROM units WHERE id = ?",
+      {std::int64_t{request.is_encrypted ? 1 : 0}, TimeTaken(request.message.header, now), now,
+       std::int64_t{request.format}, ToJson(request.message.payload), request.unit});
+}
+
 void Take(Database& database, const Request& request) {
-  if (request.format >= kFirstOfApplications) {
-    database.Change("INSERT INTO measurements (unit, format, fields) VALUES (?, ?, ?)",
-                    {request.unit, std::int64_t{request.format}, ToJson(request.message.payload)});
-  }
+  if (request.format >= kFirstOfApplications) StoreMeasurement(database, request);
   if (request.format == kHealthy) NoteHealthy(database, request.unit);
   database.Change("DELETE FROM queue WHERE unit = ? AND number = ?",
                   {request.unit, request.message.header.Integer(kAcknowledged)});

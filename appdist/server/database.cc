@@ -5,7 +5,7 @@
 namespace hh::server {
 namespace {
 
-constexpr std::int64_t kFormat = 2;
+constexpr std::int64_t kFormat = 3;
 constexpr int kBusyMilliseconds = 5000;
 
 int Bind(sqlite3_stmt* statement, int place, const Argument& argument) {

@@ -30,6 +30,13 @@ void Desk::Flush() {
   for (const auto& [send, reply] : std::exchange(replies_, {})) send(reply);
 }
 
+void Desk::TendRollouts() try {
+  AdvanceRollouts(database_);
+  Flush();
+} catch (const std::exception& error) {
+  GiveUp(error);
+}
+
 // Nothing since the last commit is acknowledged, so the units will send it again.
 void Desk::GiveUp(const std::exception& error) {
   Log(std::string("the database failed: ") + error.what());

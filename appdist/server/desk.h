@@ -25,6 +25,8 @@ class Desk {
   // Returns whether it was a unit's own.
   bool Take(std::string_view message, Sender sender);
   void Flush();
+  // Call it about once a second.
+  void TendRollouts();
   // Writes at most ten lines a second.
   void Log(std::string_view text);
 

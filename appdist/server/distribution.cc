@@ -55,6 +55,10 @@ Message OfferImage(Database& database, const Request& request) {
   if (request.is_new)
     database.Change("UPDATE units SET refusal = ? WHERE id = ?", {obstacle, request.unit});
   if (obstacle) return Refusal(*obstacle);
+  database.Change(
+      "UPDATE admitted SET was_offered = 1"
+      " WHERE unit = ? AND rollout = (SELECT id FROM assignments WHERE offer = ?)",
+      {request.unit, assigned[kAssignedOffer].number});
   const auto number = [&](Column column) {
     return static_cast<std::int32_t>(assigned[column].number);
   };

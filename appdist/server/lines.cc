@@ -213,7 +213,8 @@ class Server {
         desk_.Log(path + ": " + error.what());
       }
     }
-    timer_.expires_after(2s);
+    desk_.TendRollouts();
+    timer_.expires_after(1s);
     timer_.async_wait([this](std::error_code /*error*/) { Tend(); });
   }
 

@@ -7,7 +7,7 @@
 
 #include "appdist/server/allowance.h"
 #include "appdist/server/database.h"
-#include "appdist/sparrow/message.h"
+#include "appdist/sparrow/seal.h"
 
 namespace hh::server {
 
@@ -17,6 +17,7 @@ struct Request {
   std::string secret;
   std::int32_t format;
   const sparrow::Message& message;
+  bool is_encrypted;
   bool is_new;  // If not, it is answered again and changes nothing.
 };
 
@@ -28,6 +29,9 @@ void NoteHealthy(Database& database, std::int64_t unit);
 sparrow::Message OfferImage(Database& database, const Request& request);
 sparrow::Message GiveChunk(Database& database, const Request& request);
 bool HasUpdate(Database& database, std::int64_t unit);
+
+// In rollouts.cc. Halts, widens or ends each roll-out that is running.
+void AdvanceRollouts(Database& database);
 
 // In application.cc.
 sparrow::Message ServeApplication(Database& database, const Request& request);

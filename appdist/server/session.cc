@@ -1,4 +1,9 @@
 // Decides whether a message is a unit's own and is fresh.
+#include <unistd.h>
+
+#include <ctime>
+#include <stdexcept>
+
 #include "appdist/server/services.h"
 
 namespace hh::server {
@@ -14,13 +19,14 @@ enum UnitColumn : std::uint8_t {
   kLastNonce,
   kLastSequence,
   kRateUntil,
-  kQuotaUntil
+  kQuotaUntil,
+  kMustEncrypt
 };
 
 Row FindUnit(Database& database, const Fields& header, bool is_hello) {
   return database.Ask(
-      "SELECT id, serial, secret, epoch, nonce, sequence, rate_until, quota_until FROM units"
-      " WHERE (serial = ? OR id = ?) AND NOT is_revoked",
+      "SELECT id, serial, secret, epoch, nonce, sequence, rate_until, quota_until, is_encrypted"
+      " FROM units WHERE (serial = ? OR id = ?) AND NOT is_revoked",
       {is_hello ? Argument(header.Text(kSerial)) : Argument(),
        is_hello ? Argument() : Argument(header.Integer(kUnit))});
 }
@@ -44,12 +50,65 @@ Message Serve(Database& database, const Request& request) {
                                   : ServeApplication(database, request);
 }
 
+// The same request may be answered twice with different payloads, also across a restore. The random
+// salt gives each answer a header, and so a nonce, of its own. The time goes where there is room.
+std::string SealReply(const Session& session, Message reply, bool is_encrypted) {
+  if (!is_encrypted) return SealUnencrypted(session, Side::kServer, reply);
+  std::string salt(kSaltBytes, 0);
+  if (getentropy(salt.data(), salt.size()) != 0) throw std::runtime_error("no random bytes");
+  reply.header[kSalt] = salt;
+  if (reply.payload.empty()) reply.header[kTime] = static_cast<std::int32_t>(std::time(nullptr));
+  return Seal(session, Side::kServer, reply);
+}
+
+// Answers an authentic message from the unit of `row`.
+Answer RespondInSession(Database& database, const Row& row, const Session& session, Request request,
+                        std::size_t size, const Allowance& quota) {
+  const Fields& header = request.message.header;
+  const auto unit = static_cast<std::int32_t>(request.unit);
+  const std::string& serial = row[kSerialText].text;
+  const auto known_epoch = static_cast<std::int32_t>(row[kLastEpoch].number);
+
+  // Anyone can replay a hello, so it changes nothing. The epoch begins when it is first used.
+  if (request.format == kHello) {
+    const Message welcome{{{kUnit, unit}, {kSerial, serial}, {kEpoch, known_epoch + 1}}};
+    return {SealReply(session, welcome, request.is_encrypted)};
+  }
+  const std::int32_t epoch = header.Integer(kEpoch).value_or(0);
+  const std::int32_t sequence = header.Integer(kSequence).value_or(0);
+  const bool begins = epoch == known_epoch + 1;
+  Message reply{{{kNotice, kStale}}};
+  if (begins || (epoch == known_epoch && session.nonce == row[kLastNonce].text)) {
+    const std::int64_t latest = begins ? 0 : row[kLastSequence].number;
+    if (sequence < latest || sequence < 1) return {.objection = "an old message from " + serial};
+    request.is_new = sequence > latest;
+    if (request.is_new) {
+      const auto stored =
+          static_cast<std::int64_t>(request.format >= kFirstOfApplications ? size : 0);
+      const auto rate_until = kMessages.Spend(1, row[kRateUntil].number);
+      const auto quota_until = quota.Spend(stored, row[kQuotaUntil].number);
+      if (!rate_until) return {.objection = serial + ", which is over its rate"};
+      if (!quota_until) return {.objection = serial + ", which is over its quota"};
+      NoteAnyGap(database, request, row, sequence > latest + 1);
+      // A unit that has once encrypted must do so from then on.
+      database.Change(
+          "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch(),"
+          " rate_until = ?, quota_until = ?, is_encrypted = max(is_encrypted, ?) WHERE id = ?",
+          {std::int64_t{epoch}, Blob{std::string(session.nonce)}, std::int64_t{sequence},
+           rate_until, quota_until, std::int64_t{request.is_encrypted ? 1 : 0}, request.unit});
+    }
+    reply = Serve(database, request);
+  }
+  reply.header.insert({{kUnit, unit}, {kAcknowledged, sequence}});
+  return {SealReply(session, reply, request.is_encrypted)};
+}
+
 }  // namespace
 
 Answer Respond(Database& database, std::string_view bytes, const Allowance& quota) {
-  const std::optional<Message> message = Decode(bytes);
-  if (!message) return {.objection = "a malformed message"};
-  const Fields& header = message->header;
+  const std::optional<Message> sealed = Decode(bytes);
+  if (!sealed) return {.objection = "a malformed message"};
+  const Fields& header = sealed->header;
   const std::int32_t format = header.Integer(kFormat).value_or(kPoll);
   const Row row = FindUnit(database, header, format == kHello);
   if (row.empty()) {
@@ -57,45 +116,20 @@ Answer Respond(Database& database, std::string_view bytes, const Allowance& quot
     return {.objection = "a message from a unit that is not enrolled, or is revoked: " +
                          header.Text(kSerial).value_or(id).substr(0, 24)};
   }
-  const auto unit = static_cast<std::int32_t>(row[kId].number);
   const std::string& serial = row[kSerialText].text;
-  const std::string& secret = row[kSecret].text;
-  const auto known_epoch = static_cast<std::int32_t>(row[kLastEpoch].number);
   const std::string nonce = header.Text(kNonce).value_or("");
-  if (!IsSealed(secret, Side::kUnit, nonce, bytes))
-    return {.objection = "a wrong seal in the name of " + serial};
-
-  // Anyone can replay a hello, so it changes nothing. The epoch begins when it is first used.
-  if (format == kHello) {
-    return {Seal(secret, Side::kServer, nonce,
-                 {{{kUnit, unit}, {kSerial, serial}, {kEpoch, known_epoch + 1}}})};
+  const Session session{row[kSecret].text, nonce};
+  const bool is_encrypted = header.contains(kSealed);
+  const std::optional<Message> message =
+      (is_encrypted ? Open : OpenUnencrypted)(session, Side::kUnit, *sealed);
+  if (!message) return {.objection = "a wrong seal in the name of " + serial};
+  if (!is_encrypted && row[kMustEncrypt].number != 0) {
+    return {.objection = "an unencrypted message from " + serial +
+                         ", which must encrypt; was it flashed with an older release than it was"
+                         " enrolled with?"};
   }
-  const std::int32_t epoch = header.Integer(kEpoch).value_or(0);
-  const std::int32_t sequence = header.Integer(kSequence).value_or(0);
-  const bool begins = epoch == known_epoch + 1;
-  Message reply{{{kNotice, kStale}}};
-  if (begins || (epoch == known_epoch && nonce == row[kLastNonce].text)) {
-    const std::int64_t latest = begins ? 0 : row[kLastSequence].number;
-    if (sequence < latest || sequence < 1) return {.objection = "an old message from " + serial};
-    const Request request{unit, secret, format, *message, sequence > latest};
-    if (request.is_new) {
-      const auto stored =
-          static_cast<std::int64_t>(format >= kFirstOfApplications ? bytes.size() : 0);
-      const auto rate_until = kMessages.Spend(1, row[kRateUntil].number);
-      const auto quota_until = quota.Spend(stored, row[kQuotaUntil].number);
-      if (!rate_until) return {.objection = serial + ", which is over its rate"};
-      if (!quota_until) return {.objection = serial + ", which is over its quota"};
-      NoteAnyGap(database, request, row, sequence > latest + 1);
-      database.Change(
-          "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch(),"
-          " rate_until = ?, quota_until = ? WHERE id = ?",
-          {std::int64_t{epoch}, Blob{nonce}, std::int64_t{sequence}, rate_until, quota_until,
-           request.unit});
-    }
-    reply = Serve(database, request);
-  }
-  reply.header.insert({{kUnit, unit}, {kAcknowledged, sequence}});
-  return {Seal(secret, Side::kServer, nonce, reply)};
+  const Request request{row[kId].number, row[kSecret].text, format, *message, is_encrypted, false};
+  return RespondInSession(database, row, session, request, bytes.size(), quota);
 }
 
 }  // namespace hh::server

@@ -72,6 +72,12 @@ void CountFailure(Database& database, const Request& request) {
       "UPDATE units SET crashes_in_a_row = ?1, failures = failures + ?2,"
       " failure_time = iif(?2, unixepoch(), failure_time) WHERE id = ?3",
       {in_a_row, std::int64_t{has_given_up || has_crashed ? 1 : 0}, request.unit});
+  if (has_given_up || has_crashed) {
+    database.Change(
+        "UPDATE admitted SET has_failed = 1"
+        " WHERE unit = ? AND rollout = (SELECT id FROM assignments WHERE offer = ?)",
+        {request.unit, has_given_up ? failed : running});
+  }
   if (has_given_up) NoteFailed(database, request.unit, failed);
   if (has_crashed && in_a_row >= kCrashesOfALoop) {
     NoteFailed(database, request.unit, running);
@@ -82,7 +88,10 @@ void CountFailure(Database& database, const Request& request) {
 }  // namespace
 
 void NoteHealthy(Database& database, std::int64_t unit) {
-  database.Change("UPDATE units SET on_trial = NULL WHERE id = ?", {unit});
+  database.Change(
+      "UPDATE units SET on_trial = NULL, healthy_since = coalesce(healthy_since, unixepoch())"
+      " WHERE id = ?",
+      {unit});
   // After a restore, what the unit runs may not be what it last said.
   database.Change(
       "INSERT INTO outcomes (unit, build, healthy) SELECT units.id, build, assignments.id"
@@ -98,8 +107,8 @@ void NoteStatus(Database& database, const Request& request) {
   const bool has_started = request.format == kStart;
   database.Change(
       "UPDATE units SET interpreter = coalesce(?, interpreter), seed = ?, running = ?, failed = ?,"
-      " on_trial = ?, failure = coalesce(?, failure), is_application = ?, is_unsure = 0"
-      " WHERE id = ?",
+      " on_trial = ?, failure = coalesce(?, failure), is_application = ?, is_unsure = 0,"
+      " healthy_since = NULL WHERE id = ?",
       {Version(status),
        seed ? Argument(std::int64_t{static_cast<std::uint32_t>(*seed)}) : Argument(),
        status.Integer(kRunning), status.Integer(kFailed), status.Integer(kOnTrial),

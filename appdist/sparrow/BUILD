@@ -4,8 +4,14 @@ load("//tests:unit.bzl", "google_test")
 
 cc_library(
     name = "sparrow",
-    srcs = ["message.cc"],
-    hdrs = ["message.h"],
+    srcs = [
+        "message.cc",
+        "seal.cc",
+    ],
+    hdrs = [
+        "message.h",
+        "seal.h",
+    ],
     linkopts = ["-lnettle"],
     visibility = [
         "//appdist:__subpackages__",

@@ -1,8 +1,6 @@
 #include "appdist/sparrow/message.h"
 
 #include <nettle/base16.h>
-#include <nettle/hmac.h>
-#include <nettle/memops.h>
 
 #include <stdexcept>
 #include <utility>
@@ -12,16 +10,10 @@ namespace {
 
 enum Type : std::uint8_t { kInteger, kBytes };
 constexpr std::size_t kLongLength = 0x80;
-constexpr std::size_t kSealBytes = 16;
 constexpr char kEnd = '\xC0';
 constexpr char kEscape = '\xDB';
 constexpr char kEscapedEnd = '\xDC';
 constexpr char kEscapedEscape = '\xDD';
-
-const std::uint8_t* Bytes(std::string_view text) {
-  return reinterpret_cast<const std::uint8_t*>(text.data());
-}
-std::uint8_t* Room(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
 
 std::string BigEndian(std::uint32_t number, std::size_t size) {
   std::string bytes;
@@ -33,20 +25,6 @@ std::size_t Width(std::int64_t number) {
   std::size_t width = number == 0 ? 0 : 1;
   for (; number < -128 || number > 127; number >>= 8) ++width;
   return width;
-}
-
-std::string EncodeFields(const Fields& fields) {
-  std::string bytes;
-  for (const auto& [id, value] : fields) {
-    const auto* number = std::get_if<std::int32_t>(&value);
-    const std::string text =
-        number != nullptr ? BigEndian(*number, Width(*number)) : std::get<std::string>(value);
-    const std::size_t size = 2 + text.size();
-    bytes += size < kLongLength ? BigEndian(size, 1) : BigEndian(kLongLength << 8 | size, 2);
-    bytes += {static_cast<char>(id), static_cast<char>(number != nullptr ? kInteger : kBytes)};
-    bytes += text;
-  }
-  return bytes;
 }
 
 // Takes fields off the front of `bytes`, up to a zero length or the end.
@@ -75,12 +53,6 @@ bool DecodeFields(std::string_view& bytes, Fields& fields) {
   return true;
 }
 
-std::string SealField(std::string_view secret, Side side, std::string_view nonce,
-                      std::string_view body) {
-  const std::string sealed = static_cast<char>(side) + std::string(nonce).append(body);
-  return EncodeFields({{kSeal, Hmac(secret, sealed).substr(0, kSealBytes)}});
-}
-
 template <typename T>
 std::optional<T> FieldOf(const Fields& fields, std::uint8_t id) {
   const auto found = fields.find(id);
@@ -97,6 +69,20 @@ std::optional<std::string> Fields::Text(std::uint8_t id) const {
   return FieldOf<std::string>(*this, id);
 }
 
+std::string EncodeFields(const Fields& fields) {
+  std::string bytes;
+  for (const auto& [id, value] : fields) {
+    const auto* number = std::get_if<std::int32_t>(&value);
+    const std::string text =
+        number != nullptr ? BigEndian(*number, Width(*number)) : std::get<std::string>(value);
+    const std::size_t size = 2 + text.size();
+    bytes += size < kLongLength ? BigEndian(size, 1) : BigEndian(kLongLength << 8 | size, 2);
+    bytes += {static_cast<char>(id), static_cast<char>(number != nullptr ? kInteger : kBytes)};
+    bytes += text;
+  }
+  return bytes;
+}
+
 std::string Encode(const Message& message) {
   return EncodeFields(message.header) + '\0' + EncodeFields(message.payload);
 }
@@ -108,41 +94,6 @@ std::optional<Message> Decode(std::string_view bytes) {
   bytes.remove_prefix(1);
   if (!DecodeFields(bytes, message.payload) || !bytes.empty()) return std::nullopt;
   return message;
-}
-
-std::string Sha256(std::string_view text) {
-  sha256_ctx context{};
-  sha256_init(&context);
-  sha256_update(&context, text.size(), Bytes(text));
-  std::string digest(SHA256_DIGEST_SIZE, 0);
-  sha256_digest(&context, digest.size(), Room(digest));
-  return digest;
-}
-
-std::string Hmac(std::string_view key, std::string_view text) {
-  hmac_sha256_ctx context{};
-  hmac_sha256_set_key(&context, key.size(), Bytes(key));
-  hmac_sha256_update(&context, text.size(), Bytes(text));
-  std::string digest(SHA256_DIGEST_SIZE, 0);
-  hmac_sha256_digest(&context, digest.size(), Room(digest));
-  return digest;
-}
-
-std::string ImageTag(std::string_view secret, std::string_view sha256) {
-  return Hmac(secret, "I" + std::string(sha256));
-}
-
-std::string Seal(std::string_view secret, Side side, std::string_view nonce,
-                 const Message& message) {
-  const std::string body = Encode(message);
-  return SealField(secret, side, nonce, body) + body;
-}
-
-bool IsSealed(std::string_view secret, Side side, std::string_view nonce, std::string_view bytes) {
-  constexpr std::size_t kSize = 3 + kSealBytes;
-  return bytes.size() > kSize && nonce.size() == kNonceBytes &&
-         memeql_sec(SealField(secret, side, nonce, bytes.substr(kSize)).data(), bytes.data(),
-                    kSize) != 0;
 }
 
 std::string Frame(std::string_view message) {
@@ -179,7 +130,7 @@ std::string FromHex(std::string_view hex) {
   base16_decode_init(&context);
   std::string bytes(BASE16_DECODE_LENGTH(hex.size()), 0);
   std::size_t size = 0;
-  if (base16_decode_update(&context, &size, Room(bytes), hex.size(), hex.data()) == 0 ||
+  if (base16_decode_update(&context, &size, WritableBytes(bytes), hex.size(), hex.data()) == 0 ||
       base16_decode_final(&context) == 0) {
     throw std::invalid_argument("expected pairs of hex digits");
   }

@@ -1,4 +1,4 @@
-// Sparrow's encoding, seals and frames, as docs/sparrow.md specifies them.
+// Sparrow's encoding and frames, as docs/sparrow.md specifies them.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,10 @@ namespace hh::sparrow {
 
 inline constexpr std::size_t kLongestMessage = 1200;
 inline constexpr std::size_t kNonceBytes = 8;
+inline constexpr std::size_t kSaltBytes = 11;
 
 enum Header : std::uint8_t {
-  kSeal,
+  kHmac,  // Only in unencrypted messages.
   kUnit,
   kSerial,
   kNonce,
@@ -23,7 +24,10 @@ enum Header : std::uint8_t {
   kSequence,
   kAcknowledged,
   kFormat,
-  kNotice
+  kNotice,
+  kTime,
+  kSalt,
+  kSealed = 255
 };
 enum Format : std::uint8_t {
   kPoll,
@@ -36,7 +40,6 @@ enum Format : std::uint8_t {
   kFirstOfApplications = 16
 };
 enum Notice : std::uint8_t { kUpdate = 1, kStale };
-enum class Side : char { kUnit = 'U', kServer = 'S' };
 
 // The payloads of the protocol's own formats.
 enum Status : std::uint8_t { kVersion = 1, kSeed, kRunning, kFailed, kOnTrial, kFailure };
@@ -59,15 +62,9 @@ struct Message {
   Fields payload{};
 };
 
+std::string EncodeFields(const Fields& fields);
 std::string Encode(const Message& message);
 std::optional<Message> Decode(std::string_view bytes);
-
-std::string Sha256(std::string_view text);
-std::string Hmac(std::string_view key, std::string_view text);
-std::string ImageTag(std::string_view secret, std::string_view sha256);
-std::string Seal(std::string_view secret, Side side, std::string_view nonce,
-                 const Message& message);
-bool IsSealed(std::string_view secret, Side side, std::string_view nonce, std::string_view bytes);
 
 // For a serial line or TCP.
 std::string Frame(std::string_view message);
@@ -83,6 +80,13 @@ class Unframer {
   std::string message_;
   bool is_escaped_ = false;
 };
+
+inline const std::uint8_t* Bytes(std::string_view text) {
+  return reinterpret_cast<const std::uint8_t*>(text.data());
+}
+inline std::uint8_t* WritableBytes(std::string& text) {
+  return reinterpret_cast<std::uint8_t*>(text.data());
+}
 
 std::string ToHex(std::string_view bytes);
 // Throws `std::invalid_argument`.

@@ -6,6 +6,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "appdist/sparrow/seal.h"
+
 namespace hh::sparrow {
 namespace {
 
@@ -41,20 +43,27 @@ TEST(Vectors, Fields) {
   for (const Row& row : Vectors("malformed", 14)) EXPECT_FALSE(Decode(FromHex(row[0]))) << row[0];
 }
 
-TEST(Vectors, SealsHoldAndNoBitOfThemCanChange) {
-  for (const Row& row : Vectors("seal", 2)) {
-    const auto side = static_cast<Side>(FromHex(row[1])[0]);
-    const std::string key = FromHex(row[0]);
-    const std::string nonce = FromHex(row[2]);
-    const std::string sealed = Seal(key, side, nonce, Decode(FromHex(row[3])).value_or(Message{}));
-    EXPECT_EQ(ToHex(sealed), row[4]);
-    EXPECT_TRUE(IsSealed(key, side, nonce, sealed));
-    for (std::size_t bit = 0; bit < 8 * sealed.size(); ++bit) {
-      std::string changed = sealed;
-      changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ 1 << bit % 8);
-      EXPECT_FALSE(IsSealed(key, side, nonce, changed)) << bit;
-    }
+void ExpectSealHoldsAndNoBitCanChange(const Row& row, decltype(Seal) seal, decltype(Open) open) {
+  const auto side = static_cast<Side>(FromHex(row[1])[0]);
+  const std::string key = FromHex(row[0]);
+  const std::string nonce = FromHex(row[2]);
+  const auto opened = [&](const std::string& bytes) {
+    return open({key, nonce}, side, Decode(bytes).value_or(Message{}));
+  };
+  const std::string sealed = seal({key, nonce}, side, Decode(FromHex(row[3])).value_or(Message{}));
+  EXPECT_EQ(ToHex(sealed), row[4]);
+  EXPECT_EQ(ToHex(Encode(opened(sealed).value_or(Message{}))), row[3]);
+  for (std::size_t bit = 0; bit < 8 * sealed.size(); ++bit) {
+    std::string changed = sealed;
+    changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ 1 << bit % 8);
+    EXPECT_FALSE(opened(changed)) << bit;
   }
+}
+
+TEST(Vectors, Seals) {
+  for (const Row& row : Vectors("seal", 3)) ExpectSealHoldsAndNoBitCanChange(row, Seal, Open);
+  for (const Row& row : Vectors("unencrypted", 2))
+    ExpectSealHoldsAndNoBitCanChange(row, SealUnencrypted, OpenUnencrypted);
 }
 
 TEST(Vectors, Frames) {

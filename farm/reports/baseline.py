@@ -11,8 +11,8 @@ from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
 from farm.reports.sizes import Sizes, Target, sizes_in
 from farm.suites import WHOLE_SUITE
-from hil.errors import InputError
 from hil.results import Result, Status
+from support.errors import InputError
 
 Statuses = dict[SuiteKey, dict[str, Status]]
 """The status of each case, by suite and name."""

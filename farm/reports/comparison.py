@@ -11,7 +11,7 @@ from farm.reports.last_run import LastRun
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope
 from farm.reports.sizes import Sizes, Target
-from hil.errors import InputError
+from support.errors import InputError
 
 
 @dataclass(frozen=True)

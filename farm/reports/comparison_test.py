@@ -9,8 +9,8 @@ from farm.reports.last_run import FILE, load_last_run
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope
 from farm.suites import WHOLE_SUITE
-from hil.errors import InputError
 from hil.results import Status
+from support.errors import InputError
 
 LIST, QUEUE = ("list", "host", "full"), ("queue", "host", "full")
 ONLY_LIST = Scope(suite=["list"])

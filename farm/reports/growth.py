@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from farm.reports.changes import Changes, name_targets
 from farm.reports.sizes import Sizes, Target
-from hil.results import ExitStatus
+from support.exit_status import ExitStatus
 
 
 @dataclass

@@ -23,8 +23,8 @@ from farm.reports.changes import name_targets
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
 from farm.reports.sizes import Sizes, Target, sizes_in
-from farm.workspace import say
 from hil.results import Status
+from support.terminal import say
 
 FILE = "last-run.json"
 _RED = {Status.FAILED, Status.FLAKY, Status.RIG_ERROR}

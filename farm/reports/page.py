@@ -9,7 +9,7 @@ from pathlib import Path
 
 from farm.reports.scope import SuiteKey
 from hil.results import Result
-from hil.text import printable
+from support.text import printable
 
 _MOST_REASON_CHARACTERS = 300
 

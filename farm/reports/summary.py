@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from farm.reports.changes import Changes, SizeChange
 from farm.reports.revision import Revision
-from hil.text import printable
+from support.text import printable
 
 _MOST_ITEMS = 10
 _MOST_SYMBOLS = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
 
 @contextmanager

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from hil.board import RigError
-from hil.errors import ReportedError
 from hil.results import Result, Status
 from hil.rig.attached import AttachedBoard, Health, Lab, Remedy
 from hil.rig.custody import OFFLINE
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
 from hil.rig.model import Unit
 from hil.rig.work import Backlog, Job, RunCase, Task
+from support.errors import ReportedError
 
 # One case that defeats every remedy may be the case's doing. After this many, a unit leaves.
 _HOPELESS_CASES_BEFORE_LEAVING = 3

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hil.firmware import Firmware
-from hil.results import ExitStatus, Result
+from hil.results import Result
 from hil.rig.attached import Health
 from hil.rig.database import open_database
+from support.exit_status import ExitStatus
 
 _FILE = "history.sqlite"
 _SCHEMA = """

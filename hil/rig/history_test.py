@@ -4,9 +4,9 @@ import sqlite3
 
 import pytest
 
-from hil.errors import InputError
 from hil.results import Result, Status, exit_status
 from hil.rig.history import open_history
+from support.errors import InputError
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields
 from pathlib import Path
 
-from hil.errors import InputError
 from hil.rig.model import BoardFacts, Command, Drive, OpenOcd, Rig, Timeouts, Unit, UsbPort, Words
 from hil.toml_table import Table, read_table
+from support.errors import InputError
 
 _FORMAT = 1
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from hil.errors import InputError
 from hil.rig.model import BoardFacts, Command, Drive, OpenOcd, UsbPort
 from hil.rig.rig_file import check_boards, read_rig
+from support.errors import InputError
 
 # Format 1. Every later release must read it.
 SAMPLE = Path("examples/rig/rigs.toml").read_text()

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from hil.errors import InputError
 from hil.scenario.can_frame import Unseen, is_compact, read_frame
 from hil.scenario.sample import MAX_BYTES, MAX_SECONDS, SECOND, Sample
 from hil.text_file import lines_of, quoted, read_text
+from support.errors import InputError
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STAMPED = re.compile(r"\((?P<stamp>[0-9][^()]*)\)\s+(?P<interface>\S+)\s*(?P<frame>.*)")

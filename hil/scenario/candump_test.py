@@ -1,7 +1,7 @@
 import pytest
 
-from hil.errors import InputError
 from hil.scenario.candump import read_candump
+from support.errors import InputError
 
 FIRST = "(1712000000.000000) can0 001#\n"
 STAMP = "(1712000000.250000)"

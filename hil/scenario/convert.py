@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from hil.errors import InputError
 from hil.scenario.scenario_file import scenario_source
+from support.errors import InputError
 
 if __name__ == "__main__":
     try:

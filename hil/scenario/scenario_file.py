@@ -11,8 +11,8 @@ from hil.scenario.candump import read_candump
 from hil.scenario.sample import MAX_SECONDS, Sample, microseconds
 from hil.scenario.time_units import UNIT_ADVICE, find_unit
 from hil.scenario.trace_file import TraceOptions, read_levels
-from hil.text import printable
 from hil.toml_table import Table, read_table
+from support.text import printable
 
 _FORMAT = 1
 _MOST_BYTES_IN_AN_IMAGE = 1_800_000

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from hil.errors import InputError
 from hil.scenario.record import Recorder
 from hil.scenario.scenario_file import lisp_string, scenario_source
+from support.errors import InputError
 
 
 @pytest.fixture

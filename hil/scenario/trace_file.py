@@ -7,13 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from hil.csv_file import CsvFile, Row, check_width, plain
-from hil.errors import InputError
 from hil.scenario.numerals import Numerals
 from hil.scenario.sample import MAX_BYTES, Sample
 from hil.scenario.time_units import UNIT_ADVICE, Unit, find_unit
 from hil.scenario.times import TimeColumn, split_unit
 from hil.scenario.trace_headings import Columns, find_columns, starts_as_number
 from hil.text_file import quoted, read_text
+from support.errors import InputError
 
 _PIN_LEVELS = {"false": 0, "low": 0, "off": 0, "true": 1, "high": 1, "on": 1}
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,8}")

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from hil.errors import InputError
 from hil.scenario.time_units import find_unit
 from hil.scenario.trace_file import TraceOptions, read_levels
+from support.errors import InputError
 
 MU = "\u03bc"
 

@@ -5,9 +5,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from hil.csv_file import SEPARATOR_ADVICE, Candidate, CsvFile, Row, plain, words
-from hil.errors import InputError
 from hil.scenario.time_units import Unit, find_unit
 from hil.text_file import quoted
+from support.errors import InputError
 
 # "Delta time" and "interval" are left out on purpose, since they do not count from the start.
 _NAME = re.compile(

@@ -23,10 +23,17 @@ inline constexpr std::array kGroup{HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION) Dec
 
 // With the pure builtins, these are what the grant `basics` stands for. None reaches past the
 // guest.
-inline constexpr auto kHarmless = std::to_array<std::string_view>(
-    {"panic", "gc", "available-mem", "hedgehog-version", "$count-check", "$throw-stream", "$clock",
-     "$sleep", "crypto-hash", "crypto-cipher", "$stream-read", "$stream-write", "$stream-seek",
-     "$stream-ready?", "$stream-close", "$stream-failure", "open-string", "granted-stream"});
+inline constexpr auto kHarmless =
+    std::to_array<std::string_view>({"panic",          "gc",
+                                     "available-mem",  "hedgehog-version",
+                                     "$count-check",   "$throw-stream",
+                                     "$clock",         "$sleep",
+                                     "crypto-hash",    "crypto-cipher",
+                                     "crypto-encrypt", "crypto-decrypt",
+                                     "$stream-read",   "$stream-write",
+                                     "$stream-seek",   "$stream-ready?",
+                                     "$stream-close",  "$stream-failure",
+                                     "open-string",    "granted-stream"});
 
 }  // namespace hh::guests
 

@@ -58,7 +58,16 @@ _EXTRA_PACKAGES = {
 }
 _PYTHON_MODULES = ["elftools", "jinja2", "markupsafe", "serial"]
 _EMULATOR_PACKAGES = ["libc6", "libglib2.0-0"]
-_TEST_PACKAGES = ["openocd", "openssl", "python3-pytest", "ser2net"]
+_TEST_PACKAGES = [
+    "mosquitto",
+    "openocd",
+    "openssl",
+    "python3-cryptography",
+    "python3-intelhex",
+    "python3-paho-mqtt",
+    "python3-pytest",
+    "ser2net",
+]
 
 
 def _output(*command: str) -> str:

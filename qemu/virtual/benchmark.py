@@ -15,12 +15,13 @@ from hil.attempt import Terms
 from hil.board import BAUD
 from hil.firmware import Firmware
 from hil.fit import Reference
-from hil.results import ExitStatus, Result, exit_status
+from hil.results import Result, exit_status
 from hil.runner import SuiteRun
 from hil.suite import Case, load_cases
 from qemu.board import EmulatedBoard
 from qemu.relay import RelayedBoard
 from qemu.virtual.line import chained, paced
+from support.exit_status import ExitStatus
 
 _CASE_SECONDS = 10
 

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from hil.firmware import Firmware
-from hil.results import ExitStatus, exit_status
+from hil.results import exit_status
 from hil.rig.flashers import openocd_flash, openocd_reset
 from hil.rig.model import Command, Drive, OpenOcd
 from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, facts_of, trial_of
+from support.exit_status import ExitStatus
 
 BOARDS = sorted(path.name for path in Path("platforms/boards").iterdir())
 NEVER = 0.1  # The seconds to wait for a board that will not boot.

@@ -12,11 +12,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.errors import ToolError
 from hil.firmware import Firmware
 from qemu.board import EmulatedBoard
 from qemu.relay import Filter, relay_once, unchanged
 from qemu.virtual import standin
+from support.errors import ToolError
 
 
 class VirtualUnit:

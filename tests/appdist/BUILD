@@ -11,6 +11,7 @@ py_library(
     ],
     data = [
         "app.hl",
+        "campaign.hl",
         "//appdist/relay",
         "//appdist/server:sparrowd",
         "//compiler:hhc",
@@ -21,7 +22,7 @@ py_library(
         "//platforms/linux:hhi",
         "@hedgehog_tools//:qemu.txt",
     ],
-    deps = ["//appdist/admin"],
+    deps = ["//appdist/cli"],
 )
 
 py_binary(
@@ -39,5 +40,11 @@ py_binary(
 long_python_test(
     name = "every_reset",
     src = "reset_test.py",
+    deps = [":fleet"],
+)
+
+long_python_test(
+    name = "long_campaign",
+    src = "campaign_test.py",
     deps = [":fleet"],
 )

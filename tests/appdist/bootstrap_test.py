@@ -2,14 +2,16 @@
 
 import hashlib
 import re
+import time
 from itertools import count
 
 import pytest
 
+from appdist.admin.assignments import assign, roll_back
 from appdist.admin.registry import Scope
-from appdist.admin.rehearsal import objection_to
-from hil.errors import InputError
+from appdist.admin.rehearsal import Rehearsal
 from hil.image import restamp
+from support.errors import InputError
 from tests.appdist import wire
 from tests.appdist.fleet import SPARROWD, eventually, firmware_of
 
@@ -63,7 +65,7 @@ def test_only_a_unit_with_no_flash_fetches_again_after_a_reset_or_for_a_rollback
         process.kill()
         process.wait()
         chunks.clear()
-        fleet.registry.roll_back(ALL)
+        roll_back(fleet.registry, ALL)
         fleet.power_on(store=store)
         fleet.settles_on("old@1")
     assert any(chunks) != has_flash
@@ -74,14 +76,15 @@ def test_a_broken_link_leaves_the_old_one_running_and_the_fetch_resumes(fleet):
 
     def meddle(message, is_upward):
         if is_upward and is_chunk(message) and fleet_has_new:
-            offsets.append(wire.decode(message)[1][2])
+            nonce = wire.decode(message)[0][wire.NONCE]
+            offsets.append(wire.unseal(identity.secret, b"U", nonce, message)[1][2])
             if offsets.count(3072) in range(1, 6) and offsets[-1] == 3072:
                 return []
         return [message]
 
     fleet_has_new = False
     with wire.Line(fleet.server.port, meddle) as line:
-        fleet.enrol(port=line.port)
+        identity = fleet.enrol(port=line.port)
         fleet.release("old")
         fleet.power_on(output=fleet.enter_context((fleet.folder / "console").open("wb")))
         fleet.settles_on("old@1")
@@ -113,16 +116,16 @@ def test_the_old_one_returns_if_the_new_is_healthy_and_then_keeps_crashing(fleet
     fleet.settles_on("old@1")
     assert (fleet.unit()["failures"], fleet.unit()["crashes_in_a_row"]) == (3, 0)
     with pytest.raises(InputError, match="known to fail"):
-        fleet.registry.assign("new", ALL)
+        assign(fleet.registry, "new", ALL)
     fleet.release("mended")
     fleet.settles_on("mended@1")
-    assert fleet.registry.roll_back(ALL) == "old@1"
+    assert roll_back(fleet.registry, ALL) == "old@1"
 
 
 def test_an_image_that_is_not_the_one_offered_is_refused(fleet, old):
     fleet.registry.register("new", [fleet.image("new")], {})
     fleet.registry.rows("UPDATE images SET bytes = ? WHERE build = 2", fleet.image("bad").data)
-    fleet.registry.assign("new", ALL)
+    assign(fleet.registry, "new", ALL)
     runs_again(fleet, b"old", 1)
     assert fleet.unit()["failure"] == "forged-image"
     assert {it[9] for it in fleet.measurements()} == {b"old"}
@@ -137,7 +140,7 @@ def test_an_image_for_another_version_is_refused_even_from_the_server(fleet, old
         data,
         hashlib.sha256(data).digest(),
     )
-    fleet.registry.assign("new", ALL)
+    assign(fleet.registry, "new", ALL)
     runs_again(fleet, b"old", 1)
     assert fleet.unit()["failure"].startswith("wrong-version")
 
@@ -184,8 +187,30 @@ def test_field_firmware_has_no_agent(fleet):
 
 
 def test_a_rehearsal_tells_a_good_image_from_one_that_crashes(fleet):
-    objections = [
-        objection_to(fleet.image("a", "host", *it), {}, firmware_of("host"), SPARROWD)
-        for it in ([], ["CRASHES"])
-    ]
-    assert [it.split(" ")[0] for it in objections] == ["", "wrong-type"]
+    good, early, late = (
+        Rehearsal(fleet.image("a", "host", *defines), {}, firmware_of("host"), SPARROWD).run()
+        for defines in ([], ["CRASHES"], ["CRASHES_WHEN_HEALTHY"])
+    )
+    assert good is None
+    assert (early.error, early.has_called_server) == ("wrong-type", False)
+    assert (late.error, late.has_called_server) == ("wrong-type", True)
+
+
+def test_a_measurement_that_waits_keeps_the_time_when_it_was_taken(fleet):
+    first_tries = []
+
+    def hold_back(message, is_upward):
+        if not is_upward or wire.decode(message)[0][wire.FORMAT] != 16:
+            return [message]
+        first_tries.append(time.time())
+        return [message] if time.time() > first_tries[0] + 5 else []
+
+    with wire.Line(fleet.server.port, hold_back) as line:
+        fleet.enrol(port=line.port)
+        fleet.release("app", patience=100000)
+        fleet.power_on()
+        eventually(fleet.measurements)
+    ((taken, received),) = fleet.registry.rows(
+        "SELECT taken, received FROM measurements WHERE format = 16"
+    )
+    assert first_tries[0] - 30 < taken < first_tries[0] + 2 < received

@@ -2,13 +2,16 @@
 
 import json
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 from appdist.admin import stations
+from appdist.admin.assignments import assign
 from appdist.admin.fields import from_json
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Image, Scope, open_registry
+from support.children import tied
 
 SPARROWD = Path("appdist/server/sparrowd").absolute()
 
@@ -25,6 +28,13 @@ def facts_of(board):
     return json.loads(firmware_of(board).elf.with_suffix(".json").read_bytes())
 
 
+def status_of(board):
+    """What a blank unit tells of itself."""
+    facts = facts_of(board)
+    seed = int.from_bytes(facts["seed"].to_bytes(4), signed=True)
+    return {1: ".".join(map(str, facts["version"])).encode(), 2: seed}
+
+
 class Fleet(ExitStack):
     def __init__(self, folder, options=()):
         super().__init__()
@@ -36,24 +46,39 @@ class Fleet(ExitStack):
     def start_server(self, port, options=()):
         return self.enter_context(stations.server(SPARROWD, self.folder, port, options, self.log))
 
-    def image(self, name, board="host", *defines, count=1, patience=1000000):
+    def image(self, name, board="host", *defines, count=1, patience=1000000, source="app.hl"):
         head = f'(set NAME "{name}") (set COUNT {count}) (set PATIENCE {patience})'
         (self.folder / "head.hl").write_text(head)
         options = ["-Os", "--board", board, "-o", "/dev/stdout", *(f"-D{it}" for it in defines)]
-        sources = [self.folder / "head.hl", "tests/appdist/app.hl"]
+        sources = [self.folder / "head.hl", f"tests/appdist/{source}"]
         return Image(board, subprocess.check_output(["compiler/hhc", *options, *sources]))
 
     def release(self, name, board="host", *defines, trial_seconds=600, **settings):
         self.registry.register(name, [self.image(name, board, *defines, **settings)], {})
-        self.registry.assign(name, Scope(group="all"), trial_seconds)
+        assign(self.registry, name, Scope(group="all"), trial_seconds)
+
+    def command(self, *words):
+        """The command line of one of the server's commands, for this fleet."""
+        script = "import sys; from appdist.cli.main import main; sys.exit(main(None))"
+        return [sys.executable, "-c", script, *map(str, words), f"--fleet={self.folder}"]
+
+    def run(self, *words, expect=0):
+        done = subprocess.run(self.command(*words), capture_output=True, text=True, check=False)
+        assert done.returncode == expect, done.stderr
+        return done.stdout + done.stderr
+
+    def start(self, *words, **options):
+        process = self.enter_context(subprocess.Popen(tied(self.command(*words)), **options))
+        self.callback(process.kill)
+        return process
 
     def offer(self, serial="u"):
         sql = "SELECT offer FROM assigned JOIN units ON id = unit WHERE serial = ?"
         return self.registry.rows(sql, serial)[0][0]
 
-    def enrol(self, serial="u", board="host", port=0, line=None):
+    def enrol(self, serial="u", board="host", port=0, line=None, interpreter="0.0.0"):
         identity = Identity(serial, line or firmware_of(board).line_to(port or self.server.port))
-        self.registry.enrol([identity], board, "0.0.0", "all")
+        self.registry.enrol([identity], board, interpreter, "all")
         return identity
 
     def power_on(self, serial="u", board="host", port=0, **options):

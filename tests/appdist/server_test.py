@@ -11,7 +11,7 @@ import pytest
 
 from appdist.admin.registry import Scope
 from tests.appdist import load, wire
-from tests.appdist.fleet import Fleet, eventually, facts_of
+from tests.appdist.fleet import Fleet, eventually, status_of
 from tests.appdist.wire import (
     ACKNOWLEDGED,
     BOOT,
@@ -26,11 +26,7 @@ from tests.appdist.wire import (
     Client,
 )
 
-FACTS = facts_of("host")
-STATUS = {
-    1: ".".join(map(str, FACTS["version"])).encode(),
-    2: int.from_bytes(FACTS["seed"].to_bytes(4), signed=True),
-}
+STATUS = status_of("host")
 
 
 @pytest.fixture
@@ -53,7 +49,12 @@ def test_forged_wrong_key_and_reflected_messages_are_ignored(fleet, client):
         assert client.is_ignored(message[:at])
     assert client.is_ignored(client.next(16, {1: 1}, secret=fleet.enrol("other").secret))
     assert client.is_ignored(
-        wire.seal(client.identity.secret, b"S", client.nonce, *wire.decode(message))
+        wire.seal(
+            client.identity.secret,
+            b"S",
+            client.nonce,
+            *wire.unseal(client.identity.secret, b"U", client.nonce, message),
+        )
     )
     assert fleet.measurements() == []
     assert fleet.unit()["contact"] is None
@@ -224,3 +225,15 @@ def test_the_librarys_hmac_agrees_with_openssl(tmp_path):
     assert subprocess.check_output(["platforms/linux/hhi", tmp_path / "a.hlo"]) == b"".join(
         expected
     )
+
+
+def test_a_measurement_has_its_build_and_the_time_when_it_was_taken(fleet, client):
+    fleet.release("app")
+    client.exchange(client.next(START, STATUS | {3: fleet.offer()}))
+    now = client.exchange(client.next(POLL, {}))[0][wire.TIME]
+    for more in ({"time": now - 500}, {"time": now + 500}, {}):
+        client.exchange(client.next(16, {}, **more))
+    late, early, undated = fleet.registry.rows("SELECT build, taken, received FROM measurements")
+    assert abs(now - time.time()) < 60
+    assert (late["build"], late["taken"]) == (1, now - 500)
+    assert (early["taken"], undated["taken"]) == (early["received"], None)

@@ -1,5 +1,6 @@
 """Sparrow once more, from its specification: for a client that misbehaves, and a bad line."""
 
+import hashlib
 import hmac
 import os
 import selectors
@@ -7,8 +8,11 @@ import socket
 import threading
 from contextlib import suppress
 
-UNIT, SERIAL, NONCE, EPOCH, SEQUENCE, ACKNOWLEDGED, FORMAT, NOTICE = range(1, 9)
-POLL, HELLO, BOOT, CHUNK, START, REFUSAL = range(6)
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+UNIT, SERIAL, NONCE, EPOCH, SEQUENCE, ACKNOWLEDGED, FORMAT, NOTICE, TIME, SALT = range(1, 11)
+SEALED = 255
+POLL, HELLO, BOOT, CHUNK, START, REFUSAL, HEALTHY = range(7)
 
 
 def encode(fields):
@@ -36,9 +40,36 @@ def decode(message):
     return parts
 
 
+def _cipher(secret, side, nonce, header):
+    """OpenSSL's, with the cipher's nonce and the associated data."""
+    key = hashlib.sha256(secret + side + nonce).digest()
+    return ChaCha20Poly1305(key), hashlib.sha256(encode(header)).digest()[:12], encode(header)
+
+
 def seal(secret, side, nonce, header, payload):
+    cipher, once, associated = _cipher(secret, side, nonce, header)
+    return encode(header | {SEALED: cipher.encrypt(once, encode(payload), associated)}) + b"\0"
+
+
+def unseal(secret, side, nonce, message):
+    header, _ = decode(message)
+    sealed = header.pop(SEALED)
+    cipher, once, associated = _cipher(secret, side, nonce, header)
+    return header, decode(cipher.decrypt(once, sealed, associated))[0]
+
+
+def seal_unencrypted(secret, side, nonce, header, payload):
     body = encode({key: it for key, it in header.items() if key}) + b"\0" + encode(payload)
     return encode({0: hmac.digest(secret, side + nonce + body, "sha256")[:16]}) + body
+
+
+def is_message(piece):
+    """A console also carries what the program prints."""
+    try:
+        header, *payload = decode(piece)
+    except IndexError:
+        return False
+    return len(payload) == 1 and (SEALED in header or 0 in header)
 
 
 def frame(message):
@@ -55,9 +86,10 @@ def unframe(data):
 class Client:
     """Over UDP."""
 
-    def __init__(self, port, identity):
-        self.socket = socket.socket(type=socket.SOCK_DGRAM)
-        self.socket.settimeout(60)
+    def __init__(self, port, identity, encrypts=True, shared_socket=None, timeout=60):
+        self.seal = seal if encrypts else seal_unencrypted
+        self.socket = shared_socket or socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.settimeout(timeout)
         self.socket.connect(("127.0.0.1", port))
         self.identity, self.nonce, self.sequence = identity, os.urandom(8), 0
         self.hello = self.sealed({SERIAL: identity.serial.encode(), FORMAT: HELLO}, {})
@@ -65,7 +97,7 @@ class Client:
         self.session = {UNIT: welcome[UNIT], EPOCH: welcome[EPOCH]}
 
     def sealed(self, header, payload, secret=None):
-        return seal(
+        return self.seal(
             secret or self.identity.secret, b"U", self.nonce, header | {NONCE: self.nonce}, payload
         )
 
@@ -76,12 +108,16 @@ class Client:
             FORMAT: format_number,
             ACKNOWLEDGED: more.get("acknowledged", 0),
         }
+        if "time" in more:
+            header[TIME] = more["time"]
         return self.sealed(self.session | header, payload, secret)
 
     def exchange(self, message):
         self.socket.send(message)
         reply = self.socket.recv(2000)
-        assert seal(self.identity.secret, b"S", self.nonce, *decode(reply)) == reply
+        if self.seal is seal:
+            return unseal(self.identity.secret, b"S", self.nonce, reply)
+        assert self.seal(self.identity.secret, b"S", self.nonce, *decode(reply)) == reply
         return decode(reply)
 
     def is_ignored(self, message):
@@ -136,7 +172,7 @@ class Line(threading.Thread):
             if data := source.recv(65536):
                 messages, state[2] = unframe(rest + data)
                 for message in messages:
-                    if not message.startswith(b"\x12\0\1"):
+                    if not is_message(message):
                         self.said.append(message.decode(errors="replace"))
                         continue
                     sink.sendall(b"".join(map(frame, self.meddle(message, is_upward))))

@@ -14,6 +14,9 @@ from pathlib import Path
 import pytest
 
 from appdist.admin.registry import open_registry
+from appdist.admin.stations import comes_true
+from support.children import tied
+from appdist.admin import stations
 
 APP = """(def-state (app data msg)
   (send (and (eq? (car msg) 'configuration) 'sparrow) 'healthy)
@@ -22,6 +25,19 @@ APP = """(def-state (app data msg)
 (sm-run-machines (dict-set (sparrow-machines 'app (unit-identity))
                            'app (sm-machine 'app app nil nil nil nil))
                  (queue-make))
+"""
+
+
+SENSOR = """(set sensor (i2c-open {bus} 0x48))
+(stream-write sensor "\\x00")
+(set scale (/ 100 (ord (stream-read sensor 2))))
+(print scale)
+"""
+SCENARIO = """format = 1
+seconds = 5
+[[i2c]]
+address = 0x48
+dialogue = [{{ expect_hex = "00" }}, {{ say_hex = "{reading}" }}]
 """
 
 
@@ -70,14 +86,15 @@ def test_the_demo_updates_units_of_two_releases_and_rolls_them_back(tree):
         "compressor@2",
         "compressor@1",
     ]
-    assert len(set(re.findall(r"with (\d\.\d+\.\d+)", said))) == 2
+    assert said.count("with 3.1.3, unencrypted") == said.count(", encrypted") == 2
 
 
 def test_only_what_passed_is_published(appdist, tmp_path):
     (tmp_path / "a.hl").write_text(APP.format(works="nil"))
     assert "tests fail" in appdist("publish", "app", "a.hl", expect=1).stdout
     (tmp_path / "a.hl").write_text("(car (gc))")
-    assert "does not start" in appdist("publish", "app", "a.hl", expect=1).stdout
+    said = appdist("publish", "app", "a.hl", expect=1).stdout
+    assert "does not start" in said and "at a.hl:1" in said
     assert "has not been published" in appdist("assign", "app", "--group=all", expect=2).stderr
     (tmp_path / "a.hl").write_text(APP.format(works="t"))
     appdist("publish", "app", "a.hl")
@@ -182,3 +199,41 @@ def test_beyond_loopback_the_page_needs_a_credential(tree, appdist, tmp_path):
             )[0]
 
         assert [status(it) for it in (b"", b"wrong", b"correct horse battery")] == [401, 401, 200]
+
+
+def test_a_scenario_tells_an_absent_sensor_from_a_broken_program(tree, appdist, tmp_path):
+    (tmp_path / "a.hl").write_text(SENSOR.format(bus=250) + APP.format(works="t").replace("(def-test", ";"))
+    said = appdist("publish", "app", "a.hl", expect=3).stdout
+    assert "needs a device" in said and "a.hl:1" in said
+    for reading, status, note in (("0000", 1, "at a.hl:3"), ("1980", 0, "scenario's devices")):
+        (tmp_path / "s.toml").write_text(SCENARIO.format(reading=reading))
+        assert note in appdist("publish", "app", "a.hl", "--scenario=s.toml", expect=status).stdout
+    (tmp_path / "a.hl").write_text(SENSOR.format(bus=250))
+    assert "never calls" in appdist("publish", "app", "a.hl", "--scenario=s.toml", expect=1).stdout
+
+    (tmp_path / "units.csv").write_text(appdist("export").stdout)
+    matrix = ["matrix", "--fleet=units.csv", "--app=a.hl"]
+    assert "needs a device" in tree.hh(*matrix, expect=3, cwd=tmp_path).stdout
+    assert ".hlo" in tree.hh(*matrix, "--scenario=s.toml", expect=0, cwd=tmp_path).stdout
+
+
+def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
+    tree.hh("bazel", "build", "//appdist/server:sparrowd", expect=0)
+    sparrowd, fleet = tree.root / "bazel-bin/appdist/server/sparrowd", tmp_path / "fleet"
+    appdist("enrol", "c", "--board=microbit", "--line=console")
+    assert "must end in .hex or .bin" in appdist("firmware", "c", "c.tar", expect=2).stderr
+    appdist("firmware", "fleet/pages/c.page", "c.hex", "--board=microbit")
+    assert (tmp_path / "c.hex").stat().st_mode & 0o777 == 0o600
+
+    with stations.server(sparrowd, fleet) as server, open_registry(fleet) as registry:
+        emulate = [tree.root / "hh", "appdist", "emulate", "a", f"--fleet={fleet}"]
+        qemu = "qemu-system-arm -M microbit -nodefaults -display none -device loader,file=c.hex"
+        for serial, command in (
+            ("a", [*emulate, f"--port={server.port}"]),
+            ("c", [*qemu.split(), "-serial", f"tcp:127.0.0.1:{server.port}"]),
+        ):
+            sql = f"SELECT 1 FROM units WHERE serial = '{serial}' AND contact"
+            with subprocess.Popen(tied(command), cwd=tmp_path) as unit:
+                has_called = comes_true(lambda sql=sql: registry.rows(sql), 300)
+                unit.terminate()
+            assert has_called

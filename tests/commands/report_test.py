@@ -14,8 +14,8 @@ from farm.arguments import parse_arguments
 from farm.reports.last_run import load_last_run
 from farm.suites import SuiteResults, SuiteTest
 from farm.workspace import Workspace
-from hil.errors import InputError, ToolError
 from hil.results import Result, Status
+from support.errors import InputError, ToolError
 
 
 def test_a_report_says_what_a_change_did_and_failed_reruns_it(scratch, tmp_path):

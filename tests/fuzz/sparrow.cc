@@ -14,8 +14,8 @@ constexpr hh::server::Allowance kQuota = hh::server::MeasurementBytes(1);
 
 // The unit's key is all zeros.
 constexpr const char* kRows = R"(
-  INSERT INTO units (serial, secret, board, group_name, interpreter, running)
-  VALUES ('a', X'66687AADF862BD776C8FC18B8E9F8E20089714856EE233B3902A591D0D5F2925', 'b', 'g', '3.0.0', 1);
+  INSERT INTO units (serial, secret, board, group_name, interpreter, running, is_encrypted)
+  VALUES ('a', X'66687AADF862BD776C8FC18B8E9F8E20089714856EE233B3902A591D0D5F2925', 'b', 'g', '3.0.0', 1, 0);
   INSERT INTO builds (application, number, labels) VALUES ('app', 1, '{}'), ('app', 2, '{}');
   INSERT INTO images SELECT id, 'b', '3.0.0', 0, '', zeroblob(32), zeroblob(24), '' FROM builds;
   INSERT INTO assignments (offer, unit, build, trial_seconds) SELECT id, 1, id, 600 FROM builds;
@@ -43,11 +43,15 @@ void Check(const std::string& bytes) {
   if (Encode(*message) != bytes || Unframer().Feed(Frame(bytes)) != std::vector{bytes})
     std::abort();
   if (!hh::server::Respond(Fleet(), bytes, kQuota).reply.empty()) std::abort();
-  message->header.erase(kSeal);
+  const bool is_encrypted = message->header.erase(kHmac) == 0;
+  message->header.erase(kSealed);
   const std::string nonce = message->header.Text(kNonce).value_or("");
-  const std::string reply =
-      hh::server::Respond(Fleet(), Seal(kSecret, Side::kUnit, nonce, *message), kQuota).reply;
-  if (!reply.empty() && (!Decode(reply) || !IsSealed(kSecret, Side::kServer, nonce, reply)))
+  const Session session{kSecret, nonce};
+  const std::string request =
+      (is_encrypted ? Seal : SealUnencrypted)(session, Side::kUnit, *message);
+  const std::string reply = hh::server::Respond(Fleet(), request, kQuota).reply;
+  const auto open = is_encrypted ? Open : OpenUnencrypted;
+  if (!reply.empty() && !open(session, Side::kServer, Decode(reply).value_or(Message{})))
     std::abort();
 }
 

@@ -10,12 +10,12 @@ from hil import frame
 from hil.attempt import Terms
 from hil.board import RigError
 from hil.cc_cases import OUTSIDE, CcSuiteRun, named_case
-from hil.errors import InputError
 from hil.firmware import Firmware
 from hil.link import Patience, Record
 from hil.suite import Place
 from qemu.board import EmulatedBoard
 from qemu.relay import RelayedBoard, by_frame
+from support.errors import InputError
 
 HERE = Path("tests/google_test")
 SCENARIOS = re.findall(r"X\((\w+)\)", (HERE / "samples/scenarios.inc").read_text())

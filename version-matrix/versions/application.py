@@ -4,19 +4,16 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hil.attempt import Ending, Terms, attempt
-from hil.board import RigError
-from hil.results import ExitStatus, Result, Status, exit_status
-from hil.runner import MAX_OUTPUT_BYTES
+from hil.results import Result, Status, exit_status
 from hil.suite import load_cases
-from hil.verdict import describe
-from qemu.board import EmulatedBoard
+from support.exit_status import ExitStatus
 from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache
 from versions.fleet import Answer
+from versions.trial_start import Build, Starter, judge_start, start_on_test_firmware
 from versions.trials import REFERENCE_BOARD, Progress, Trial, run_trials
 
 _CASE_SECONDS = 10
@@ -29,35 +26,14 @@ def _builtins(bundle: Bundle, target: Target) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Build:
-    answer: Answer
-    compiler: Bundle
-    interpreter: Bundle
-    image: Path
-
-
-def _start(build: Build) -> None:
-    """Tests are other images, so the one to ship is run too, up to its first heartbeat."""
-    terms = Terms(seconds=0, output_bytes=MAX_OUTPUT_BYTES)
-    try:
-        with EmulatedBoard(build.interpreter.firmware[build.answer.group.target]) as board:
-            outcome = attempt(board, build.image.read_bytes(), terms)
-    except RigError as error:
-        build.answer.flag("untested", str(error), ExitStatus.UNTESTED)
-        return
-    if outcome.ending not in (Ending.FINISHED, Ending.OUT_OF_TIME, Ending.TOO_MUCH_OUTPUT):
-        verdict = "does not fit" if outcome.short_of_memory else "does not start"
-        build.answer.flag(verdict, describe(outcome, terms))
-
-
-@dataclass(frozen=True)
 class Application:
     files: Sequence[str]
     defines: Sequence[str]
     newest: Callable[[], Bundle]
     """Of all releases. An old compiler cannot know that a name has become a builtin since."""
-    start: Callable[[Build], None] = _start
-    """Runs the image itself, and flags its answer if that goes wrong."""
+    scenario: str = ""
+    """As source text."""
+    start: Starter = start_on_test_firmware
 
     def ship(
         self, answers: Sequence[Answer], folder: Path, cache: Cache, progress: Progress
@@ -77,12 +53,25 @@ class Application:
                 if trial:
                     _judge_tests(build.answer, results[trial.key()])
                 if not build.answer.status:
-                    self.start(build)
+                    self._start(build)
                 if not build.answer.status:
                     folder.mkdir(parents=True, exist_ok=True)
                     shutil.copy(f"{build.image}.lines", folder)
                     shutil.copy(build.image, folder)
                     build.answer.image = build.image.name
+
+    def _start(self, build: Build) -> None:
+        if self.scenario:
+            prologue = build.image.with_name("scenario.hl")
+            prologue.write_text(f"(simulate-from-here {self.scenario} (fn (event) nil))")
+            boxed = replace(self, files=[str(prologue), *self.files])
+            try:
+                boxed._compile(build, "-g", build.answer.group.target, build.simulated_image)
+            except CompileError as error:
+                note = f"this compiler cannot put it in the scenario: {error}"
+                build.answer.flag("untested", note, ExitStatus.UNTESTED)
+                return
+        judge_start(build, self.start)
 
     def _compile(self, build: Build, option: str, target: Target, output: Path) -> Path:
         defines = [word for name in self.defines for word in ("-D", name)]

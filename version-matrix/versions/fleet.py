@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from hil.results import ExitStatus
+from support.exit_status import ExitStatus
 from versions.builds import Builder, compare
 from versions.bundle import Target
 from versions.fleet_file import Group

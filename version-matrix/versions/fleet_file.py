@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from hil.csv_file import SEPARATOR_ADVICE, Candidate, CsvFile, check_width, plain
-from hil.errors import InputError
 from hil.text_file import is_undecoded, quoted, read_text
+from support.errors import InputError
 from versions.bundle import Target
 from versions.number import Numbers
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hil.errors import InputError
+from support.errors import InputError
 from versions.fleet_file import read_fleet
 
 SAMPLE = Path("examples/fleet/units.csv").read_text()

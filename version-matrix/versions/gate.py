@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hil.errors import InputError
+from support.errors import InputError
 from versions.builds import Builder
 from versions.bundle import Bundle
 from versions.changes import (

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from hil.errors import InputError
+from support.errors import InputError
 from versions.number import Version
 from versions.system import Toolchains
 
@@ -92,3 +92,7 @@ def append_event(path: Path, kind: str, version: Version, **details: object) -> 
     ends_its_line = path.read_bytes().endswith(b"\n")
     with path.open("a", encoding="utf-8") as ledger:
         ledger.write(("" if ends_its_line else "\n") + json.dumps(event) + "\n")
+
+
+def released_boards(ledger: list[Release]) -> set[str]:
+    return {name.rpartition("-")[0] for release in ledger for name in release.firmware}

@@ -1,6 +1,6 @@
 import pytest
 
-from hil.errors import InputError
+from support.errors import InputError
 from versions.ledger import append_event, read_ledger
 from versions.number import Version
 

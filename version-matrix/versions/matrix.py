@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from hil.results import ExitStatus, Result, Status, exit_status, worst
+from hil.results import Result, Status, exit_status, worst
+from support.exit_status import ExitStatus
 from versions.builds import Discrepancy
 from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache

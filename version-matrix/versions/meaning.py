@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from hil.errors import ToolError
 from hil.results import Result, Status
+from support.errors import ToolError
 from versions.bundle import Bundle, CompileError, Suite, Target
 from versions.cache import Cache, digest
 from versions.changes import Change

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.errors import InputError, ToolError
+from support.errors import InputError, ToolError
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ import hil
 import qemu
 from hil.attempt import Terms, attempt
 from hil.board import Board, RigError
-from hil.children import tie_worker
 from hil.firmware import Firmware
 from hil.fit import Reference
 from hil.results import Result, Status, load_results, save_results
@@ -21,6 +20,7 @@ from hil.skips import Skip, allow_skips
 from hil.suite import Case, load_cases
 from hil.verdict import describe
 from qemu.direct import quickest_board
+from support.children import tie_worker
 from versions.bundle import Bundle, Suite, Target
 from versions.cache import Cache, digest, file_digest
 from versions.system import runtime

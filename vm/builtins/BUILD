@@ -21,7 +21,10 @@ hh_extension(
 
 hh_extension(
     name = "crypto",
-    srcs = ["crypto.cc"],
+    srcs = [
+        "chacha20_poly1305.cc",
+        "crypto.cc",
+    ],
     declarations = "hh::builtins::kCrypto",
     header = "crypto.h",
 )

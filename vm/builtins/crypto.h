@@ -1,4 +1,4 @@
-// The optional group of hash and cipher.
+// The optional group of hash and ciphers.
 #pragma once
 
 #include <array>
@@ -7,9 +7,11 @@
 #include "vm/bytes.h"
 
 // clang-format off
-#define HH_CRYPTO_BUILTINS(X)          \
-  X("crypto-hash",   "s",   Hash)      \
-  X("crypto-cipher", "sas", Cipher)
+#define HH_CRYPTO_BUILTINS(X)                 \
+  X("crypto-hash",    "s",    Hash)           \
+  X("crypto-cipher",  "sas",  Cipher)         \
+  X("crypto-encrypt", "ssss", EncryptWithTag) \
+  X("crypto-decrypt", "ssss", DecryptWithTag)
 // clang-format on
 
 namespace hh::builtins {

@@ -1,6 +1,6 @@
 """Failures that are told to the user in words, each with its exit status."""
 
-from hil.results import ExitStatus
+from support.exit_status import ExitStatus
 
 
 class ReportedError(Exception):

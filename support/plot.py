@@ -1,4 +1,4 @@
-"""The geometry of a small line chart. The template `night.html` draws it."""
+"""The geometry of a small line chart. A template draws it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,0 +1,145 @@
+"""Decides which build units should run: assigns one, and goes back to an earlier one."""
+
+from appdist.admin import rollouts
+from appdist.admin.registry import IN_SCOPE, Registry, Scope
+from support.errors import InputError
+
+
+def _has_mostly_failed(registry: Registry, build: int, scope: Scope | None) -> bool:
+    """On at least half of the units that have tried it. With no scope, in the whole fleet."""
+    sql = (
+        "SELECT avg(outcomes.failed >= healthy) >= 0.5 FROM outcomes JOIN units ON id = unit"
+        " WHERE build = ?3 AND max(healthy, outcomes.failed) > 0"
+    )
+    if scope:
+        sql += f" AND {IN_SCOPE}"
+    return bool(registry.rows(sql, *(scope or Scope()).values, build)[0][0])
+
+
+def _is_known_to_fail(registry: Registry, build: int, scope: Scope) -> bool:
+    return (
+        _has_mostly_failed(registry, build, scope)
+        or _has_mostly_failed(registry, build, None)
+        or rollouts.has_halted(registry, build)
+    )
+
+
+def _name_of(registry: Registry, build: int) -> str:
+    return str(registry.rows("SELECT name FROM builds WHERE id = ?", build)[0][0])
+
+
+def _add(registry: Registry, scope: Scope, build: int, trial_seconds: int) -> int:
+    """Returns the assignment's id."""
+    if scope.group is not None:
+        rollouts.replace_unfinished(registry, scope.group)
+    ((assignment,),) = registry.rows(
+        "INSERT INTO assignments (unit, group_name, build, trial_seconds)"
+        " VALUES ((SELECT id FROM units WHERE serial = ?), ?, ?, ?) RETURNING id",
+        *scope.values,
+        build,
+        trial_seconds,
+    )
+    return int(assignment)
+
+
+def _choose_build(registry: Registry, name: str, scope: Scope) -> int:
+    sql = "SELECT id FROM builds WHERE ? IN (application, name) ORDER BY id DESC"
+    builds = [int(build) for (build,) in registry.rows(sql, name)]
+    if not builds:
+        raise InputError(f"{name!r} has not been published")
+    for build in builds:
+        if "@" in name or not _is_known_to_fail(registry, build, scope):
+            return build
+    raise InputError(f"every build of {name} is known to fail; to try one again, give {name}@N")
+
+
+def assign(
+    registry: Registry,
+    name: str,
+    scope: Scope,
+    trial_seconds: int = 600,
+    plan: rollouts.Plan | None = None,
+) -> str:
+    """`name` is APPLICATION or APPLICATION@NUMBER. Returns it with the number."""
+    if plan and scope.group is None:
+        raise InputError("only a group can be updated in stages")
+    with registry.changing():
+        registry.units_in(scope)
+        build = _choose_build(registry, name, scope)
+        assignment = _add(registry, scope, build, trial_seconds)
+        name = _name_of(registry, build)
+        if plan:
+            rollouts.begin(registry, assignment, plan)
+        registry.record(f"assigned {name} to {scope}" + (f", {plan}" if plan else ""))
+    return name
+
+
+def _assigned_build(registry: Registry, scope: Scope) -> int | None:
+    """A group's is that of its last assignment that covered all of it."""
+    of_group = (
+        "SELECT build FROM assignments LEFT JOIN rollouts USING (id)"
+        " WHERE group_name = ? AND coalesce(state, 'done') = 'done' ORDER BY id DESC LIMIT 1"
+    )
+    of_unit = "SELECT build FROM assigned JOIN units ON id = unit WHERE serial = ?"
+    found = registry.rows(of_group, scope.group) + registry.rows(of_unit, scope.serial)
+    return int(found[0][0]) if found else None
+
+
+def _note_rolled_back(registry: Registry, scope: Scope, build: int, assignment: int) -> None:
+    registry.rows(
+        f"INSERT INTO outcomes (unit, build, rolled_back) SELECT id, ?3, ?4 FROM units"
+        f" WHERE {IN_SCOPE} ON CONFLICT DO UPDATE SET rolled_back = ?4",
+        *scope.values,
+        build,
+        assignment,
+    )
+
+
+def _assign_last_healthy(registry: Registry, scope: Scope, current: int) -> int | None:
+    candidates = registry.rows(
+        "SELECT build, trial_seconds, max(assignment) FROM proven JOIN units ON id = unit"
+        f" WHERE {IN_SCOPE} AND build != ?3 GROUP BY build ORDER BY 3 DESC",
+        *scope.values,
+        current,
+    )
+    for build, trial_seconds, _ in candidates:
+        if not _has_mostly_failed(registry, build, scope):
+            _note_rolled_back(registry, scope, current, _add(registry, scope, build, trial_seconds))
+            return int(build)
+    return None
+
+
+def _withdraw(registry: Registry, scope: Scope, rollout: rollouts.Rollout) -> int | None:
+    """Units that the roll-out has not reached are left alone, unless their build is bad too."""
+    rollouts.withdraw(registry, rollout)
+    _note_rolled_back(registry, scope, rollout.build, rollout.id)
+    earlier = _assigned_build(registry, scope)
+    if earlier and (earlier == rollout.build or _has_mostly_failed(registry, earlier, scope)):
+        return _assign_last_healthy(registry, scope, earlier) or earlier
+    return earlier
+
+
+def roll_back(registry: Registry, scope: Scope) -> str | None:
+    """Returns the build that is now assigned. There is none if a group's first is withdrawn."""
+    with registry.changing():
+        registry.units_in(scope)
+        if rollout := rollouts.unfinished_in(registry, scope.group):
+            build = _withdraw(registry, scope, rollout)
+        elif (current := _assigned_build(registry, scope)) is None:
+            raise InputError(f"{scope} has no assignment")
+        elif (build := _assign_last_healthy(registry, scope, current)) is None:
+            raise InputError(
+                f"no other build has been healthy on {scope}; assign one by its number"
+            )
+        name = _name_of(registry, build) if build else None
+        registry.record(f"rolled {scope} back to {name or 'no assignment'}")
+    return name
+
+
+def lacking_an_image(registry: Registry, scope: Scope, name: str) -> list[str]:
+    """The serials of the units that the build `name` has no image for."""
+    sql = (
+        f"SELECT serial FROM units WHERE {IN_SCOPE} AND NOT EXISTS (SELECT 1 FROM suitable"
+        " WHERE unit = units.id AND build = (SELECT id FROM builds WHERE name = ?3))"
+    )
+    return [serial for (serial,) in registry.rows(sql, *scope.values, name)]

@@ -1,0 +1,110 @@
+"""Reads the stored measurements in the order of their ids, as JSON or as rows for a spreadsheet."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from appdist.admin.fields import from_json
+from appdist.admin.registry import Registry
+from appdist.admin.status import moment
+from support.text import printable
+
+CSV_HEADINGS = [
+    *("id", "serial", "build", "format", "taken", "received", "encrypted"),
+    *("field", "label", "value", "hex"),
+]
+SECONDS_BETWEEN_LOOKS = 0.2
+_BATCH = 500
+_STARTS_OF_A_FORMULA = ("=", "+", "-", "@")
+
+
+@lru_cache
+def _labels(stored: str | None) -> Mapping[int, str]:
+    """A label that could be taken for another field's name gets its field's number."""
+    labels: dict[str, str] = json.loads(stored or "{}")
+    uses = Counter(labels.values())
+    return {
+        int(field): label if uses[label] == 1 and not label.isdigit() else f"{label} ({field})"
+        for field, label in labels.items()
+    }
+
+
+def _text(value: bytes) -> str:
+    return value.decode(errors="backslashreplace")
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet shows this, and does not evaluate it."""
+    shown = printable(text)
+    return f"'{shown}" if shown.lstrip().startswith(_STARTS_OF_A_FORMULA) else shown
+
+
+@dataclass(frozen=True)
+class Measurement:
+    row: sqlite3.Row
+
+    @property
+    def id(self) -> int:
+        return int(self.row["id"])
+
+    def _origin(self) -> dict[str, object]:
+        taken = self.row["taken"]
+        return {
+            **{column: self.row[column] for column in ("id", "serial", "build", "format")},
+            "taken": None if taken is None else moment(taken),
+            "received": moment(self.row["received"]),
+            "encrypted": bool(self.row["is_encrypted"]),
+        }
+
+    def as_json(self) -> str:
+        labels = _labels(self.row["labels"])
+        fields: dict[int, object] = {}
+        values: dict[str, int | str] = {}
+        for field, value in from_json(self.row["fields"]).items():
+            name = labels.get(field, str(field))
+            if isinstance(value, int):
+                fields[field] = values[name] = value
+            else:
+                values[name] = _text(value)
+                fields[field] = {"text": values[name], "hex": value.hex()}
+        return json.dumps(self._origin() | {"values": values, "fields": fields})
+
+    def as_csv_rows(self) -> list[list[object]]:
+        """One for each field. A measurement with none still gets a row."""
+        labels, origin = _labels(self.row["labels"]), list(self._origin().values())
+        rows: list[list[object]] = []
+        for field, value in from_json(self.row["fields"]).items():
+            cells = (value, "") if isinstance(value, int) else (_cell(_text(value)), value.hex(" "))
+            rows.append([*origin, field, _cell(labels.get(field, "")), *cells])
+        return rows or [[*origin, "", "", "", ""]]
+
+
+def next_batch(registry: Registry, after: int, received_from: int = 0) -> list[Measurement]:
+    """It is short, so that a slow reader holds no transaction open."""
+    rows = registry.rows(
+        "SELECT measurements.id, serial, name AS build, format, taken, received,"
+        " measurements.is_encrypted, fields, labels FROM measurements"
+        " JOIN units ON units.id = unit LEFT JOIN builds ON builds.id = measurements.build"
+        " WHERE measurements.id > ? AND received >= ? ORDER BY measurements.id LIMIT ?",
+        *(after, received_from, _BATCH),
+    )
+    return list(map(Measurement, rows))
+
+
+def batches(
+    registry: Registry, after: int, received_from: int, follows: bool
+) -> Iterator[list[Measurement]]:
+    while True:
+        ((newest,),) = registry.rows("SELECT coalesce(max(id), 0) FROM measurements")
+        if batch := next_batch(registry, after, received_from):
+            after = batch[-1].id
+            yield batch
+        elif follows:
+            after = max(after, newest)
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+        else:
+            return

@@ -1,0 +1,100 @@
+"""The commands that run until they are stopped: serve and forward.
+
+Each imports its outside library only when it runs, so that the other commands do not need it.
+"""
+
+import subprocess
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from appdist.admin import stations
+from appdist.admin.registry import open_registry
+from appdist.cli.steps import AddStep
+from support.errors import InputError
+from support.exit_status import ExitStatus
+from support.options import within
+from support.terminal import say
+
+PORT = within(int, 0, 65535)
+
+
+def wait_for_end(process: "subprocess.Popen[bytes]") -> ExitStatus:
+    """Being stopped by a signal is its usual end."""
+    with suppress(KeyboardInterrupt):
+        return ExitStatus.UNTESTED if process.wait() else ExitStatus.ALL_WELL
+    return ExitStatus.ALL_WELL
+
+
+def _read_password(path: Path | None) -> str | None:
+    try:
+        return path.read_text("utf-8-sig").strip() if path else None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the password in {path}: {error}") from error
+
+
+def _serve(arguments: Namespace) -> ExitStatus:
+    """The caller adds `find_sparrowd`, a function that gives the server's program."""
+    from appdist.web.server import WebSettings, serving_page
+
+    password = _read_password(arguments.password_file)
+    web = WebSettings(arguments.web_address, arguments.web_port, password, arguments.certificate)
+    options = [f"--address={arguments.address}", *(f"--serial={path}" for path in arguments.serial)]
+    if arguments.quota:
+        options.append(f"--quota={arguments.quota}")
+    program = arguments.find_sparrowd()
+    with open_registry(arguments.fleet, create=True) as registry:
+        with (
+            stations.server(program, arguments.fleet, arguments.port, options) as server,
+            serving_page(arguments.fleet, web) as url,
+        ):
+            say(f"serving units on {arguments.address} port {server.port}, and the page at {url}")
+            status = wait_for_end(server.process)
+        registry.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # So the database's file alone is whole.
+    return status
+
+
+def _forward(arguments: Namespace) -> ExitStatus:
+    from appdist.admin import forwarding
+
+    password = _read_password(arguments.password_file)
+    broker = forwarding.broker_at(arguments.broker, password, arguments.ca_file)
+    with open_registry(arguments.fleet) as registry, suppress(KeyboardInterrupt):
+        forwarding.forward(registry, broker)
+    return ExitStatus.ALL_WELL
+
+
+def add_address(step: ArgumentParser, prefix: str, port: int) -> None:
+    default = "default: %(default)s"
+    step.add_argument(
+        f"--{prefix}address", default=stations.LOOPBACK, metavar="ADDRESS", help=default
+    )
+    step.add_argument(f"--{prefix}port", type=PORT, default=port, metavar="PORT", help=default)
+
+
+def add_steps(add_step: AddStep) -> None:
+    step = add_step("serve", _serve, "run the servers and their page")
+    add_address(step, "", 7400)
+    step.add_argument(
+        "--serial", action="append", default=[], metavar="PATH", help="also serve this serial port"
+    )
+    step.add_argument(
+        "--quota",
+        type=within(int, 1, 65535),
+        metavar="MIB",
+        help="of measurements, for each unit and day (default: 16)",
+    )
+    add_address(step, "web-", 7480)
+    step.add_argument(
+        "--password-file", type=Path, metavar="FILE", help="for the page; needed beyond loopback"
+    )
+    step.add_argument(
+        "--certificate", type=Path, metavar="FILE.pem", help="with its key; needed beyond loopback"
+    )
+
+    step = add_step("forward", _forward, "send all measurements to an MQTT broker, as they come")
+    step.add_argument("broker", metavar="mqtts://[USER@]HOST[:PORT][/TOPIC]")
+    step.add_argument("--password-file", type=Path, metavar="FILE", help="the password of USER")
+    step.add_argument(
+        "--ca-file", type=Path, metavar="FILE.pem", help="trust this in place of the system's list"
+    )

@@ -1,0 +1,61 @@
+"""What the commands' declarations share."""
+
+import os
+import sqlite3
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from appdist.admin.registry import Scope
+from support.exit_status import ExitStatus
+from support.terminal import say
+
+_MOST_NAMED = 5
+
+
+class AddStep(Protocol):
+    """Declares a command that takes `--fleet`."""
+
+    def __call__(
+        self, name: str, run: Callable[[Namespace], ExitStatus], summary: str
+    ) -> ArgumentParser: ...
+
+
+def add_fleet_folder(parser: ArgumentParser, default: Path | None = None) -> None:
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    parser.add_argument(
+        "--fleet",
+        type=Path,
+        default=default or state / "hedgehog/fleet",
+        metavar="DIR",
+        help="the servers' folder (default: %(default)s)",
+    )
+
+
+def add_scope(step: ArgumentParser) -> None:
+    scope = step.add_mutually_exclusive_group(required=True)
+    scope.add_argument("--unit", metavar="SERIAL")
+    scope.add_argument("--group", metavar="NAME")
+
+
+def scope_of(arguments: Namespace) -> Scope:
+    return Scope(arguments.unit, arguments.group)
+
+
+def some_of(serials: Sequence[str]) -> str:
+    named = ", ".join(serials[:_MOST_NAMED])
+    return f"{named}, ..." if len(serials) > _MOST_NAMED else named
+
+
+def warn_of_unencrypted(units: Sequence[sqlite3.Row]) -> None:
+    if serials := [unit["serial"] for unit in units if not unit["is_encrypted"]]:
+        say(f"anyone on the path can read the traffic of the unencrypted {some_of(serials)}")
+
+
+def tell_of_lacking(serials: Sequence[str]) -> ExitStatus:
+    if not serials:
+        return ExitStatus.ALL_WELL
+    named = some_of(serials)
+    say(f"it has no image for {len(serials)} of the units, which keep what they run: {named}")
+    return ExitStatus.FAILED

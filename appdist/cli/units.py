@@ -1,0 +1,124 @@
+"""The commands that enrol, group and configure units."""
+
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+
+from appdist.admin.assignments import lacking_an_image
+from appdist.admin.fields import parse_fields
+from appdist.admin.interpreters import choose_release
+from appdist.admin.provisioning import Identity
+from appdist.admin.registry import Registry, Scope, open_registry
+from appdist.cli.steps import (
+    AddStep,
+    add_scope,
+    scope_of,
+    some_of,
+    tell_of_lacking,
+    warn_of_unencrypted,
+)
+from support.exit_status import ExitStatus
+from support.options import within
+from support.terminal import say
+
+
+def _print_pages(registry: Registry, serials: Sequence[str]) -> None:
+    units = [registry.units_in(Scope(serial))[0] for serial in serials]
+    for serial in serials:
+        print(registry.page_of(serial))
+    for board, interpreter in sorted({(unit["board"], unit["interpreter"]) for unit in units}):
+        say(f"each page holds its unit's key; it goes with {board}-field of release {interpreter}")
+    warn_of_unencrypted(units)
+
+
+def _check_kept_interpreters(registry: Registry, serials: Sequence[str], board: str) -> None:
+    renewed = set(serials)
+    units = [unit for unit in registry.units() if unit["serial"] in renewed]
+    for interpreter in {unit["interpreter"] for unit in units if unit["board"] != board}:
+        choose_release(board, interpreter)
+
+
+def _enrol(arguments: Namespace) -> ExitStatus:
+    interpreter = str(choose_release(arguments.board, arguments.interpreter).version.numbers)
+    line = " ".join(arguments.line.split())
+    identities = [Identity(serial, line) for serial in arguments.serials]
+    with open_registry(arguments.fleet, create=not arguments.renew) as registry:
+        if arguments.renew:
+            if not arguments.interpreter:
+                _check_kept_interpreters(registry, arguments.serials, arguments.board)
+            registry.renew(identities, arguments.board, arguments.interpreter, arguments.group)
+        else:
+            group = "all" if arguments.group is None else arguments.group
+            registry.enrol(identities, arguments.board, interpreter, group)
+        _print_pages(registry, arguments.serials)
+    return ExitStatus.ALL_WELL
+
+
+def _page(arguments: Namespace) -> ExitStatus:
+    with open_registry(arguments.fleet) as registry:
+        identities = [registry.identity_of(serial) for serial in arguments.serials]
+        registry.write_pages(identity.serial for identity in identities)
+        _print_pages(registry, arguments.serials)
+    return ExitStatus.ALL_WELL
+
+
+def _revoke(arguments: Namespace) -> ExitStatus:
+    with open_registry(arguments.fleet) as registry:
+        registry.revoke(arguments.serials)
+    return ExitStatus.ALL_WELL
+
+
+def _move(arguments: Namespace) -> ExitStatus:
+    moved, serials_by_build = set(arguments.serials), defaultdict(list)
+    lacking: list[str] = []
+    with open_registry(arguments.fleet) as registry:
+        registry.move(arguments.serials, arguments.group)
+        for unit in registry.units():
+            if unit["serial"] in moved and not unit["is_revoked"]:
+                serials_by_build[unit["assigned"] or ""].append(unit["serial"])
+        for name, serials in sorted(serials_by_build.items()):
+            say(f"now assigned {name or 'nothing'}: {some_of(serials)}")
+            if name:
+                in_group = lacking_an_image(registry, Scope(group=arguments.group), name)
+                lacking += sorted(set(serials).intersection(in_group))
+    return tell_of_lacking(lacking)
+
+
+def _configure(arguments: Namespace) -> ExitStatus:
+    with open_registry(arguments.fleet) as registry:
+        registry.configure(scope_of(arguments), parse_fields(arguments.fields))
+        warn_of_unencrypted(registry.units_in(scope_of(arguments)))
+    return ExitStatus.ALL_WELL
+
+
+def _send(arguments: Namespace) -> ExitStatus:
+    with open_registry(arguments.fleet) as registry:
+        registry.send(scope_of(arguments), arguments.format, parse_fields(arguments.fields))
+        warn_of_unencrypted(registry.units_in(scope_of(arguments)))
+    return ExitStatus.ALL_WELL
+
+
+def add_steps(add_step: AddStep) -> None:
+    enrol = add_step("enrol", _enrol, "give units their keys and provisioning pages")
+    enrol.add_argument("--board", required=True, metavar="B")
+    enrol.add_argument(
+        "--line", required=True, metavar="TEXT", help="such as console, or 'tcp 192.0.2.1 7400'"
+    )
+    enrol.add_argument(
+        "--interpreter", metavar="VERSION", help="default: the latest; --renew keeps the unit's"
+    )
+    enrol.add_argument("--group", metavar="NAME", help="default: all; --renew keeps the unit's")
+    enrol.add_argument("--renew", action="store_true", help="replace the key of an enrolled unit")
+    page = add_step("page", _page, "write the provisioning pages of units again")
+    revoke = add_step("revoke", _revoke, "refuse the keys of units from now on")
+    move = add_step("move", _move, "put units in another group")
+    move.add_argument("--group", required=True, metavar="NAME")
+    for step in (enrol, page, revoke, move):
+        step.add_argument("serials", nargs="+", metavar="SERIAL")
+
+    configure = add_step("configure", _configure, "replace the settings of units")
+    send = add_step("send", _send, "queue a message for units")
+    send.add_argument("format", type=within(int, 16, 32767), metavar="FORMAT")
+    for step in (configure, send):
+        step.add_argument("fields", nargs="*", metavar="ID=VALUE")
+        add_scope(step)

@@ -1,0 +1,1 @@
+"""What all of the Python code shares. It uses no other part of Hedgehog."""

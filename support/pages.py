@@ -1,0 +1,24 @@
+"""Templates in which text from boards and users stays text."""
+
+from pathlib import Path
+
+import jinja2
+
+from support.text import printable
+
+
+def _as_shown(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def templates_in(folder: Path) -> jinja2.Environment:
+    """They may extend `page.html`, which has the style of every page."""
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader([folder, Path(__file__).parent / "templates"]),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
