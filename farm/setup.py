@@ -52,6 +52,7 @@ TEST_PACKAGES = [
     "python3-cryptography",
     "python3-pytest",
     "ser2net",
+    "systemd",
 ]
 REMOTE_PACKAGES = [
     "bazel-bootstrap",

@@ -20,7 +20,7 @@ py_library(
     ],
     deps = [
         "//appdist:package",
-        "//support",
+        "//support:commands",
         "//version-matrix:versions",
     ],
 )

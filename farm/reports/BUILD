@@ -8,7 +8,10 @@ py_library(
         exclude = ["*_test.py"],
     ) + ["//farm:sources"],
     data = ["filter.js"],
-    deps = ["//qemu:action"],
+    deps = [
+        "//qemu:action",
+        "//support:commands",
+    ],
 )
 
 [python_test(

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from appdist.admin.provisioning import Identity
 from tests.appdist import wire
-from tests.appdist.fleet import Fleet, facts_of
+from tests.appdist.fleet import Fleet, eventually, facts_of
 
 
 def add_nuisances(fleet, stack, count):
@@ -37,17 +37,17 @@ def add_nuisances(fleet, stack, count):
 
 
 def bootstrap(fleet, count, nuisances):
-    """How many units got through, the seconds that it took, and the server's most memory in MB."""
+    """Gives the units that got through, the seconds that it took, the server's most memory in MB,
+    and the seconds of the slowest `status` meanwhile. The build goes out as a roll-out.
+    """
     identities = [Identity(f"u{it}", "console") for it in range(count)]
-    fleet.registry.enrol(identities, "microbit", "0.0.0", "all")
-    fleet.release("app", "microbit")
     facts = facts_of("microbit")
-    command = [
-        "appdist/crowd/crowd",
-        fleet.server.port,
-        ".".join(map(str, facts["version"])),
-        facts["seed"],
-    ]
+    version = ".".join(map(str, facts["version"]))
+    fleet.registry.enrol(identities, "microbit", version, "all")
+    fleet.registry.register("app", [fleet.image("app", "microbit")], {})
+    fleet.run("assign", "app", "--group=all", "--stages=100")
+    eventually(lambda: fleet.unit("u0")["assigned"])
+    command = ["appdist/crowd/crowd", fleet.server.port, version, facts["seed"]]
     with ExitStack() as stack:
         slow = add_nuisances(fleet, stack, nuisances)
         start = time.monotonic()
@@ -55,14 +55,17 @@ def bootstrap(fleet, count, nuisances):
         crowd = stack.enter_context(subprocess.Popen(map(str, command), **pipes))
         with crowd.stdin as lines:
             lines.writelines(f"{it.serial} {it.secret.hex()}\n" for it in identities)
+        slowest_status = 0.0
         while crowd.poll() is None:
-            time.sleep(0.1)
+            asked = time.monotonic()
+            fleet.run("status")
+            slowest_status = max(slowest_status, time.monotonic() - asked)
             for connection in slow:
                 with suppress(OSError):
                     connection.send(b"\x12")
         seconds, done = time.monotonic() - start, int(crowd.stdout.read())
     status = Path(f"/proc/{fleet.server.process.pid}/status").read_text()
-    return done, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    return done, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6, slowest_status
 
 
 if __name__ == "__main__":
@@ -70,8 +73,9 @@ if __name__ == "__main__":
     parser.add_argument("--units", type=int, default=10000)
     units = parser.parse_args().units
     with tempfile.TemporaryDirectory() as scratch, Fleet(Path(scratch)) as fleet:
-        done, seconds, megabytes = bootstrap(fleet, units, 100)
+        done, seconds, megabytes, slowest_status = bootstrap(fleet, units, 100)
         ((size,),) = fleet.registry.rows("SELECT length(bytes) FROM images")
     print(f"{done} of {units} units fetched {size} bytes and reported, in {seconds:.1f} s")
     print(f"the server took at most {megabytes:.0f} MB")
+    print(f"meanwhile, status took at most {slowest_status:.1f} s")
     raise SystemExit(done != units)

@@ -41,7 +41,9 @@ class Unit:
         header, offer = self.begin(wire.BOOT, failure)
         is_new = header[wire.FORMAT] == wire.BOOT and offer[1] != self.status.get(3)
         if is_new:
-            sql = "SELECT application FROM builds, assignments WHERE builds.id = build AND offer = ?"
+            sql = (
+                "SELECT application FROM builds, assignments WHERE builds.id = build AND offer = ?"
+            )
             ((build,),) = self.crowd.fleet.registry.rows(sql, offer[1])
             self.crowd.reached[build] += 1
             if build == "fails":

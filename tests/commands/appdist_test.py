@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from appdist.admin import stations
 from appdist.admin.registry import open_registry
 from appdist.admin.stations import comes_true
 from support.children import tied
-from appdist.admin import stations
 
 APP = """(def-state (app data msg)
   (send (and (eq? (car msg) 'configuration) 'sparrow) 'healthy)
@@ -202,7 +202,9 @@ def test_beyond_loopback_the_page_needs_a_credential(tree, appdist, tmp_path):
 
 
 def test_a_scenario_tells_an_absent_sensor_from_a_broken_program(tree, appdist, tmp_path):
-    (tmp_path / "a.hl").write_text(SENSOR.format(bus=250) + APP.format(works="t").replace("(def-test", ";"))
+    (tmp_path / "a.hl").write_text(
+        SENSOR.format(bus=250) + APP.format(works="t").replace("(def-test", ";")
+    )
     said = appdist("publish", "app", "a.hl", expect=3).stdout
     assert "needs a device" in said and "a.hl:1" in said
     for reading, status, note in (("0000", 1, "at a.hl:3"), ("1980", 0, "scenario's devices")):
@@ -237,3 +239,20 @@ def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
                 has_called = comes_true(lambda sql=sql: registry.rows(sql), 300)
                 unit.terminate()
             assert has_called
+
+
+def test_a_build_travels_to_a_server_as_a_file(appdist, tmp_path):
+    (tmp_path / "units.csv").write_text(appdist("export").stdout)
+    publish = ["publish", "app", "a.hl", "--units=units.csv", "--label=1=fill"]
+    (tmp_path / "a.hl").write_text(APP.format(works="t"))
+    assert "will not overwrite" in appdist(*publish, "--output=a.hl", expect=2).stderr
+    appdist(*publish, "--output=app.build")
+    (tmp_path / "bad.build").write_text(
+        (tmp_path / "app.build").read_text().replace("fill", "full")
+    )
+    assert "damaged" in appdist("import", "bad.build", expect=2).stderr
+    assert "app@1" in appdist("import", "app.build").stderr
+    appdist("assign", "app", "--group=all")
+    (tmp_path / "a.hl").write_text(APP.format(works="nil"))
+    appdist(*publish, "--output=app.build", expect=1)
+    assert not (tmp_path / "app.build").exists()

@@ -6,10 +6,12 @@ import shlex
 import shutil
 import string
 import subprocess
+import urllib.request
 from contextlib import contextmanager
 
 import pytest
 
+from support.children import tied
 from tests.commands.project import Scratch
 
 JUDGED = """#include <gtest/gtest.h>
@@ -126,6 +128,28 @@ def test_the_tools_need_nothing_else(hedgehog, archives, tmp_path):
         page = (tmp_path / f"share/man/man1/{name}.1").read_text()
         assert rf"\-\-{option}" in page
         assert hedgehog.declared in page
+
+
+def test_the_server_needs_no_bazel(archives, tmp_path):
+    subprocess.run(["tar", "-xf", archives[2], "--strip-components=1"], cwd=tmp_path, check=True)
+    options = {"cwd": tmp_path, "env": {"PATH": "/usr/bin"}, "text": True}
+    program = tmp_path / "bin/hedgehog-appdist"
+    serve = tied([program, "serve", "--fleet=f", "--port=0", "--web-port=0"])
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, **options) as server:
+        url = server.stderr.readline().split()[-1]
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
+            assert b"No unit is enrolled" in page.read()
+        server.terminate()
+    assert server.returncode == 0
+    enrol = [program, "enrol", "a", "--board=none", "--line=console", "--fleet=f"]
+    assert (
+        "unknown board" in subprocess.run(enrol, capture_output=True, check=False, **options).stderr
+    )
+
+    for unit in tmp_path.glob("lib/systemd/system/*"):
+        unit.write_text(unit.read_text().replace("/usr/local", str(tmp_path)))
+        verify = ["systemd-analyze", "verify", unit]
+        assert subprocess.check_output(verify, stderr=subprocess.STDOUT) == b""
 
 
 def test_a_project_builds_and_runs_its_programs(project):
