@@ -28,15 +28,15 @@ APP = """(def-state (app data msg)
 """
 
 
-SENSOR = """(set sensor (i2c-open {bus} 0x48))
+SENSOR = """(set sensor (uart-open "/dev/absent-sensor" 9600))
 (stream-write sensor "\\x00")
 (set scale (/ 100 (ord (stream-read sensor 2))))
 (print scale)
 """
 SCENARIO = """format = 1
 seconds = 5
-[[i2c]]
-address = 0x48
+[[uart]]
+port = "/dev/absent-sensor"
 dialogue = [{{ expect_hex = "00" }}, {{ say_hex = "{reading}" }}]
 """
 
@@ -202,15 +202,13 @@ def test_beyond_loopback_the_page_needs_a_credential(tree, appdist, tmp_path):
 
 
 def test_a_scenario_tells_an_absent_sensor_from_a_broken_program(tree, appdist, tmp_path):
-    (tmp_path / "a.hl").write_text(
-        SENSOR.format(bus=250) + APP.format(works="t").replace("(def-test", ";")
-    )
+    (tmp_path / "a.hl").write_text(SENSOR + APP.format(works="t").replace("(def-test", ";"))
     said = appdist("publish", "app", "a.hl", expect=3).stdout
     assert "needs a device" in said and "a.hl:1" in said
     for reading, status, note in (("0000", 1, "at a.hl:3"), ("1980", 0, "scenario's devices")):
         (tmp_path / "s.toml").write_text(SCENARIO.format(reading=reading))
         assert note in appdist("publish", "app", "a.hl", "--scenario=s.toml", expect=status).stdout
-    (tmp_path / "a.hl").write_text(SENSOR.format(bus=250))
+    (tmp_path / "a.hl").write_text(SENSOR)
     assert "never calls" in appdist("publish", "app", "a.hl", "--scenario=s.toml", expect=1).stdout
 
     (tmp_path / "units.csv").write_text(appdist("export").stdout)

@@ -12,7 +12,7 @@ from pathlib import Path
 from farm.setup import cache_folder
 
 ROOT = Path(__file__).resolve().parents[2]
-_SUITES_FOR_OTHER_BOARDS = ["appdist/sparrow", "examples/extension", "tests/linux"]
+_SUITES_FOR_OTHER_BOARDS = ["examples/extension", "tests/linux"]
 _CASES_FOR_OTHER_BOARDS = re.compile(
     r"^\(def-(error-)?test (led-set|analog-read|watchdog)\S*-the-board.*\n(  .*\n)*", re.MULTILINE
 )
@@ -89,6 +89,8 @@ class Scratch(Project):
         if boards:
             for package in _SUITES_FOR_OTHER_BOARDS:
                 (copy.root / package / "BUILD").unlink()
+            sparrow = (copy.root / "appdist/sparrow/BUILD").read_text()
+            copy.write("appdist/sparrow/BUILD", sparrow.partition("\nchecked_suite(")[0])
             copy.edit("farm/releases.py", '["host", "mps2-an385"]', repr(sorted(boards)))
             devices = (copy.root / "stdlib/device.hl").read_text()
             copy.write("stdlib/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
