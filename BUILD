@@ -3,6 +3,8 @@ load("//platforms/configs:configs.bzl", "CONFIGS")
 load("//rules/impl:bundle.bzl", "bundle")
 load("//stdlib:files.bzl", "LIBRARY")
 
+exports_files([".clang-tidy"])
+
 filegroup(
     name = "firmware",
     srcs = [

@@ -1,7 +1,3 @@
-load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/python:package.bzl", "python_package")
 
-py_library(
-    name = "package",
-    srcs = ["__init__.py"],
-    visibility = ["//appdist:__subpackages__"],
-)
+python_package(name = "appdist")

@@ -1,7 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
-load("@rules_python//python:defs.bzl", "py_library")
 load("//rules:defs.bzl", "hh_config", "hh_extension")
 load("//rules/impl:platform.bzl", "built_for")
+load("//rules/python:package.bzl", "python_package")
 load("//tests:unit.bzl", "python_test")
 
 hh_config(
@@ -62,10 +62,15 @@ cc_binary(
     "meter",
 ]]
 
-py_library(
-    name = "counts",
-    srcs = ["counts.py"],
-    data = glob(["*.hl"]) + [
+python_package(
+    name = "bench",
+    data = glob(["templates/*"]),
+    deps = ["//version-matrix:versions"],
+)
+
+python_test(
+    name = "budgets_test",
+    data = glob(["programs/*.hl"]) + [
         ":application_meter",
         ":bare_vm",
         ":meter",
@@ -74,10 +79,5 @@ py_library(
         "//examples/compressor:sources",
         "@hedgehog_tools//:qemu.txt",
     ],
-    deps = ["//qemu"],
-)
-
-python_test(
-    name = "budgets_test",
-    deps = [":counts"],
+    deps = [":bench"],
 )

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bench.counts import LOADS, PROGRAMS, Tools
+from bench.counts import LOADS, PROGRAMS, Meters
 
-TOOLS = Tools(Path())
+TOOLS = Meters(Path())
 
 
 def test_the_minimal_vm_for_cortex_m3_fits_16_kb():
@@ -14,12 +14,14 @@ def test_the_minimal_vm_for_cortex_m3_fits_16_kb():
 
 
 def test_the_eight_images_fit_their_budget():
-    assert 8 * 50 < sum(len(TOOLS.image(Path(f"bench/{it}.hl"))) for it in PROGRAMS) <= 3085
+    assert (
+        8 * 50 < sum(len(TOOLS.image(Path(f"bench/programs/{it}.hl"))) for it in PROGRAMS) <= 3085
+    )
 
 
 @pytest.mark.parametrize("load", LOADS)
 def test_pauses_are_short_with_200_kb_live(load):
-    run = TOOLS.run_on_cortex_m3(Path("bench/pauses.hl"), LOADS[load])
+    run = TOOLS.run_on_cortex_m3(Path("bench/programs/pauses.hl"), LOADS[load])
     print(run.output, len(run.pauses), [run.pause_at(it) for it in (0.5, 0.99, 0.999, 1)])
     assert int(run.output.split()[0]) >= 200_000
     assert len(run.pauses) > 10_000

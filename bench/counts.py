@@ -11,13 +11,13 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from qemu.emulators.qemu_system import load_file, qemu_command
 from support.errors import ToolError
 
 PROGRAMS = ("crc32", "dict", "fib", "lists", "loop", "strings", "tak", "trees")
 LOADS = {"a dictionary whose entries are replaced": [], "one list of small pairs": ["-D", "LOG"]}
 _INSTRUCTIONS_PER_TICK = 40
 _QEMU = ["timeout", "600", "qemu-system-arm", "-M", "mps2-an385", "-icount", "shift=0"]
-_QEMU += ["-nodefaults", "-display", "none", "-serial", "stdio"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class Tools:
+class Meters:
     folder: Path
     """Where Bazel has put them."""
 
@@ -93,8 +93,8 @@ class Tools:
         with tempfile.NamedTemporaryFile() as file:
             file.write(image)
             file.flush()
-            loading = ["-device", f"loader,file={file.name},addr=0x100000,force-raw=on"]
-            command = [*_QEMU, "-kernel", str(self.folder / "bench" / meter), *loading]
+            kernel = ["-kernel", str(self.folder / "bench" / meter)]
+            command = qemu_command(_QEMU, [*kernel, *load_file(Path(file.name), 0x100000)])
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
             ) as qemu:

@@ -1,8 +1,15 @@
+load("//rules/python:package.bzl", "python_package")
+
 # A project's `./hh` asks Bazel where this is.
 exports_files(["start.py"])
 
-filegroup(
-    name = "sources",
-    srcs = glob(["*.py"]),
-    visibility = ["//farm/reports:__pkg__"],
+python_package(
+    name = "farm",
+    srcs = ["__init__.py"],
+)
+
+python_package(
+    name = "start",
+    srcs = ["start.py"],
+    deps = ["//farm/cli"],
 )

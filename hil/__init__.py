@@ -1,1 +1,1 @@
-"""Talking to boards: the serial link, the Board interface, and test runs."""
+"""Talks to boards, and judges test cases."""

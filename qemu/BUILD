@@ -1,5 +1,6 @@
 load("@rules_python//python:defs.bzl", "py_library")
-load("//rules/impl:python_archive.bzl", "python_archive")
+load("//rules/python:archive.bzl", "python_archive")
+load("//rules/python:package.bzl", "python_package")
 load("//tests:unit.bzl", "python_test")
 
 exports_files([
@@ -7,27 +8,36 @@ exports_files([
     "run_suite.py",
 ])
 
-# Public because every `hh_test` runs it.
-py_library(
+python_package(
     name = "qemu",
     srcs = [
         "__init__.py",
         "board.py",
         "debug_port.py",
         "direct.py",
+        "emulator.py",
+        "run_image.py",
         "run_suite.py",
-    ],
-    visibility = ["//visibility:public"],
-    deps = ["//hil"],
+    ] + glob(
+        ["emulators/*.py"],
+        exclude = ["emulators/*_test.py"],
+    ),
+    deps = ["//hil/run"],
 )
 
-py_library(
+# Every `hh_test` and `hh_binary` runs this, in whatever package it is.
+alias(
+    name = "runner",
+    actual = ":qemu",
+    visibility = ["//visibility:public"],
+)
+
+python_package(
     name = "action",
     srcs = [
         "suite_action.py",
         "worker.py",
     ],
-    visibility = ["//farm/reports:__pkg__"],
     deps = [":qemu"],
 )
 
@@ -38,16 +48,11 @@ python_archive(
     visibility = ["//visibility:public"],
 )
 
-py_library(
+python_package(
     name = "rigs",
     srcs = [
         "jobs.py",
         "relay.py",
-    ],
-    visibility = [
-        "//qemu/virtual:__pkg__",
-        "//tests/google_test:__pkg__",
-        "//version-matrix:__pkg__",
     ],
     deps = [
         ":qemu",

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import tempfile
 import tty
@@ -11,52 +10,27 @@ from pathlib import Path
 
 import serial
 
-from hil.board import BAUD, Board, RigError
-from hil.firmware import Firmware
-from hil.link import open_console
-from hil.verdict import show
+from hil.link.board import BAUD, Board, RigError
+from hil.link.session import open_console
+from hil.run.verdict import show
+from qemu.emulator import Emulator
 from support.children import tied
-
-_FROM_OUTSIDE = {-signal.SIGHUP, -signal.SIGINT, -signal.SIGKILL, -signal.SIGTERM}
-_COULD_NOT_START = {126, 127, 255}
-
-
-def runner_of(firmware: Firmware) -> str:
-    return "qemu" if firmware.emulator else "native"
-
-
-def command_for(firmware: Firmware, qemu_options: Sequence[str], blank: bool) -> list[str]:
-    """Starts the firmware with its console on standard input and output."""
-    if firmware.os == "linux":
-        return [*firmware.emulator, str(firmware.elf)]
-    return [
-        *firmware.emulator,
-        *("-nodefaults", "-display", "none", "-audiodev", "none,id=silence"),
-        # A multiplexer buffers input, which speeds up UARTs with no FIFO by a third. Its escape
-        # character is set to one that no byte equals.
-        *("-chardev", "stdio,id=console,signal=off,mux=on", "-echr", "256"),
-        *("-serial", "chardev:console"),
-        *(["-S"] if blank else ["-kernel", str(firmware.elf)]),
-        *qemu_options,
-    ]
 
 
 class EmulatedBoard(Board):
-    """QEMU, or for `host` the firmware itself.
+    """An emulator's process, or for `host` the firmware itself. `qemu.emulators` makes these.
 
     The process is handed the master side of the pty. QEMU's own `-serial pty` would take up to a
     second to notice that the port was opened.
     """
 
-    def __init__(
-        self, firmware: Firmware, qemu_options: Sequence[str] = (), blank: bool = False
-    ) -> None:
-        """A blank machine is halted, and waits for its firmware to come through a debug port."""
-        self.firmware = firmware
-        self.runner = runner_of(firmware)
-        self.emulated = bool(firmware.emulator)
+    def __init__(self, emulator: Emulator, options: Sequence[str] = ()) -> None:
+        self.firmware = emulator.firmware
+        self.runner = emulator.runner
+        self.emulated = bool(self.firmware.emulator)
         self.process: subprocess.Popen[bytes] | None = None
-        self._command = command_for(firmware, qemu_options, blank)
+        self._emulator = emulator
+        self._command = emulator.command(options)
         self._port: serial.Serial | None = None
         self._resources = contextlib.ExitStack()
 
@@ -117,6 +91,4 @@ class EmulatedBoard(Board):
         if (status := self.process.poll()) is None:
             state = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2][0]
             return state in "RS"
-        if self.firmware.os == "linux":
-            return status not in _FROM_OUTSIDE | _COULD_NOT_START
-        return "qemu: fatal" in self.diagnosis()  # As when the core locks up.
+        return self._emulator.is_firmware_fault(status, self.diagnosis())

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from hil.attempt import Terms
-from hil.firmware import Firmware
-from hil.fit import Reference
-from hil.runner import SuiteRun
-from hil.skips import allow_skips
-from hil.suite import load_cases
-from qemu.board import EmulatedBoard
+from hil.link.firmware import Firmware
+from hil.run.attempt import RunLimits
+from hil.run.fit import Reference
+from hil.run.runner import SuiteRun
+from hil.run.skips import allow_skips
+from hil.run.suite import load_cases
+from qemu.emulators import serial_board
 
 
 class Bench:
@@ -25,7 +25,7 @@ class Bench:
         self.firmware = self.load(name)
         options = [*options, "-qmp", f"unix:{folder}/qmp,server=on,wait=off"]
         options += ["-gdb", f"unix:{folder}/gdb,server=on,wait=off"]
-        self.board = EmulatedBoard(self.firmware, options)
+        self.board = serial_board(self.firmware, options)
 
     @staticmethod
     def load(name):
@@ -38,11 +38,11 @@ class Bench:
         subprocess.run(command, cwd=self.folder, check=True)
         return load_cases(self.folder / "t.json")
 
-    def run(self, source, through=None, skips=(), **terms):
+    def run(self, source, through=None, skips=(), **limits):
         """The results by case. `through` is a board that stands in front of this one."""
-        with through or self.board as board, EmulatedBoard(self.load("host")) as large:
+        with through or self.board as board, serial_board(self.load("host")) as large:
             reference = Reference(large, self.compile(source, "host"))
-            run = SuiteRun("suite", board, reference, Terms(**{"seconds": 30} | terms))
+            run = SuiteRun("suite", board, reference, RunLimits(**{"seconds": 30} | limits))
             cases = allow_skips(self.compile(source), skips)
             return {result.case: result for result in run.run(cases)}
 

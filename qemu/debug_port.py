@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from hil.board import LinkError
-from hil.link import Patience
+from hil.link.board import LinkError
+from hil.link.session import LinkTimeouts
 
 _INTERRUPT = b"\x03"
 _BYTES_PER_PACKET = 2000  # QEMU takes 4,096 characters, and a byte is two.
@@ -25,9 +25,9 @@ class DebugPort:
 
     @cached_property
     def _connection(self) -> socket.socket:
-        self._listener.settimeout(Patience.silence)
+        self._listener.settimeout(LinkTimeouts.silence)
         connection = self._resources.enter_context(self._listener.accept()[0])
-        connection.settimeout(Patience.silence)
+        connection.settimeout(LinkTimeouts.silence)
         return connection
 
     def close(self) -> None:

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from hil.attempt import Ending, Terms, attempt
-from hil.firmware import Firmware
-from hil.link import Patience, Session
-from qemu.board import EmulatedBoard
+from hil.link.firmware import Firmware
+from hil.link.session import LinkTimeouts, Session
+from hil.run.attempt import Ending, RunLimits, attempt
+from qemu.emulators import serial_board
 
 SECONDS = 60
 STELLARIS = "lm3s6965evb"
@@ -52,8 +52,8 @@ def outcome_of(bench, source, on_line=lambda line: None):
             else:
                 lines[-1] += character
 
-    terms = Terms(deadline=time.monotonic() + SECONDS, on_output=take)
-    return attempt(bench.board, image, terms), lines[:-1]
+    limits = RunLimits(deadline=time.monotonic() + SECONDS, on_output=take)
+    return attempt(bench.board, image, limits), lines[:-1]
 
 
 def run(bench, source, on_line=lambda line: None):
@@ -285,7 +285,7 @@ def test_an_stm32_watchdog_is_set_not_to_bite_early(
     log, key = tmp_path / "log", 0x40003000
     firmware = Firmware.load(Path(f"tests/firmware/{board}-watchdog-{milliseconds}.json"))
     options = ["-trace", WRITES, "-trace", "systick_timer_tick", "-D", str(log)]
-    with EmulatedBoard(firmware, options) as running:
+    with serial_board(firmware, options) as running:
         running.console()
         until(lambda: log.exists() and log.read_text().count("systick_timer_tick") > 700)
     writes = writes_in(log)
@@ -322,7 +322,7 @@ def test_the_stellaris_ticks_once_a_millisecond_on_its_pll(bench_for, tmp_path):
         return both
 
     with bench.board:
-        Session(bench.board.console(), Patience(), None).greet()
+        Session(bench.board.console(), LinkTimeouts(), None).greet()
         first_tick, start = sample()
         until(lambda: ticks() > first_tick + 200)
         last_tick, end = sample()

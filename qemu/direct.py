@@ -1,7 +1,7 @@
-"""Emulated boards that are handed their images by a quicker way than a real board has.
+"""A bare-metal board that gets its images through QEMU's debug port.
 
-The usual upload takes far longer than a case does. The firmware is unchanged, and every other
-request, and every record, still crosses its console.
+An upload through the emulated UART takes far longer than a case does. The firmware is unchanged,
+and every other request and every record still crosses its console.
 """
 
 import secrets
@@ -13,18 +13,14 @@ from itertools import pairwise
 
 import serial
 
-from hil import frame
-from hil.board import RigError
-from hil.firmware import Firmware
-from hil.link import Greeting, Session
-from hil.upload import data_bodies
+from hil.link.board import RigError
+from hil.link.session import Greeting, Session
 from qemu.board import EmulatedBoard
 from qemu.debug_port import DebugPort
 
 _WORD = struct.Struct("<I")
 _WRITABLE = 2
 _MOST_WORDS_TO_LENGTH = 10
-_FRAMES_PER_BURST = 30  # They fit the buffer of a pty.
 
 
 @dataclass(frozen=True)
@@ -90,18 +86,3 @@ class DebugPortBoard(EmulatedBoard):
             self._debug_port.write(
                 {self._upload.arena: image, self._upload.received: _WORD.pack(len(image))}
             )
-
-
-class BurstBoard(EmulatedBoard):
-    """Linux. Its console is quick, so images are sent unpacked and many frames at a time."""
-
-    takes_images_directly = True
-
-    def place(self, image: bytes, session: Session, greeting: Greeting) -> None:
-        bodies = list(data_bodies(image, b"", greeting.window - frame.OVERHEAD))
-        for start in range(0, len(bodies), _FRAMES_PER_BURST):
-            session.send_burst(bodies[start : start + _FRAMES_PER_BURST])
-
-
-def quickest_board(firmware: Firmware) -> EmulatedBoard:
-    return (BurstBoard if firmware.os == "linux" else DebugPortBoard)(firmware)

@@ -4,9 +4,10 @@ import struct
 
 import pytest
 
-from hil.board import RigError
-from hil.link import Request, Session
-from qemu.direct import find_upload, quickest_board
+from hil.link.board import RigError
+from hil.link.session import Request, Session
+from qemu.direct import find_upload
+from qemu.emulators import fastest_board
 
 SUITE = f"""
 (def-test passes (fail-unless-equal (strlen "{"x" * 2500}") 2500))
@@ -31,7 +32,7 @@ def requests(monkeypatch):
 @pytest.mark.parametrize("board", ["aplicom", "microbit", "netduinoplus2", "lm3s6965evb"])
 def test_the_verdicts_are_those_of_the_serial_link(bench_for, board, requests):
     bench = bench_for(board)
-    direct = bench.run(SUITE, quickest_board(bench.firmware), seconds=0.5)
+    direct = bench.run(SUITE, fastest_board(bench.firmware), seconds=0.5)
     assert {case for case, it in direct.items() if it.status != "passed"} == RED
     assert Request.DATA not in requests
     serial = bench.run(SUITE, seconds=0.5)
@@ -45,14 +46,14 @@ def test_bursts_bring_a_large_image_to_linux_whole(bench_for):
     text = "".join(map(str, range(5000)))
     source = f"""(def-output-test whole "{text}\\n" (pr "{text}"))
                  (def-output-test other "{text}\\n" (pr "{text[:-1]}0"))"""
-    found = bench.run(source, quickest_board(bench.firmware))
+    found = bench.run(source, fastest_board(bench.firmware))
     assert (found["whole"].status, found["other"].status) == ("passed", "failed")
 
 
 def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
     """The last image is still in the board's memory, and it passes."""
     bench = bench_for("mps2-an385")
-    board = quickest_board(bench.firmware)
+    board = fastest_board(bench.firmware)
     place, calls = board.place, []
     monkeypatch.setattr(board, "place", lambda *it: None if calls else calls.append(place(*it)))
     found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless nil))", board)
@@ -61,7 +62,7 @@ def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
 
 def test_a_killed_emulator_is_the_rigs_fault_and_hides_no_other_case(bench_for, monkeypatch):
     bench = bench_for("mps2-an385")
-    board = quickest_board(bench.firmware)
+    board = fastest_board(bench.firmware)
     place = board.place
 
     def kill_once(*arguments):

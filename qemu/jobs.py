@@ -4,25 +4,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from hil.attempt import Terms
-from hil.board import Board
-from hil.cc_cases import CcSuiteRun
-from hil.firmware import Firmware
-from hil.fit import Reference
+from hil.link.board import Board
+from hil.link.firmware import Firmware
 from hil.rig.work import Job, RunCase
-from hil.runner import SuiteRun
-from hil.suite import Case
-from qemu.board import EmulatedBoard
+from hil.run.attempt import RunLimits
+from hil.run.cc_cases import CcSuiteRun
+from hil.run.fit import Reference
+from hil.run.runner import SuiteRun
+from hil.run.suite import Case
+from qemu.emulators import serial_board
 
 Compiled = tuple[Firmware, Sequence[Case]]
 
 
 def suite_job(name: str, case_seconds: float, target: Compiled, reference: Compiled) -> Job:
     @contextmanager
-    def start(board: Board, terms: Terms) -> Iterator[RunCase]:
-        with EmulatedBoard(reference[0]) as large:
+    def start(board: Board, limits: RunLimits) -> Iterator[RunCase]:
+        with serial_board(reference[0]) as large:
             yield SuiteRun(
-                name, board, Reference(large, reference[1]), replace(terms, seconds=case_seconds)
+                name, board, Reference(large, reference[1]), replace(limits, seconds=case_seconds)
             ).run_case
 
     return Job(target[0], name, target[1], start)
@@ -33,8 +33,8 @@ def google_test_job(name: str, case_seconds: float, target: Compiled, wanted: Se
     firmware, cases = target
 
     @contextmanager
-    def start(board: Board, terms: Terms) -> Iterator[RunCase]:
-        run = CcSuiteRun(name, board, replace(terms, seconds=case_seconds), wanted)
+    def start(board: Board, limits: RunLimits) -> Iterator[RunCase]:
+        run = CcSuiteRun(name, board, replace(limits, seconds=case_seconds), wanted)
         yield lambda case: run.run_case(case, cases)
 
     return Job(firmware, name, cases, start)

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hil import frame
-from hil.junit import write_junit
-from hil.link import Patience, Record, Request
-from hil.results import Status, exit_status
+from hil.link import frame
+from hil.link.session import LinkTimeouts, Record, Request
+from hil.run.junit import write_junit
+from hil.run.results import Status, exit_status
 from qemu.relay import RelayedBoard, by_frame
 from support.exit_status import ExitStatus
 
@@ -25,7 +25,7 @@ SUITE = f"""
 (def-test last (fail-unless t))
 """
 RIGHT = {"first": "passed", "wrong": "failed", "talks": "passed", "last": "passed"}
-HASTY = Patience(silence=2)
+HASTY = LinkTimeouts(silence=2)
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_old_output_is_not_graded(bench):
     assert bench.run(failing, replaying)["a"].status is Status.FAILED
 
     only_replay = RelayedBoard(bench.board, to_host=lambda it: it and transcript.getvalue())
-    result = bench.run(failing, only_replay, patience=HASTY)["a"]
+    result = bench.run(failing, only_replay, timeouts=HASTY)["a"]
     assert result.status is Status.RIG_ERROR
     assert "frames but no reply" in result.reason
 
@@ -139,9 +139,9 @@ def test_records_lost_damaged_spliced_and_doubled(bench):
         uploading = message.type == Record.ACCEPTED
         return frame.encode(message) if uploading else next(turns)(frame.encode(message))
 
-    quick = Patience(first_resend=0.02, longest_resend=0.05)
+    quick = LinkTimeouts(first_resend=0.02, longest_resend=0.05)
     spoiling = RelayedBoard(bench.board, to_host=by_frame(spoil))
-    assert verdicts(bench.run(SUITE, spoiling, patience=quick)) == RIGHT
+    assert verdicts(bench.run(SUITE, spoiling, timeouts=quick)) == RIGHT
 
 
 def test_random_damage_in_both_directions(bench):
@@ -170,7 +170,7 @@ def test_a_reboot_in_mid_case_is_never_hidden(bench, attempts, verdict):
 )
 def test_a_silent_or_garbled_board_passes_nothing(bench, line, silence, heard):
     garbled = RelayedBoard(bench.board, to_host=by_frame(lambda it: line(frame.encode(it))))
-    results = bench.run(SUITE, garbled, patience=Patience(silence=silence))
+    results = bench.run(SUITE, garbled, timeouts=LinkTimeouts(silence=silence))
     assert verdicts(results) == dict.fromkeys(RIGHT, "rig-error")
     assert heard in results["first"].reason
     assert results["last"].reason.startswith("not run")
@@ -186,18 +186,18 @@ def test_a_record_that_never_arrives_is_a_rig_error_and_no_verdict(bench, lost, 
         return b"" if message.type == lost and message.nonce in victims else frame.encode(message)
 
     deaf = RelayedBoard(bench.board, to_host=by_frame(swallow))
-    assert verdicts(bench.run(SUITE, deaf, patience=HASTY)) == RIGHT | {case: "rig-error"}
+    assert verdicts(bench.run(SUITE, deaf, timeouts=HASTY)) == RIGHT | {case: "rig-error"}
 
 
 def test_a_board_that_stops_costs_only_its_case(bench):
     pause = at_start_of({3}, lambda: bench.monitor("stop", "STOP"))
-    results = bench.run(SUITE, RelayedBoard(bench.board, pause), patience=HASTY)
+    results = bench.run(SUITE, RelayedBoard(bench.board, pause), timeouts=HASTY)
     assert verdicts(results) == RIGHT | {"talks": "rig-error"}
 
 
 def test_an_endless_trickle_ends_at_the_deadline(bench):
     trickle = RelayedBoard(bench.board, to_host=lambda _: b"x")
-    result = bench.run("(def-test a (fail-unless t))", trickle, patience=HASTY)["a"]
+    result = bench.run("(def-test a (fail-unless t))", trickle, timeouts=HASTY)["a"]
     assert (result.status, "bytes but no frames" in result.reason) == (Status.RIG_ERROR, True)
 
 

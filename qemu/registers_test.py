@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pytest
 
-from hil.firmware import Firmware
-from hil.link import Patience, Session
-from qemu.board import EmulatedBoard
+from hil.link.firmware import Firmware
+from hil.link.session import LinkTimeouts, Session
+from qemu.emulators import serial_board
 
 
 class Write(NamedTuple):
@@ -147,8 +147,8 @@ FIRMWARE = {
 def test_a_board_is_set_up_as_its_chip_needs(name, tmp_path):
     log = tmp_path / "log"
     options = ["-trace", TRACE, "-d", "guest_errors", "-D", str(log)]
-    with EmulatedBoard(FIRMWARE[name], options) as board:
-        Session(board.console(), Patience(), None).greet()
+    with serial_board(FIRMWARE[name], options) as board:
+        Session(board.console(), LinkTimeouts(), None).greet()
     # The last line may have been cut short when the power went.
     *lines, _ = log.read_text().split("\n")
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import serial
 
-from hil import frame
-from hil.board import BAUD, Board
-from hil.frame import Message
-from hil.link import open_console
+from hil.link import frame
+from hil.link.board import BAUD, Board
+from hil.link.frame import Message
+from hil.link.session import open_console
 
 Filter = Callable[[bytes], bytes]
 """Turns each burst into what is passed on. Between bursts it is called with no bytes."""

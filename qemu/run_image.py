@@ -4,28 +4,29 @@ import json
 import sys
 from pathlib import Path
 
-from hil.attempt import Ending, Terms, attempt
-from hil.board import RigError
-from hil.firmware import Firmware
-from hil.suite import LineTable
-from hil.verdict import backtrace, describe
-from qemu.board import EmulatedBoard
+from hil.link.board import RigError
+from hil.link.firmware import Firmware
+from hil.run.attempt import Ending, RunLimits, attempt
+from hil.run.suite import LineTable
+from hil.run.verdict import backtrace, describe
+from qemu.emulators import serial_board
+from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.text import printable, write_through
 
 
 def main(description: Path, image: Path) -> ExitStatus:
-    terms = Terms(on_output=write_through)
+    limits = RunLimits(on_output=write_through)
     try:
-        with EmulatedBoard(Firmware.load(description)) as board:
-            outcome = attempt(board, image.read_bytes(), terms)
-    except (RigError, KeyboardInterrupt) as error:
+        with serial_board(Firmware.load(description)) as board:
+            outcome = attempt(board, image.read_bytes(), limits)
+    except (RigError, InputError, KeyboardInterrupt) as error:
         print(printable(str(error) or "interrupted"), file=sys.stderr)
         return ExitStatus.UNTESTED
     if outcome.ending is Ending.FINISHED:
         return ExitStatus.ALL_WELL
     lines = LineTable.of(json.loads(Path(f"{image}.lines").read_bytes()))
-    print(printable(backtrace(describe(outcome, terms), lines, outcome.offsets)), file=sys.stderr)
+    print(printable(backtrace(describe(outcome, limits), lines, outcome.offsets)), file=sys.stderr)
     return ExitStatus.FAILED
 
 

@@ -6,20 +6,20 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from hil.attempt import Terms
-from hil.cc_cases import CcSuiteRun
-from hil.firmware import Firmware
-from hil.fit import Reference
-from hil.junit import write_junit
-from hil.results import Result, exit_status
-from hil.runner import SuiteRun
-from hil.skips import allow_skips, read_skips
-from hil.suite import load_cases
-from qemu.board import EmulatedBoard
-from qemu.direct import quickest_board
+from hil.link.firmware import Firmware
+from hil.run.attempt import RunLimits
+from hil.run.cc_cases import CcSuiteRun, named_case
+from hil.run.fit import Reference
+from hil.run.junit import write_junit
+from hil.run.results import BUILT_NOT_RUN, NO_RUNNER, WHOLE_SUITE, Result, Status, exit_status
+from hil.run.runner import SuiteRun
+from hil.run.skips import allow_skips, read_skips
+from hil.run.suite import Case, Place, load_cases
+from qemu.emulators import fastest_board, serial_board
 from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.text import printable
@@ -36,40 +36,61 @@ def suite_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--name", required=True)
     parser.add_argument("--case-seconds", type=float, required=True)
-    for option in ("--target", "--reference"):
-        parser.add_argument(option, nargs=2, type=_file, metavar=("FIRMWARE", "CASES"))
-    parser.add_argument("--google-test", type=_file, metavar="FIRMWARE", help="in place of those")
+    parser.add_argument("--description", type=_file, required=True, help="of the firmware")
+    parser.add_argument("--cases", type=_file, help="a GoogleTest firmware holds its own")
+    parser.add_argument("--reference-description", type=_file)
+    parser.add_argument("--reference-cases", type=_file)
     parser.add_argument("--over-serial", action="store_true", help="upload as to a real board")
     parser.add_argument("--skips", type=_file, help="its share of the workspace's list")
     parser.add_argument("--case", action="append", default=[], help="run only this case")
     return parser
 
 
-def _lisp_results(arguments: argparse.Namespace, terms: Terms) -> Iterator[Result]:
-    cases = load_cases(arguments.target[1])
+def _only_built(suite: str, firmware: Firmware, case: Case) -> Result:
+    reason = case.unavailable or f"{BUILT_NOT_RUN}: the board has no emulator"
+    result = Result(
+        firmware.board, firmware.config, NO_RUNNER, suite, case.name, Status.SKIPPED, reason
+    )
+    return replace(result, file=case.place.file, line=case.place.line)
+
+
+def _google_test_results(arguments: argparse.Namespace, limits: RunLimits) -> Iterator[Result]:
+    firmware = Firmware.load(arguments.description)
+    if not firmware.can_run_here:
+        # Only the running firmware knows its cases.
+        yield _only_built(arguments.name, firmware, named_case(WHOLE_SUITE, Place("", 0)))
+        return
+    with serial_board(firmware) as board:
+        yield from CcSuiteRun(arguments.name, board, limits, arguments.case).run()
+
+
+def _lisp_results(arguments: argparse.Namespace, limits: RunLimits) -> Iterator[Result]:
+    cases = load_cases(arguments.cases)
     if not cases:
         raise InputError("it has no cases")
     cases = [case for case in cases if not arguments.case or case.name in arguments.case]
     cases = allow_skips(cases, read_skips(arguments.skips) if arguments.skips else [])
-    firmware = Firmware.load(arguments.target[0])
+    firmware = Firmware.load(arguments.description)
+    if not firmware.can_run_here:
+        yield from (_only_built(arguments.name, firmware, case) for case in cases)
+        return
     with (
-        EmulatedBoard(firmware) if arguments.over_serial else quickest_board(firmware) as board,
-        quickest_board(Firmware.load(arguments.reference[0])) as large_board,
+        serial_board(firmware) if arguments.over_serial else fastest_board(firmware) as board,
+        fastest_board(Firmware.load(arguments.reference_description)) as large_board,
     ):
-        reference = Reference(large_board, load_cases(arguments.reference[1]))
-        yield from SuiteRun(arguments.name, board, reference, terms).run(cases)
+        reference = Reference(large_board, load_cases(arguments.reference_cases))
+        yield from SuiteRun(arguments.name, board, reference, limits).run(cases)
 
 
 def run_suite(
     arguments: argparse.Namespace, seconds: float, log: BinaryIO | None = None
 ) -> Iterator[Result]:
     """What is not done after `seconds` is a rig error. Raises InputError."""
-    terms = Terms(seconds=arguments.case_seconds, deadline=time.monotonic() + seconds, log=log)
-    if arguments.google_test:
-        with EmulatedBoard(Firmware.load(arguments.google_test)) as board:
-            yield from CcSuiteRun(arguments.name, board, terms, arguments.case).run()
+    limits = RunLimits(seconds=arguments.case_seconds, deadline=time.monotonic() + seconds, log=log)
+    if arguments.cases is None:
+        yield from _google_test_results(arguments, limits)
     else:
-        yield from _lisp_results(arguments, terms)
+        yield from _lisp_results(arguments, limits)
 
 
 def main() -> ExitStatus:

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from hil import frame
-from hil.attempt import Ending, Terms, attempt
-from hil.link import Patience, Record
-from hil.results import Status, exit_status
-from hil.skips import Skip
-from qemu.board import EmulatedBoard
+from hil.link import frame
+from hil.link.session import LinkTimeouts, Record
+from hil.run.attempt import Ending, RunLimits, attempt
+from hil.run.results import Status, exit_status
+from hil.run.skips import Skip
+from qemu.emulators import serial_board
 from qemu.relay import RelayedBoard, by_frame
 from support.exit_status import ExitStatus
 
@@ -140,22 +140,22 @@ def test_firmware_that_a_case_ends_has_failed(bench_for):
 
 def test_firmware_that_never_answers_has_failed_unless_its_emulator_is_stopped(bench_for):
     bench = bench_for("lm3s6965evb")
-    source, patience = "(def-test it (fail-unless t))" + FINE, Patience(silence=0.5)
+    source, timeouts = "(def-test it (fail-unless t))" + FINE, LinkTimeouts(silence=0.5)
     deaf = bench.folder / "deaf.bin"
     deaf.write_bytes(struct.pack("<IIH", 0x20001000, 9, 0xE7FE))  # It jumps on the spot.
-    results = bench.run(source, EmulatedBoard(replace(bench.firmware, elf=deaf)), patience=patience)
+    results = bench.run(source, serial_board(replace(bench.firmware, elf=deaf)), timeouts=timeouts)
     assert [result.status for result in results.values()] == [Status.FAILED] * 2
     assert "the firmware did not start, twice" in results["it"].reason
 
     bench.board.console()
     bench.board.process.send_signal(signal.SIGSTOP)
-    assert bench.run(source, patience=patience)["it"].status is Status.RIG_ERROR
+    assert bench.run(source, timeouts=timeouts)["it"].status is Status.RIG_ERROR
 
 
 def test_the_wrong_firmware_is_a_rig_error(bench_for):
     bench = bench_for("microbit")
     stale = replace(bench.firmware, elf=bench.firmware.elf.with_name("microbit-minimal.elf"))
-    result = bench.run(FINE, EmulatedBoard(stale))["fine"]
+    result = bench.run(FINE, serial_board(stale))["fine"]
     assert result.status is Status.RIG_ERROR
     assert "the board runs build" in result.reason
 
@@ -207,8 +207,8 @@ def test_firmware_boots_from_junk_and_keeps_within_its_stack(bench_for, board):
     options += ["-qmp", f"unix:{bench.folder}/qmp,server=on,wait=off"]
     source = """(def-error-test it "x" (crypto-cipher "a" t (crypto-hash ""))
       (panic (gc) (list (dict-set nil 1 (tuple-make "%s" 2 3)))))"""
-    with EmulatedBoard(flat, options) as unit:
-        outcome = attempt(unit, bench.compile(source % ("x" * 300))[0].image, Terms())
+    with serial_board(flat, options) as unit:
+        outcome = attempt(unit, bench.compile(source % ("x" * 300))[0].image, RunLimits())
         assert (outcome.ending, outcome.output.count(b"x")) == (Ending.FAILED, 300)
         saved = bench.folder / "stack"
         bench.monitor("memsave", val=origin, size=size, filename=str(saved))
@@ -222,10 +222,10 @@ def test_a_board_refuses_every_truncation_and_every_changed_bit(bench_for):
     flipped = [(number ^ 1 << bit).to_bytes(len(image), "little") for bit in range(8 * len(image))]
     with bench.board as board:
         for damaged in [image[:size] for size in range(len(image))] + flipped:
-            outcome = attempt(board, damaged, Terms())
+            outcome = attempt(board, damaged, RunLimits())
             assert (outcome.ending, outcome.started, outcome.output) == (Ending.REFUSED, False, b"")
             assert outcome.refusal == "truncated" or len(damaged) == len(image)
-        assert attempt(board, image, Terms()).output == b"ran"
+        assert attempt(board, image, RunLimits()).output == b"ran"
 
 
 def test_a_case_that_the_host_lacks_fails_if_it_does_not_fit(bench_for):

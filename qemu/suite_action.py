@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hil.results import exit_status
+from hil.run.results import exit_status
 from qemu.run_suite import run_suite, suite_parser
 from qemu.worker import serve
 from support.errors import InputError
@@ -21,10 +21,10 @@ _MOST_SECONDS = 840
 
 def run(words: list[str]) -> int:
     parser = suite_parser()
-    parser.add_argument("--cases", type=Path, required=True, help="a JSON list, for --case")
+    parser.add_argument("--chosen-cases", type=Path, required=True, help="a JSON list, for --case")
     parser.add_argument("--report", type=Path, required=True)
     arguments = parser.parse_args(words)
-    arguments.case = json.loads(arguments.cases.read_bytes())
+    arguments.case = json.loads(arguments.chosen_cases.read_bytes())
     try:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             results = list(run_suite(arguments, _MOST_SECONDS))

@@ -1,17 +1,16 @@
 """The host's encoder, against the real decoder in real firmware."""
 
 import random
-import struct
 from dataclasses import replace
 
 import pytest
 
-from hil import frame
-from hil.attempt import Ending, Terms, attempt
-from hil.image import restamp
-from hil.link import Patience, Record, Request, Session
-from qemu.board import EmulatedBoard
+from hil.link import frame
+from hil.link.session import LinkTimeouts, Record, Request, Session
+from hil.run.attempt import Ending, RunLimits, attempt
+from qemu.emulators import serial_board
 from qemu.relay import RelayedBoard, by_frame
+from support.image_header import ImageHeader, restamp
 
 SUITE = """
 (def (build n) (if (= n 0) nil (cons n (build (- n 1)))))
@@ -28,7 +27,7 @@ SUITE = """
 
 def foreign(content):
     """A board calls it `wrong-version` only after its CRC has shown that every byte is right."""
-    header = b"HHL\x18" + struct.pack("<I", 24 + len(content)) + bytes(16)
+    header = bytes(ImageHeader(image_length=ImageHeader.size + len(content)))
     return restamp(header + content, (0, 0, 1), 1)
 
 
@@ -48,14 +47,14 @@ def edited(content, dice):
 )
 def test_the_board_spells_what_the_host_meant(bench_for, name, rounds):
     dice = random.Random(name)
-    with EmulatedBoard(bench_for(name).firmware) as board:
-        most = min(attempt(board, foreign(b""), Terms()).free_bytes, 40000) - 32
+    with serial_board(bench_for(name).firmware) as board:
+        most = min(attempt(board, foreign(b""), RunLimits()).free_bytes, 40000) - 32
         contents = [dice.randbytes(most)]
-        assert attempt(board, foreign(contents[0]), Terms()).refusal == "wrong-version"
+        assert attempt(board, foreign(contents[0]), RunLimits()).refusal == "wrong-version"
         for _ in range(rounds):
             source = dice.choice(contents[-3:] + contents[:1])
             contents.append(edited(source, dice)[: dice.choice([most, most // 8])])
-            assert attempt(board, foreign(contents[-1]), Terms()).refusal == "wrong-version"
+            assert attempt(board, foreign(contents[-1]), RunLimits()).refusal == "wrong-version"
 
 
 def counting(sizes):
@@ -74,7 +73,7 @@ def test_code_is_sent_once_and_again_only_if_a_program_overwrote_it(bench_for, n
     images = {case.name: case.image for case in bench.compile(SUITE)}
     order = ["first", "second", "fills-the-heap", "first", "runs-out", "wrong", "second"]
     with RelayedBoard(bench.board, counting(sizes)) as board:
-        outcomes = [attempt(board, images[it], Terms()) for it in order]
+        outcomes = [attempt(board, images[it], RunLimits()) for it in order]
     failing = ("runs-out", "wrong")
     assert [it.ending for it in outcomes] == [
         Ending.FAILED if it in failing else Ending.FINISHED for it in order
@@ -92,14 +91,14 @@ def test_a_sum_that_misleads_the_host_cannot_run_another_image(bench_for):
         return frame.encode(message)
 
     with RelayedBoard(bench.board, to_host=by_frame(repeat_sums)) as board:
-        attempt(board, images["wrong"], Terms())
-        session = Session(board.console(), Patience(), None)
+        attempt(board, images["wrong"], RunLimits())
+        session = Session(board.console(), LinkTimeouts(), None)
         greeting = session.ask(Request.HELLO, b"", {Record.GREETING}).body
         believed = board.last_image, board.kept
-        assert attempt(board, images["second"], Terms()).ending is Ending.FINISHED
+        assert attempt(board, images["second"], RunLimits()).ending is Ending.FINISHED
         greetings.append(greeting)
         board.last_image, board.kept = believed
-        assert attempt(board, images["wrong"], Terms()).refusal == "corrupt"
+        assert attempt(board, images["wrong"], RunLimits()).refusal == "corrupt"
 
 
 def test_a_host_that_knows_only_revision_1_still_drives_the_board(bench_for):
@@ -111,4 +110,4 @@ def test_a_host_that_knows_only_revision_1_still_drives_the_board(bench_for):
     bench = bench_for("stm32vldiscovery")
     with RelayedBoard(bench.board, to_host=by_frame(as_revision_1)) as board:
         for case in bench.compile(SUITE)[:2]:
-            assert attempt(board, case.image, Terms()).ending is Ending.FINISHED
+            assert attempt(board, case.image, RunLimits()).ending is Ending.FINISHED

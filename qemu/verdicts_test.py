@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from hil.results import Status
+from hil.run.results import Status
 
 FINE = "(def-test fine (fail-unless t))\n"
 HELPER = "(def (expect x) (fail-unless-equal x 1))\n"

@@ -1,28 +1,32 @@
-load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
 
-package(default_visibility = ["//:__subpackages__"])
+# Every suite's run depends on these, so a change to one runs all the suites again.
+FOR_SUITES = [
+    "__init__.py",
+    "children.py",
+    "errors.py",
+    "exit_status.py",
+    "image_header.py",
+    "plugins.py",
+    "text.py",
+    "files/__init__.py",
+    "files/text_file.py",
+]
 
-# Every suite's run depends on these, so a change to one runs them all again.
-py_library(
+python_package(
     name = "support",
-    srcs = [
-        "__init__.py",
-        "children.py",
-        "errors.py",
-        "exit_status.py",
-        "text.py",
-    ],
+    srcs = FOR_SUITES,
 )
 
-py_library(
+python_package(
     name = "commands",
-    srcs = [
-        "command.py",
-        "options.py",
-        "pages.py",
-        "plot.py",
-        "terminal.py",
-    ],
+    srcs = glob(
+        ["**/*.py"],
+        exclude = FOR_SUITES + ["**/*_test.py"],
+    ),
     data = ["templates/page.html"],
     deps = [":support"],
 )
+
+python_tests(deps = [":commands"])

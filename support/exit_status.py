@@ -1,5 +1,6 @@
 """The exit status of every command."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 
@@ -8,3 +9,8 @@ class ExitStatus(IntEnum):
     FAILED = 1
     WRONG_INPUT = 2
     UNTESTED = 3
+
+
+def worst(statuses: Iterable[ExitStatus]) -> ExitStatus:
+    order = [ExitStatus.FAILED, ExitStatus.WRONG_INPUT, ExitStatus.UNTESTED, ExitStatus.ALL_WELL]
+    return min(statuses, key=order.index, default=ExitStatus.ALL_WELL)

@@ -1,5 +1,7 @@
 """Templates in which text from boards and users stays text."""
 
+import json
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -11,6 +13,7 @@ def _as_shown(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
+@cache
 def templates_in(folder: Path) -> jinja2.Environment:
     """They may extend `page.html`, which has the style of every page."""
     return jinja2.Environment(
@@ -22,3 +25,13 @@ def templates_in(folder: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+
+
+def write_page(path: Path, templates: Path, **values: object) -> None:
+    """Renders the template in the folder `templates` that has the same name as the file."""
+    template = templates_in(templates).get_template(path.name)
+    path.write_text(template.render(values), encoding="utf-8")
+
+
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content) + "\n")

@@ -55,3 +55,14 @@ def python_test(name, src = None, deps = [], data = [], timeout = "long"):
         data = data + ["@hedgehog_tools//:test_tools.txt"],
         timeout = timeout,
     )
+
+# buildifier: disable=unnamed-macro
+def python_tests(deps, data = []):
+    """Declares a `python_test` for each `*_test.py` file of this package.
+
+    Args:
+      deps: As for `py_test`.
+      data: As for `py_test`.
+    """
+    for file in native.glob(["**/*_test.py"]):
+        python_test(name = file.split("/")[-1].removesuffix(".py"), src = file, deps = deps, data = data)

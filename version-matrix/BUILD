@@ -1,27 +1,22 @@
-load("@rules_python//python:defs.bzl", "py_library")
-load("//tests:unit.bzl", "python_test")
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
 
-py_library(
+exports_files(["ledger.jsonl"])
+
+python_package(
     name = "versions",
     srcs = glob(
-        ["versions/*.py"],
-        exclude = ["versions/*_test.py"],
+        ["versions/**/*.py"],
+        exclude = ["**/*_test.py"],
     ),
     imports = ["."],
-    visibility = ["//appdist:__subpackages__"],
-    deps = [
-        "//hil",
-        "//platforms/toolchain:installed",
-        "//qemu:rigs",
-    ],
+    deps = ["//qemu:rigs"],
 )
 
-[python_test(
-    name = file.removeprefix("versions/").removesuffix(".py"),
-    src = file,
+python_tests(
     data = [
         "//examples/fleet:units.csv",
         "@hedgehog_tools//:arm-none-eabi-g++.txt",
     ],
     deps = [":versions"],
-) for file in glob(["versions/*_test.py"])]
+)

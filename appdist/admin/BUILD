@@ -1,35 +1,26 @@
-load("@rules_python//python:defs.bzl", "py_library")
-load("//tests:unit.bzl", "python_test")
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
 
-exports_files(["schema.sql"])
-
-py_library(
+python_package(
     name = "admin",
-    srcs = glob(
-        ["*.py"],
-        exclude = ["*_test.py"],
-    ),
     data = [
         "from-format-1.sql",
         "from-format-2.sql",
         "schema.sql",
     ],
-    visibility = [
-        "//appdist:__subpackages__",
-        "//tests/appdist:__pkg__",
-    ],
     deps = [
-        "//appdist:package",
+        "//appdist",
         "//support:commands",
         "//version-matrix:versions",
     ],
 )
 
-[python_test(
-    name = file.removesuffix(".py"),
+exports_files(["schema.sql"])
+
+python_tests(
     data = [
         "format-1.sql",
         "format-2.sql",
     ],
     deps = [":admin"],
-) for file in glob(["*_test.py"])]
+)

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import sqlite3
-import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from appdist.admin.database import locked, open_database
 from appdist.admin.fields import Fields, to_json
 from appdist.admin.provisioning import Identity, page_file
 from support.errors import InputError
+from support.image_header import ImageHeader
 
 SETTINGS_FORMAT = 4
 _MOST_QUEUED = 1000
@@ -33,11 +33,11 @@ class Image:
 
     @property
     def interpreter(self) -> str:
-        return ".".join(map(str, struct.unpack_from("<3H", self.data, 16)))
+        return ImageHeader.of(self.data).interpreter
 
     @property
     def seed(self) -> int:
-        return int.from_bytes(self.data[12:16], "little")
+        return ImageHeader.of(self.data).seed
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,7 @@
-load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/python:package.bzl", "python_package")
 
-py_library(
+python_package(
     name = "cli",
-    srcs = glob(["*.py"]),
-    visibility = ["//tests/appdist:__pkg__"],
     deps = [
         "//appdist/admin",
         "//appdist/web",

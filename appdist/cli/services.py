@@ -3,13 +3,13 @@
 Each imports its outside library only when it runs, so that the other commands do not need it.
 """
 
-import subprocess
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
 from appdist.admin import stations
 from appdist.admin.registry import open_registry
+from appdist.admin.stations import wait_for_end
 from appdist.cli.steps import AddStep
 from support.errors import InputError
 from support.exit_status import ExitStatus
@@ -17,13 +17,6 @@ from support.options import within
 from support.terminal import say
 
 PORT = within(int, 0, 65535)
-
-
-def wait_for_end(process: "subprocess.Popen[bytes]") -> ExitStatus:
-    """Being stopped by a signal is its usual end."""
-    with suppress(KeyboardInterrupt):
-        return ExitStatus.UNTESTED if process.wait() else ExitStatus.ALL_WELL
-    return ExitStatus.ALL_WELL
 
 
 def _read_password(path: Path | None) -> str | None:

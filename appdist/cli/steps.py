@@ -1,6 +1,5 @@
 """What the commands' declarations share."""
 
-import os
 import sqlite3
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
@@ -9,6 +8,7 @@ from typing import Protocol
 
 from appdist.admin.registry import Scope
 from support.exit_status import ExitStatus
+from support.folders import state_folder
 from support.terminal import say
 
 _MOST_NAMED = 5
@@ -23,11 +23,10 @@ class AddStep(Protocol):
 
 
 def add_fleet_folder(parser: ArgumentParser, default: Path | None = None) -> None:
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
     parser.add_argument(
         "--fleet",
         type=Path,
-        default=default or state / "hedgehog/fleet",
+        default=default or state_folder() / "fleet",
         metavar="DIR",
         help="the servers' folder (default: %(default)s)",
     )

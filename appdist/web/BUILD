@@ -1,9 +1,7 @@
-load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/python:package.bzl", "python_package")
 
-py_library(
+python_package(
     name = "web",
-    srcs = glob(["*.py"]),
-    data = ["templates/units.html"],
-    visibility = ["//appdist/cli:__pkg__"],
+    data = glob(["templates/*"]),
     deps = ["//appdist/admin"],
 )

@@ -1,20 +1,13 @@
-load("@rules_python//python:defs.bzl", "py_library")
-load("//tests:unit.bzl", "python_test")
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
 
-py_library(
+python_package(
     name = "reports",
-    srcs = glob(
-        ["*.py"],
-        exclude = ["*_test.py"],
-    ) + ["//farm:sources"],
-    data = ["filter.js"],
+    data = ["filter.js"] + glob(["templates/*"]),
     deps = [
-        "//qemu:action",
-        "//support:commands",
+        "//farm",
+        "//version-matrix:versions",
     ],
 )
 
-[python_test(
-    name = file.removesuffix(".py"),
-    deps = [":reports"],
-) for file in glob(["*_test.py"])]
+python_tests(deps = [":reports"])

@@ -1,1 +1,1 @@
-"""What a report says about a commit: how a run differs from an earlier one."""
+"""The reports of a run, and its comparison with an earlier run."""

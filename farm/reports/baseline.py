@@ -9,9 +9,8 @@ from typing import Any
 
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
-from farm.reports.sizes import Sizes, Target, sizes_in
-from farm.suites import WHOLE_SUITE
-from hil.results import Result, Status
+from farm.reports.sizes import Sizes, TargetKey, sizes_in
+from hil.run.results import WHOLE_SUITE, Result, Status
 from support.errors import InputError
 
 Statuses = dict[SuiteKey, dict[str, Status]]
@@ -33,7 +32,7 @@ class Baseline:
     is_whole: bool = False
     """Whether it has every suite and target."""
     firmware: Sizes = field(default_factory=dict)
-    whole_targets: set[Target] = field(default_factory=set)
+    whole_targets: set[TargetKey] = field(default_factory=set)
     """The targets of which it has every suite."""
 
     def would_have(self, key: SuiteKey) -> bool:
@@ -54,7 +53,7 @@ def complete_suites(statuses: Statuses, scope: Scope) -> set[SuiteKey]:
     return {key for key, cases in statuses.items() if not scope.case and WHOLE_SUITE not in cases}
 
 
-def whole_targets(statuses: Statuses, scope: Scope) -> set[Target]:
+def whole_targets(statuses: Statuses, scope: Scope) -> set[TargetKey]:
     has_every_suite = not (scope.suite or scope.case or scope.is_part or scope.is_rerun)
     return {(board, config) for _, board, config in statuses if has_every_suite}
 

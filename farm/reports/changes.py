@@ -8,8 +8,7 @@ from typing import Any
 from farm.reports.baseline import Baseline, Statuses, complete_suites
 from farm.reports.scope import Scope, SuiteKey
 from farm.reports.sizes import MEMORIES, Sizes
-from farm.suites import WHOLE_SUITE
-from hil.results import Status
+from hil.run.results import WHOLE_SUITE, Status
 
 _FAILURES = (Status.FAILED, Status.FLAKY)
 _MOST_SYMBOLS = 20

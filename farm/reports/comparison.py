@@ -10,7 +10,7 @@ from farm.reports.growth import GrowthCheck, check_growth
 from farm.reports.last_run import LastRun
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope
-from farm.reports.sizes import Sizes, Target
+from farm.reports.sizes import Sizes, TargetKey
 from support.errors import InputError
 
 
@@ -23,7 +23,7 @@ class Run:
     problems: list[str] = field(default_factory=list)
     """What was red outside the cases and the matrix."""
     shard: str = ""
-    refused: Collection[Target] = ()
+    refused: Collection[TargetKey] = ()
     """In a merge, the firmware that a shard's `--max-growth` refused."""
 
 

@@ -8,8 +8,7 @@ from farm.reports.comparison import Comparison, Run
 from farm.reports.last_run import FILE, load_last_run
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope
-from farm.suites import WHOLE_SUITE
-from hil.results import Status
+from hil.run.results import WHOLE_SUITE, Status
 from support.errors import InputError
 
 LIST, QUEUE = ("list", "host", "full"), ("queue", "host", "full")

@@ -8,7 +8,7 @@ from farm.reports.page import results_data, slowest_suites
 from farm.reports.revision import Revision
 from farm.reports.sizes import sizes_of
 from farm.reports.summary import code, summary
-from hil.results import Result, Status
+from hil.run.results import Result, Status
 
 ASSEMBLY = """
 .text

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from farm.reports.changes import Changes, name_targets
-from farm.reports.sizes import Sizes, Target
+from farm.reports.sizes import Sizes, TargetKey
 from support.exit_status import ExitStatus
 
 
@@ -11,11 +11,13 @@ from support.exit_status import ExitStatus
 class GrowthCheck:
     limit: int
     problems: list[tuple[ExitStatus, str]] = field(default_factory=list)
-    refused: set[Target] = field(default_factory=set)
+    refused: set[TargetKey] = field(default_factory=set)
     """The firmware that grew too much, or that could not be checked."""
 
 
-def check_growth(changes: Changes, firmware: Sizes, limit: int, held: set[Target]) -> GrowthCheck:
+def check_growth(
+    changes: Changes, firmware: Sizes, limit: int, held: set[TargetKey]
+) -> GrowthCheck:
     """`held` has the targets that an earlier check refused."""
     check = GrowthCheck(limit)
     for change in changes.sizes:

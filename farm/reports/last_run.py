@@ -22,8 +22,8 @@ from farm.reports.baseline import (
 from farm.reports.changes import name_targets
 from farm.reports.revision import Revision
 from farm.reports.scope import Scope, SuiteKey
-from farm.reports.sizes import Sizes, Target, sizes_in
-from hil.results import Status
+from farm.reports.sizes import Sizes, TargetKey, sizes_in
+from hil.run.results import Status
 from support.terminal import say
 
 FILE = "last-run.json"
@@ -33,7 +33,7 @@ _RED = {Status.FAILED, Status.FLAKY, Status.RIG_ERROR}
 @dataclass
 class LastRun:
     baseline: Baseline | None = None
-    held: set[Target] = field(default_factory=set)
+    held: set[TargetKey] = field(default_factory=set)
     """The firmware that `--max-growth` refused. The baseline keeps its earlier sizes."""
     red: dict[SuiteKey, list[str]] = field(default_factory=dict)
     red_matrices: list[dict[str, Any]] = field(default_factory=list)
@@ -94,7 +94,7 @@ class LastRun:
             old.whole_targets | whole_targets(statuses, scope),
         )
 
-    def note_sizes(self, firmware: Sizes, held: Collection[Target], earlier: Sizes) -> None:
+    def note_sizes(self, firmware: Sizes, held: Collection[TargetKey], earlier: Sizes) -> None:
         """Each target in `held` gets its size from `earlier`, and the others from `firmware`."""
         assert self.baseline
         sizes = {key: row for key, row in self.baseline.firmware.items() if key not in firmware}

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from farm.reports.scope import SuiteKey
-from hil.results import Result
+from hil.run.results import Result
 from support.text import printable
 
 _MOST_REASON_CHARACTERS = 300

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hil.firmware import Firmware
+from hil.link.firmware import Firmware
 
 MEMORIES = {"flash": "flash", "ram": "RAM"}
 """Their names in report.json, and in text."""
 
-Target = tuple[str, str]
-Sizes = dict[Target, dict[str, Any]]
+TargetKey = tuple[str, str]
+Sizes = dict[TargetKey, dict[str, Any]]
 """The rows of `firmware` in report.json, by board and configuration."""
 
 _FACTS = ("board", "config", "stand_in", "flash_used", "flash_bytes", "ram_used", "ram_bytes")
@@ -45,7 +45,7 @@ def symbol_sizes(elf: Path) -> dict[str, dict[str, int]] | None:
     return {"flash": dict(flash), "ram": dict(ram)}
 
 
-def sizes_of(firmware: dict[Target, Firmware], known: Sizes | None = None) -> Sizes:
+def sizes_of(firmware: dict[TargetKey, Firmware], known: Sizes | None = None) -> Sizes:
     """Symbols are taken from `known` where it has the same build."""
     sizes = {}
     for target, built in firmware.items():

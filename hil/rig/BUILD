@@ -1,21 +1,19 @@
-load("@rules_python//python:defs.bzl", "py_library")
-load("//tests:unit.bzl", "python_test")
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
 
-py_library(
+python_package(
     name = "rig",
     srcs = glob(
-        ["*.py"],
-        exclude = ["*_test.py"],
+        ["**/*.py"],
+        exclude = ["**/*_test.py"],
     ),
-    visibility = [
-        "//qemu:__subpackages__",
-        "//version-matrix:__pkg__",
+    deps = [
+        "//hil/run",
+        "//support:commands",
     ],
-    deps = ["//hil"],
 )
 
-[python_test(
-    name = file.removesuffix(".py"),
+python_tests(
     data = ["//examples/rig:rigs.toml"],
     deps = [":rig"],
-) for file in glob(["*_test.py"])]
+)

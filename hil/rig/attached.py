@@ -15,16 +15,16 @@ from typing import BinaryIO, TypeVar
 
 import serial
 
-from hil.attempt import Terms
-from hil.board import Board, ConsoleError, RigError
-from hil.firmware import Firmware
-from hil.link import Patience, Session
-from hil.rig.custody import Custody
+from hil.link.board import Board, ConsoleError, RigError
+from hil.link.firmware import Firmware
+from hil.link.session import LinkTimeouts, Session
 from hil.rig.errors import FirmwareError, UnitLostError
-from hil.rig.flashers import flash, openocd_reset
-from hil.rig.model import BoardFacts, Drive, OpenOcd, Rig, Unit
+from hil.rig.flasher import BoardFacts, FlashContext
+from hil.rig.locks import UnitLocks
+from hil.rig.model import Rig, Unit
 from hil.rig.port import Port
 from hil.rig.processes import Commands
+from hil.run.attempt import RunLimits
 
 _T = TypeVar("_T")
 
@@ -61,8 +61,8 @@ class Lab:
     """Twins are brought up one at a time, or one could take the other's restart for its own."""
 
     @property
-    def custody(self) -> Custody:
-        return Custody(self.rig.state)
+    def locks(self) -> UnitLocks:
+        return UnitLocks(self.rig.state)
 
     def commands(self, *locks: int) -> Commands:
         return Commands(
@@ -75,7 +75,7 @@ class Lab:
     ) -> Iterator["AttachedBoard"]:
         path = self.logs / f"{health.unit.id}.log" if self.logs else os.devnull
         with (
-            self.custody.hold(health.unit, self.rig.timeouts.lock, is_wanted) as lock,
+            self.locks.hold(health.unit, self.rig.timeouts.lock, is_wanted) as lock,
             open(path, "ab", buffering=0) as log,
         ):
             board = AttachedBoard(self, health, self.commands(lock), log)
@@ -92,8 +92,8 @@ class AttachedBoard(Board):
         self.unit = health.unit
         self.emulated = self.unit.emulated
         self.port = Port(self.unit, lab.rig.timeouts.port, lab.stop)
-        self.terms = Terms(
-            patience=Patience(silence=lab.rig.timeouts.silence, stop=lab.stop), log=log
+        self.limits = RunLimits(
+            timeouts=LinkTimeouts(silence=lab.rig.timeouts.silence, stop=lab.stop), log=log
         )
         self.confirmed_build = b""
         self._kept_build = b""
@@ -103,7 +103,10 @@ class AttachedBoard(Board):
         self._commands = commands
         self._turn = lab.turns[self.unit.board]
         self._known_good = lab.rig.history / "known-good" / self.unit.key
-        self._is_paired = not isinstance(self.unit.flasher, OpenOcd)
+        self._flash_context = FlashContext(
+            self.unit.id, lab.boards[self.unit.board], commands, self._timeouts.port
+        )
+        self._is_paired = not self.unit.flasher.can_reset
         """Whether the probe is known to be on the same board as the console."""
 
     def console(self) -> serial.Serial:
@@ -121,9 +124,7 @@ class AttachedBoard(Board):
         """Returns with the firmware answering. Raises RigError only if the run was stopped."""
         remedies = {
             Remedy.NONE: lambda: None,
-            Remedy.RESET: self._reset
-            if self.unit.reset or isinstance(self.unit.flasher, OpenOcd)
-            else None,
+            Remedy.RESET: self._reset if self.unit.reset or self.unit.flasher.can_reset else None,
             Remedy.POWER_CYCLE: self._power_cycle if self.unit.power_off else None,
             Remedy.REFLASH: lambda: self._flash(self.firmware),
         }
@@ -151,7 +152,7 @@ class AttachedBoard(Board):
         """A new session, and the build that the board runs."""
 
         def talk(port: serial.Serial) -> tuple[Session, bytes]:
-            session = Session(port, replace(self.terms.patience, silence=seconds), self.terms.log)
+            session = Session(port, replace(self.limits.timeouts, silence=seconds), self.limits.log)
             return session, session.greet().build_id
 
         return self._across_renumbering(talk)
@@ -190,9 +191,9 @@ class AttachedBoard(Board):
         action()
         if before is None:
             return
-        patience = replace(self.terms.patience, silence=self._timeouts.boot)
+        timeouts = replace(self.limits.timeouts, silence=self._timeouts.boot)
         try:
-            is_untouched = self._across_renumbering(lambda it: before.is_remembered(it, patience))
+            is_untouched = self._across_renumbering(lambda it: before.is_remembered(it, timeouts))
         except RigError:
             return  # The greeting that follows reports a silence.
         if is_untouched:
@@ -201,8 +202,7 @@ class AttachedBoard(Board):
             )
 
     def _reset_by_probe(self) -> None:
-        if isinstance(self.unit.flasher, OpenOcd):
-            self._commands.run(openocd_reset(self.unit.flasher, self._lab.boards[self.unit.board]))
+        self.unit.flasher.reset(self._flash_context)
 
     def _pull_reset(self) -> None:
         if isinstance(self.unit.reset, tuple):
@@ -229,14 +229,8 @@ class AttachedBoard(Board):
     def _flash(self, firmware: Firmware) -> None:
         def write() -> None:
             self._health.flashes += 1
-            flash(
-                self.unit,
-                self._lab.boards[self.unit.board],
-                firmware.elf,
-                self._commands,
-                self._timeouts,
-            )
-            if self.unit.reset and isinstance(self.unit.flasher, Drive):
+            self.unit.flasher.flash(firmware.elf, self._flash_context)
+            if self.unit.reset and self.unit.flasher.needs_reset_after_flash:
                 self._pull_reset()
 
         self._restart("the flasher", write)

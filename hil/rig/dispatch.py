@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from hil.board import RigError
-from hil.results import Result, Status
+from hil.link.board import RigError
 from hil.rig.attached import AttachedBoard, Health, Lab, Remedy
-from hil.rig.custody import OFFLINE
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
+from hil.rig.locks import OFFLINE
 from hil.rig.model import Unit
 from hil.rig.work import Backlog, Job, RunCase, Task
+from hil.run.results import Result, Status
 from support.errors import ReportedError
 
 # One case that defeats every remedy may be the case's doing. After this many, a unit leaves.
@@ -33,12 +33,12 @@ class _Worker:
 
     def work(self) -> None:
         try:
-            self._lab.custody.check_free(self._unit)
+            self._lab.locks.check_free(self._unit)
             with self._lab.hold(self._health, self._is_wanted) as board:
                 try:
                     self._serve(board)
                 except UnitLostError as error:
-                    self._lab.custody.mark(self._unit, OFFLINE, str(error))
+                    self._lab.locks.mark(self._unit, OFFLINE, str(error))
                     self._health.trouble = f"taken offline: {error}"
         except (UnavailableError, OSError, ReportedError) as error:
             self._health.trouble = str(error)
@@ -51,7 +51,7 @@ class _Worker:
             with self._backlog.take(self._unit, board.confirmed_build) as tasks:
                 if not tasks:
                     return
-                self._lab.custody.check_free(self._unit)
+                self._lab.locks.check_free(self._unit)
                 self._run_suite(board, tasks)
 
     def _run_suite(self, board: AttachedBoard, tasks: list[Task]) -> None:
@@ -59,7 +59,7 @@ class _Worker:
         try:
             if job.firmware.build_id not in self._dead_builds:
                 board.prepare(job.firmware)
-                with job.start(board, board.terms) as run_case:
+                with job.start(board, board.limits) as run_case:
                     for task in tasks:
                         self._run_task(board, task, run_case)
                 return

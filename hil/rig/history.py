@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.firmware import Firmware
-from hil.results import Result
+from hil.link.firmware import Firmware
 from hil.rig.attached import Health
 from hil.rig.database import open_database
+from hil.run.results import Result
 from support.exit_status import ExitStatus
 
 _FILE = "history.sqlite"

@@ -4,8 +4,8 @@ import sqlite3
 
 import pytest
 
-from hil.results import Result, Status, exit_status
 from hil.rig.history import open_history
+from hil.run.results import Result, Status, exit_status
 from support.errors import InputError
 
 

@@ -4,42 +4,10 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-Words = tuple[str, ...]
-"""A command as an argument list. No shell sees it."""
-
-
-@dataclass(frozen=True)
-class UsbPort:
-    usb: str
-    """`vvvv:pppp`"""
-    serial: str = ""
-    location: str = ""
-    interface: int | None = None
-
-    def __str__(self) -> str:
-        interface = "" if self.interface is None else f"interface {self.interface}"
-        return " ".join(filter(None, ["USB", self.usb, self.serial, self.location, interface]))
-
-
-@dataclass(frozen=True)
-class OpenOcd:
-    serial: str = ""
-    location: str = ""
-    files: Words = ()
-    """With none, the board's own."""
-    connect_under_reset: bool | None = None
-    program: Words = ("openocd",)
-
-
-@dataclass(frozen=True)
-class Drive:
-    path: Path
-    name: str = "firmware.bin"
-
-
-@dataclass(frozen=True)
-class Command:
-    words: Words
+from hil.rig.flasher import Flasher
+from hil.rig.processes import Words
+from hil.rig.usb import UsbPort
+from support.options import check_known
 
 
 @dataclass(frozen=True)
@@ -47,7 +15,7 @@ class Unit:
     id: str
     board: str
     console: str | UsbPort
-    flasher: OpenOcd | Drive | Command
+    flasher: Flasher
     reset: str | Words = ""
     """`dtr`, `rts` or a command."""
     power_off: Words = ()
@@ -89,10 +57,7 @@ class Rig:
     missed_after_hours: float = 24
 
 
-@dataclass(frozen=True)
-class BoardFacts:
-    """From today's description of a board, whichever release is being flashed."""
-
-    usb_ids: Words
-    openocd: Words
-    connect_under_reset: bool
+def unit_named(rig: Rig, name: str) -> Unit:
+    units = {unit.id: unit for unit in rig.units}
+    check_known("unit", [name], units)
+    return units[name]

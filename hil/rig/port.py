@@ -13,10 +13,11 @@ import serial
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
-from hil.board import BAUD, ConsoleError
-from hil.link import READ_SECONDS, WRITE_SECONDS
+from hil.link.board import BAUD, ConsoleError
+from hil.link.session import READ_SECONDS, WRITE_SECONDS
 from hil.rig.errors import UnavailableError
-from hil.rig.model import Unit, UsbPort
+from hil.rig.model import Unit
+from hil.rig.usb import UsbPort
 
 
 def identity_of(port: ListPortInfo) -> UsbPort:

@@ -12,9 +12,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hil.board import RigError
+from hil.link.board import RigError
 from hil.rig.errors import UnavailableError
-from hil.verdict import show
+from hil.run.verdict import show
+
+Words = tuple[str, ...]
+"""A command as a list of arguments. No shell sees it."""
 
 
 @dataclass(frozen=True)

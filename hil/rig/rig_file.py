@@ -1,166 +1,152 @@
 """Reads and checks a rig file. docs/rigs.md describes it."""
 
-import os
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
+from functools import partial
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
-from hil.rig.model import BoardFacts, Command, Drive, OpenOcd, Rig, Timeouts, Unit, UsbPort, Words
-from hil.toml_table import Table, read_table
+from voluptuous import ALLOW_EXTRA, All, Optional, Required, Schema
+
+from hil.rig.flasher import BoardFacts, Flasher
+from hil.rig.flashers import flasher_kinds
+from hil.rig.model import Rig, Timeouts, Unit
+from hil.rig.usb import USB_LOCATION, UsbPort
 from support.errors import InputError
+from support.files.toml_file import read_toml
+from support.files.toml_schema import (
+    ARGUMENTS,
+    FLAG,
+    POSITIVE_NUMBER,
+    TEXT,
+    Validator,
+    WholeMessageError,
+    of_type,
+    path_from,
+    table,
+    tables,
+    text_like,
+    whole_number,
+)
+from support.folders import state_folder
 
 _FORMAT = 1
 
+_USB_CONSOLE = table(
+    {
+        Required("usb"): text_like(
+            "[0-9a-f]{4}:[0-9a-f]{4}", 'an id such as "0d28:0204"', ignore_case=True
+        ),
+        "serial": All(TEXT, str.strip),
+        "location": USB_LOCATION,
+        "interface": whole_number(0, 255),
+    }
+)
+_CONSOLE_PATH = text_like(
+    r"/.+|(rfc2217|socket)://[^/?]+:\d{1,5}(\?.*)?",
+    "an absolute path, an rfc2217:// or socket:// URL with a port, or a USB identity",
+)
+_RESET_LINE = text_like("dtr|rts|", "dtr, rts or a list of arguments", ignore_case=True)
+_POWER = table({Required("off"): ARGUMENTS, Required("on"): ARGUMENTS})
 
-def default_history() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "hedgehog"
 
-
-def _location(table: Table) -> str:
-    return table.matching("location", r"\d+-\d+(\.\d+)*", 'a USB port path, such as "1-2.3"', "")
-
-
-def _console(unit: Table) -> str | UsbPort:
-    if not isinstance(unit.values.get("console"), dict):
-        shape = "an absolute path, an rfc2217:// or socket:// URL with a port, or a USB identity"
-        return unit.matching("console", r"/.+|(rfc2217|socket)://[^/?]+:\d{1,5}(\?.*)?", shape)
-    table = unit.table("console")
-    usb = table.matching("usb", "(?i)[0-9a-f]{4}:[0-9a-f]{4}", 'an id such as "0d28:0204"').lower()
-    interface = table.get("interface", int, -1)
-    if interface < 0 and "interface" in table.values:
-        table.fail("interface", "interface must be a number from 0 up")
-    port = UsbPort(
-        usb,
-        table.get("serial", str, "").strip(),
-        _location(table),
-        None if interface < 0 else interface,
-    )
-    table.finished(port)
+def _console(value: object) -> str | UsbPort:
+    if not isinstance(value, dict):
+        return str(_CONSOLE_PATH(value))
+    port = UsbPort(**_USB_CONSOLE(value))
     if not port.serial and not port.location:
-        table.fail("usb", "the console needs a serial or a location, or any such board would match")
+        raise WholeMessageError(
+            "the console needs a serial or a location, or any such board would match"
+        )
     return port
 
 
-def _flasher(table: Table) -> OpenOcd | Drive | Command:
-    kind = table.matching("kind", "(?i)openocd|drive|command", "openocd, drive or command").lower()
-    if kind == "command":
-        return table.finished(Command(table.words("command", None)))
-    if kind == "drive":
-        name = table.matching("name", r"\w[\w.-]*", "a file's name", Drive.name)
-        return table.finished(Drive(table.place("path"), name))
-    under_reset = table.get("connect_under_reset", bool, False)
-    flasher = OpenOcd(
-        table.matching("serial", r"[\x01-\xff]*", "made of bytes", "").strip(" "),
-        _location(table),
-        table.words("files"),
-        under_reset if "connect_under_reset" in table.values else None,
-        table.words("program", OpenOcd.program),
-    )
-    table.finished(flasher)
-    if not flasher.serial and not flasher.location:
-        table.fail("serial", "the probe needs a serial or a location, or OpenOCD would take any")
-    return flasher
-
-
-def _unit(table: Table) -> Unit:
-    reset: str | Words
-    if isinstance(table.values.get("reset"), list):
-        reset = table.words("reset")
-    else:
-        reset = table.matching(
-            "reset", "(?i)dtr|rts", "dtr, rts or a list of arguments", ""
-        ).lower()
-    power = table.table("power", {})
-    off, on = (power.words(it, None if power.values else ()) for it in ("off", "on"))
-    unit = Unit(
-        table.matching("id", r"(?a)\w[\w.-]{0,63}", "up to 64 letters, digits, '.', '_' and '-'"),
-        table.get("board", str).lower(),
-        _console(table),
-        _flasher(table.table("flasher")),
-        reset,
-        *power.finished((off, on)),
-        dtr=table.get("dtr", bool, reset != "dtr"),
-        rts=table.get("rts", bool, reset != "rts"),
-        emulated=table.get("emulated", bool, False),
-        line=table.start,
-    )
-    return table.finished(unit)
-
-
-def _probe(unit: Unit) -> Hashable:
-    flasher = unit.flasher
-    if isinstance(flasher, OpenOcd):
-        return flasher.location or ("serial", flasher.serial)
-    return flasher if isinstance(flasher, Drive) else None
-
-
-def _check_distinct(path: Path, units: list[Unit]) -> None:
-    identities: dict[str, Callable[[Unit], Hashable]] = {
-        "id": lambda unit: unit.id.lower(),
-        "console": lambda unit: unit.console,
-        "probe; if their serials are alike, give each a location": _probe,
+def _flasher(folder: Path, value: object) -> Flasher:
+    kinds = flasher_kinds()
+    kind = {
+        Required("kind"): text_like("|".join(kinds), f"one of {', '.join(kinds)}", ignore_case=True)
     }
-    for what, identity_of in identities.items():
-        first: dict[Hashable, Unit] = {}
-        for unit in units:
-            if (
-                identity_of(unit)
-                and (other := first.setdefault(identity_of(unit), unit)) is not unit
-            ):
-                raise InputError(
-                    f"{path}:{unit.line}: {unit.id} "
-                    f"and the unit at line {other.line} have one {what}"
-                )
-    located = {
-        it.flasher.serial: it
-        for it in units
-        if isinstance(it.flasher, OpenOcd) and it.flasher.location
+    check_kind = All(of_type(dict, message="must be a table"), Schema(kind, extra=ALLOW_EXTRA))
+    flasher = kinds[check_kind(value)["kind"]]
+    settings = table(kind | flasher.schema(folder))(value)
+    del settings["kind"]
+    return flasher(**settings)
+
+
+def _schema(folder: Path) -> Validator:
+    unit = {
+        Required("id"): text_like(
+            r"(?a:\w[\w.-]{0,63})", "up to 64 letters, digits, '.', '_' and '-'"
+        ),
+        Required("board"): All(TEXT, str.lower),
+        Required("console"): _console,
+        Required("flasher"): partial(_flasher, folder),
+        "reset": lambda value: ARGUMENTS(value) if isinstance(value, list) else _RESET_LINE(value),
+        "power": lambda value: value if value == {} else _POWER(value),
+        "dtr": FLAG,
+        "rts": FLAG,
+        "emulated": FLAG,
     }
-    for unit in units:
-        if (
-            isinstance(unit.flasher, OpenOcd)
-            and not unit.flasher.location
-            and unit.flasher.serial in located
-        ):
-            twin = located[unit.flasher.serial].id
-            raise InputError(
-                f"{path}:{unit.line}: {unit.id}'s probe has the serial of {twin}'s; "
-                "give it a location"
-            )
+    nightly = {
+        Optional("history", default=str(state_folder())): path_from(folder),
+        "notify": ARGUMENTS,
+        "keep_logs_days": POSITIVE_NUMBER,
+        "missed_after_hours": POSITIVE_NUMBER,
+    }
+    timeouts = {timeout.name: POSITIVE_NUMBER for timeout in fields(Timeouts)}
+    return table(
+        {
+            "format": int,
+            Optional("unit", default=[]): tables(table(unit)),
+            Optional("timeouts", default={}): table(timeouts),
+            Optional("nightly", default={}): table(nightly),
+            Optional("state", default="/var/tmp/hedgehog-rigs"): path_from(folder),
+        }
+    )
+
+
+def _unit(settings: dict[str, Any], line: int) -> Unit:
+    power = settings.pop("power", {})
+    for modem_line in ("dtr", "rts"):
+        settings.setdefault(modem_line, settings.get("reset") != modem_line)
+    return Unit(**settings, power_off=power.get("off", ()), power_on=power.get("on", ()), line=line)
+
+
+def _shared_by(first: Unit, second: Unit) -> str:
+    """What two units have in common that each must have to itself, if anything."""
+    if first.id.lower() == second.id.lower():
+        return "id"
+    if first.console == second.console:
+        return "console"
+    if type(first.flasher) is type(second.flasher):
+        return first.flasher.conflict_with(second.flasher)
+    return ""
 
 
 def read_rig(path: Path) -> Rig:
-    top = read_table(path, _FORMAT, "; ./hh hil scan proposes a rig file")
-    units = [_unit(it) for it in top.tables("unit")]
-    _check_distinct(path, units)
-
-    timeouts, nightly = top.table("timeouts", {}), top.table("nightly", {})
-    rig = Rig(
-        path,
-        tuple(units),
-        Timeouts(
-            *(timeouts.seconds(it.name, getattr(Timeouts, it.name)) for it in fields(Timeouts))
-        ),
-        top.place("state", Path("/var/tmp/hedgehog-rigs")),
-        nightly.place("history", default_history()),
-        nightly.words("notify"),
-        nightly.seconds("keep_logs_days", Rig.keep_logs_days),
-        nightly.seconds("missed_after_hours", Rig.missed_after_hours),
+    file = read_toml(path, _FORMAT, "; ./hh hil scan proposes a rig file")
+    values = file.checked(_schema(path.parent))
+    units = [
+        _unit(settings, file.line_of(["unit", index]))
+        for index, settings in enumerate(values["unit"])
+    ]
+    for earlier, unit in combinations(units, 2):
+        if shared := _shared_by(earlier, unit):
+            raise InputError(
+                f"{path}:{unit.line}: {unit.id} "
+                f"and the unit at line {earlier.line} have one {shared}"
+            )
+    return Rig(
+        path, tuple(units), Timeouts(**values["timeouts"]), values["state"], **values["nightly"]
     )
-    return top.finished(timeouts.finished(nightly.finished(rig)))
 
 
 def check_boards(rig: Rig, boards: Mapping[str, BoardFacts]) -> None:
     for unit in rig.units:
-        place = f"{rig.path}:{unit.line}"
-        if unit.board not in boards:
-            raise InputError(
-                f"{place}: unknown board {unit.board!r}; there are {', '.join(sorted(boards))}"
-            )
-        if (
-            isinstance(unit.flasher, OpenOcd)
-            and not unit.flasher.files + boards[unit.board].openocd
-        ):
-            raise InputError(
-                f"{place}: OpenOCD has no files for {unit.board}; give files, or another flasher"
-            )
+        if unit.board in boards:
+            problem = unit.flasher.problem_with(unit.board, boards[unit.board])
+        else:
+            problem = f"unknown board {unit.board!r}; there are {', '.join(sorted(boards))}"
+        if problem:
+            raise InputError(f"{rig.path}:{unit.line}: {problem}")

@@ -2,8 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from hil.rig.model import BoardFacts, Command, Drive, OpenOcd, UsbPort
+from hil.rig.flasher import BoardFacts
+from hil.rig.flashers.command import Command
+from hil.rig.flashers.drive import Drive
+from hil.rig.flashers.openocd import OpenOcd
 from hil.rig.rig_file import check_boards, read_rig
+from hil.rig.usb import UsbPort
 from support.errors import InputError
 
 # Format 1. Every later release must read it.
@@ -52,7 +56,7 @@ def test_the_sample_reads_whole_however_it_was_saved(read):
         ),
         ("keep_logs_days", "keep_log_days", ":5: unknown key 'keep_log_days'"),
         ('id = "microbit-2"', 'id = "../2"', ":16: id must be"),
-        ('id = "microbit-2"', 'ID = "m"', ":15: id is missing; is it misspelled"),
+        ('id = "microbit-2"', 'ID = "m"', ":16: unknown key 'ID'; here there are .* id"),
         (
             'id = "microbit-2"',
             'id = "Microbit-1"',
@@ -70,7 +74,7 @@ def test_the_sample_reads_whole_however_it_was_saved(read):
         (
             'location = "1-2.3"',
             'location = "1-2.3", serial = "9900000001"',
-            ":7: .* give it a location",
+            ":21: .* line 7 have one probe",
         ),
         ('location = "1-2.3"', 'location = "1; exit"', ":25: location must be a USB port path"),
         (

@@ -4,34 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from pathlib import Path
 
-from hil.rig.model import BoardFacts, OpenOcd, Unit, UsbPort
+from hil.rig.flasher import BoardFacts
+from hil.rig.model import Unit
 from hil.rig.port import matches
-
-USB_DEVICES = Path("/sys/bus/usb/devices")
-
-
-def usb_devices(folder: Path = USB_DEVICES) -> list[UsbPort]:
-    def read(device: Path, name: str) -> str:
-        return (
-            (device / name).read_text("utf-8", "replace").strip()
-            if (device / name).exists()
-            else ""
-        )
-
-    devices = sorted(it.parent for it in folder.glob("*/idVendor"))
-    return [
-        UsbPort(f"{read(it, 'idVendor')}:{read(it, 'idProduct')}", read(it, "serial"), it.name)
-        for it in devices
-    ]
+from hil.rig.usb import UsbPort
 
 
 def _is_listed(device: UsbPort, ports: Sequence[UsbPort], unit: Unit) -> bool:
-    flasher = unit.flasher
-    if isinstance(flasher, OpenOcd) and matches(
-        UsbPort(device.usb, flasher.serial, flasher.location), device
-    ):
+    if unit.flasher.uses_probe(device):
         return True
     return isinstance(unit.console, UsbPort) and any(matches(unit.console, it) for it in ports)
 

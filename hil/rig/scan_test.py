@@ -2,13 +2,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from hil.board import ConsoleError
-from hil.rig.doctor import probe_faults
+from hil.link.board import ConsoleError
 from hil.rig.errors import UnavailableError
-from hil.rig.model import BoardFacts, OpenOcd, UsbPort
+from hil.rig.flasher import BoardFacts
+from hil.rig.flashers.openocd import OpenOcd
 from hil.rig.port import find_node, identity_of
 from hil.rig.rig_file import read_rig
-from hil.rig.scan import proposals, usb_devices
+from hil.rig.scan import proposals
+from hil.rig.usb import UsbPort, usb_devices
 
 IDS = {"microbit": "0d28:0204", "lm3s6965evb": "0403:bcd9", "stm32vldiscovery": "0483:3744"}
 BOARDS = {name: BoardFacts((usb,), ("a.cfg",), False) for name, usb in IDS.items()}
@@ -72,7 +73,7 @@ def test_the_doctor_finds_a_probe_that_is_absent_or_closed_to_us(tmp_path):
         (tmp_path / "1-1" / name).write_text(text + "\n")
 
     def says(flasher):
-        return "".join(probe_faults(flasher, tmp_path, tmp_path))
+        return "".join(flasher.probe_faults(tmp_path, tmp_path))
 
     assert "probe CD is not attached" in says(OpenOcd("CD"))
     assert "no permission" in says(OpenOcd("ab"))

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 
-from hil.attempt import Terms
-from hil.board import Board
-from hil.firmware import Firmware
-from hil.results import Result, Status
+from hil.link.board import Board
+from hil.link.firmware import Firmware
 from hil.rig.model import Unit
-from hil.suite import Case
+from hil.run.attempt import RunLimits
+from hil.run.results import Result, Status
+from hil.run.suite import Case
 
 RunCase = Callable[[Case], Result]
 """Raises RigError."""
@@ -21,7 +21,7 @@ class Job:
     firmware: Firmware
     suite: str
     cases: Sequence[Case]
-    start: Callable[[Board, Terms], AbstractContextManager[RunCase]]
+    start: Callable[[Board, RunLimits], AbstractContextManager[RunCase]]
 
 
 @dataclass(eq=False)

@@ -1,5 +1,5 @@
 load("@bazel_tools//tools/python:toolchain.bzl", "py_runtime_pair")
-load("@rules_python//python:defs.bzl", "py_library")
+load("//rules/python:package.bzl", "python_package")
 load("//tests:unit.bzl", "python_test")
 load(":cc_toolchains.bzl", "cc_toolchains")
 
@@ -28,16 +28,12 @@ toolchain(
     toolchain_type = "@bazel_tools//tools/python:toolchain_type",
 )
 
-py_library(
-    name = "installed",
-    srcs = [
-        "board_emulators.py",
-        "installed.py",
-        "record_tools.py",
-    ],
+python_package(
+    name = "record_tools",
+    deps = ["//support:commands"],
 )
 
 python_test(
     name = "record_tools_test",
-    deps = [":installed"],
+    deps = [":record_tools"],
 )

@@ -5,14 +5,19 @@ The records are inputs of the actions that use those, so an upgrade never reuses
 
 load(":cores.bzl", "CORES")
 
-_SCRIPTS = ["board_emulators.py", "installed.py", "record_tools.py"]
+_SCRIPTS = [
+    Label(":board_emulators.py"),
+    Label(":record_tools.py"),
+    Label("//support:installed.py"),
+    Label("//support:packages.py"),
+]
 
 # Debian's own Python, which has Debian's modules; the first one on PATH may not.
 _PYTHON = "/usr/bin/python3"
 
 _BUILD = """\
 exports_files(glob(["*.txt"]) + ["python3"])
-sh_test(name = "same_tools", srcs = ["same_tools.sh"], args = ["$(rootpath versions.json)"], data = ["versions.json"] + glob(["platforms/**"]), size = "small")
+sh_test(name = "same_tools", srcs = ["same_tools.sh"], args = ["$(rootpath versions.json)"], data = ["versions.json"] + glob(["platforms/**", "support/**"]), size = "small")
 """
 
 def _run(ctx, program, *arguments):
@@ -31,8 +36,8 @@ def _include_directories(ctx, compiler):
 
 def _record(ctx, compilers):
     for script in _SCRIPTS:
-        ctx.watch(Label(":" + script))
-        ctx.symlink(Label(":" + script), "platforms/toolchain/" + script)
+        ctx.watch(script)
+        ctx.symlink(script, script.package + "/" + script.name)
     done = ctx.execute(
         [_PYTHON, "-B", "-E", "-s", "-m", "platforms.toolchain.record_tools", "write", ctx.path("."), ctx.workspace_root] + compilers,
         working_directory = str(ctx.path(Label("//:WORKSPACE")).dirname),

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from platforms.toolchain import installed
 from platforms.toolchain.board_emulators import BoardFiles
-from platforms.toolchain.installed import Versions
+from support import installed
+from support.installed import Versions
 
 _QEMU = [["qemu-arm"], ["qemu-ppc"], ["qemu-system-arm"]]
 _HEDGEHOG = Path(__file__).parents[2]

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from platforms.toolchain import installed
 from platforms.toolchain.record_tools import differences, write
+from support import installed
 
 
 @pytest.fixture

@@ -1,17 +1,20 @@
 load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+load("//rules/python:package.bzl", "python_package")
 load("//tests:long.bzl", "long_python_test")
 load("//tests:unit.bzl", "python_test")
 
-py_library(
+python_package(
     name = "virtual",
-    srcs = glob(
-        ["*.py"],
-        exclude = [
-            "*_test.py",
-            "benchmark.py",
-        ],
-    ),
     deps = ["//qemu:rigs"],
+)
+
+py_library(
+    name = "fixtures",
+    srcs = ["conftest.py"],
+    deps = [
+        ":virtual",
+        "//qemu:bench",
+    ],
 )
 
 py_binary(
@@ -29,8 +32,7 @@ py_binary(
 [python_test(
     name = file.removesuffix(".py"),
     deps = [
-        ":virtual",
-        "//qemu:bench",
+        ":fixtures",
     ],
 ) for file in glob(["*_test.py"])]
 
@@ -38,7 +40,6 @@ long_python_test(
     name = "long_campaign",
     src = "recovery_test.py",
     deps = [
-        ":virtual",
-        "//qemu:bench",
+        ":fixtures",
     ],
 )

@@ -11,14 +11,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hil.attempt import Terms
-from hil.board import BAUD
-from hil.firmware import Firmware
-from hil.fit import Reference
-from hil.results import Result, exit_status
-from hil.runner import SuiteRun
-from hil.suite import Case, load_cases
-from qemu.board import EmulatedBoard
+from hil.link.board import BAUD
+from hil.link.firmware import Firmware
+from hil.run.attempt import RunLimits
+from hil.run.fit import Reference
+from hil.run.results import Result, exit_status
+from hil.run.runner import SuiteRun
+from hil.run.suite import Case, load_cases
+from qemu.emulators import serial_board
 from qemu.relay import RelayedBoard
 from qemu.virtual.line import chained, paced
 from support.exit_status import ExitStatus
@@ -63,13 +63,13 @@ def _measure(built: Path, board: str, baud: int, sources: Iterable[Path]) -> lis
     lines = chained(sent, paced(baud)), chained(received, paced(baud))
     results: list[Result] = []
     with (
-        RelayedBoard(EmulatedBoard(_firmware(built, board)), *lines) as unit,
-        EmulatedBoard(_firmware(built, "host")) as large_board,
+        RelayedBoard(serial_board(_firmware(built, board)), *lines) as unit,
+        serial_board(_firmware(built, "host")) as large_board,
     ):
         start = time.monotonic()
         for name, (cases, reference_cases) in suites.items():
             reference = Reference(large_board, reference_cases)
-            results += SuiteRun(name, unit, reference, Terms(seconds=_CASE_SECONDS)).run(cases)
+            results += SuiteRun(name, unit, reference, RunLimits(seconds=_CASE_SECONDS)).run(cases)
         seconds = time.monotonic() - start
     counts = collections.Counter(result.status for result in results)
     print(f"{board} at {baud} baud: {seconds:.1f} s")

@@ -8,17 +8,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hil import frame
-from hil.firmware import Firmware
-from hil.frame import Message
-from hil.link import Record, Request
-from hil.results import Result, Status
+from hil.link import frame
+from hil.link.firmware import Firmware
+from hil.link.frame import Message
+from hil.link.session import Record, Request
 from hil.rig.attached import Lab
-from hil.rig.custody import OFFLINE
 from hil.rig.dispatch import Dispatch
-from hil.rig.model import BoardFacts, Timeouts
+from hil.rig.flasher import BoardFacts
+from hil.rig.locks import OFFLINE
+from hil.rig.model import Timeouts
 from hil.rig.rig_file import read_rig
-from hil.suite import load_cases
+from hil.run.results import Result, Status
+from hil.run.suite import load_cases
 from qemu.jobs import Compiled, suite_job
 from qemu.relay import by_frame
 from qemu.virtual.line import damaging
@@ -152,7 +153,7 @@ def campaign(
         before = -1
         while before < tally.attempts < attempts and not tally.hangs:
             before, lab = tally.attempts, Lab(rig, boards)
-            lab.custody.unmark(rig.units[0], OFFLINE)
+            lab.locks.unmark(rig.units[0], OFFLINE)
             dispatch = Dispatch(lab, rig.units, [job])
             dispatch.run()
             if dispatch.was_interrupted:

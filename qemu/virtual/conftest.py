@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from hil import frame
-from hil.link import Request
+from hil.link import frame
+from hil.link.session import Request
 from hil.rig.attached import Lab
 from hil.rig.dispatch import Dispatch
-from hil.rig.model import BoardFacts, Timeouts
+from hil.rig.flasher import BoardFacts
+from hil.rig.model import Timeouts
 from hil.rig.rig_file import read_rig
 from qemu.conftest import Bench
 from qemu.jobs import suite_job

@@ -15,9 +15,10 @@ import pytest
 import serial
 from serial import rfc2217
 
-from hil.rig.custody import OFFLINE
 from hil.rig.doctor import examine
-from hil.rig.model import Drive, OpenOcd
+from hil.rig.flashers.drive import Drive
+from hil.rig.flashers.openocd import OpenOcd
+from hil.rig.locks import OFFLINE
 from qemu.virtual.conftest import RIGHT, UNTESTED, at_start, halt
 from qemu.virtual.standin import debug_port
 
@@ -157,7 +158,7 @@ class TestDoctor:
         assert self.says(one) == ""
         one.units[0].to_host = lambda data: b"?" * len(data)
         assert "bytes but no frames" in self.says(one)
-        one.lab().custody.mark(one.rig.units[0], OFFLINE, "smoke")
+        one.lab().locks.mark(one.rig.units[0], OFFLINE, "smoke")
         assert "smoke; ./hh hil online lm3s6965evb-1 brings it back" in self.says(one)
 
     def test_names_who_has_a_busy_port(self, one):

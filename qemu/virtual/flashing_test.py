@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from hil.firmware import Firmware
-from hil.results import exit_status
-from hil.rig.flashers import openocd_flash, openocd_reset
-from hil.rig.model import Command, Drive, OpenOcd
+from hil.link.firmware import Firmware
+from hil.rig.flashers.command import Command
+from hil.rig.flashers.drive import Drive
+from hil.rig.flashers.openocd import OpenOcd
+from hil.run.results import exit_status
 from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, facts_of, trial_of
 from support.exit_status import ExitStatus
 
@@ -105,7 +106,7 @@ def test_fault_11_two_flashers_at_once_do_not_collide(twins):
     twins.fault("lingers", 0)
     twins.fault("lingers", 1)
     commands = [
-        openocd_flash(it.flasher, facts_of(twins.board), twins.bench.firmware.elf)
+        it.flasher.flash_command(facts_of(twins.board), twins.bench.firmware.elf)
         for it in twins.rig.units
     ]
 
@@ -140,7 +141,7 @@ def test_fault_9_a_hung_flasher_is_ended_with_its_children(one):
     for pid in children | {str(pid) for _, pid, _ in one.calls()}:
         stat = Path(f"/proc/{pid}/stat")
         assert not stat.exists() or stat.read_text().split()[2] == "Z"
-    assert one.lab().custody.holder(one.rig.units[0]) == ""
+    assert one.lab().locks.holder(one.rig.units[0]) == ""
 
 
 def test_fault_10_a_flash_error_is_the_rigs_and_no_console_is_awaited(one):
@@ -174,7 +175,7 @@ def test_a_missing_flasher_is_named_and_takes_no_unit_offline(one):
     one.change(flasher=OpenOcd("1", program=("no-such-flasher",)))
     assert one.run(boot=NEVER) == UNTESTED
     assert "there is no program no-such-flasher" in one.results[0].reason
-    assert one.lab().custody.marks(one.rig.units[0]) == []
+    assert one.lab().locks.marks(one.rig.units[0]) == []
 
 
 @pytest.mark.parametrize("board", [it for it in BOARDS if facts_of(it).openocd])
@@ -202,8 +203,8 @@ def test_the_real_openocd_parses_each_command_line(board, flasher, tmp_path):
         assert "DEPRECATED" not in done.stderr
         return done.stderr
 
-    assert "reset run" in said(openocd_reset(flasher, facts_of(board)))
-    transcript = said(openocd_flash(flasher, facts_of(board), elf))
+    assert "reset run" in said(flasher.reset_command(facts_of(board)))
+    transcript = said(flasher.flash_command(facts_of(board), elf))
     assert f"flash write_image erase {elf}" in transcript
     assert (
         transcript.index("reset init")

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from hil import frame
-from hil.link import Record, Request
-from hil.results import Result, Status
-from hil.rig.custody import OFFLINE, RESERVED
-from hil.rig.model import BoardFacts
+from hil.link import frame
+from hil.link.session import Record, Request
+from hil.rig.flasher import BoardFacts
+from hil.rig.locks import OFFLINE, RESERVED
+from hil.run.results import Result, Status
 from qemu.conftest import Bench
 from qemu.relay import by_frame
 from qemu.virtual.campaign import Tally, campaign
@@ -71,7 +71,7 @@ def test_fault_13_a_dead_unit_goes_offline_and_its_twin_takes_over(twins):
     assert twins.run() == RIGHT
     dead, twin = str(doomed[0] + 1), str(2 - doomed[0])
     assert attempts_of(twins.results[1]) == [(dead, "rig-error"), (twin, "failed")]
-    (mark,) = twins.lab().custody.marks(twins.rig.units[doomed[0]])
+    (mark,) = twins.lab().locks.marks(twins.rig.units[doomed[0]])
     assert (mark.kind, "libusb transfer timed out" in mark.reason) == (OFFLINE, True)
 
     calls = len(twins.calls())
@@ -146,7 +146,7 @@ def test_fault_19_the_runs_deadline_ends_it_with_every_case_accounted_for(one):
     endless = one.job("(def (spin) (spin)) (def-test endless (spin))" + SUITE, seconds=1e6)
     assert one.run(endless, run=3) == UNTESTED | {"endless": "rig-error"}
     assert one.results[0].reason == "not run: the time for this run is over"
-    assert one.lab().custody.marks(one.rig.units[0]) == []
+    assert one.lab().locks.marks(one.rig.units[0]) == []
 
 
 def test_fault_21_junk_in_flash_and_ram_changes_nothing(one):
@@ -205,11 +205,11 @@ def test_fault_25_a_starved_emulator_fails_no_timed_case(one):
 
 
 def other_process(trial, code):
-    """Starts Python with this trial's `custody` and `unit`, and waits for its first line."""
+    """Starts Python with this trial's `locks` and `unit`, and waits for its first line."""
     start = "from pathlib import Path; from hil.rig.rig_file import read_rig; import time\n"
-    start += "from hil.rig.custody import Custody; from hil.rig.processes import Commands\n"
+    start += "from hil.rig.locks import UnitLocks; from hil.rig.processes import Commands\n"
     start += f"rig = read_rig(Path({str(trial.rig.path)!r})); unit = rig.units[0]\n"
-    start += "with Custody(rig.state).hold(unit, 1) as lock:\n print(flush=True)\n "
+    start += "with UnitLocks(rig.state).hold(unit, 1) as lock:\n print(flush=True)\n "
     process = subprocess.Popen([sys.executable, "-c", start + code], stdout=subprocess.PIPE)
     assert process.stdout.readline()
     return process
@@ -239,12 +239,12 @@ def test_faults_7_and_8_a_killed_jobs_lock_lasts_as_long_as_its_flasher_and_no_l
 
 
 def test_a_reserved_unit_is_left_to_its_person_until_the_time_is_up(one):
-    custody, unit = one.lab().custody, one.rig.units[0]
-    custody.mark(unit, RESERVED, "probing", 600)
+    locks, unit = one.lab().locks, one.rig.units[0]
+    locks.mark(unit, RESERVED, "probing", 600)
     assert one.run() == UNTESTED
     assert "probing" in one.results[0].reason
-    custody.check_free(unit, in_person=True)
-    custody.mark(unit, RESERVED, "probing", 0.001)
+    locks.check_free(unit, in_person=True)
+    locks.mark(unit, RESERVED, "probing", 0.001)
     assert one.run() == RIGHT
 
 

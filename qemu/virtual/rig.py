@@ -12,11 +12,19 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.firmware import Firmware
+from hil.link.firmware import Firmware
 from qemu.board import EmulatedBoard
+from qemu.emulators.qemu_system import QemuSystem, qemu_command
 from qemu.relay import Filter, relay_once, unchanged
 from qemu.virtual import standin
 from support.errors import ToolError
+
+
+class _BlankMachine(QemuSystem):
+    """It starts halted, and waits for its firmware to come through the debug port."""
+
+    def command(self, options: Sequence[str] = ()) -> list[str]:
+        return qemu_command(self.firmware.emulator, ["-S", *options])
 
 
 class VirtualUnit:
@@ -29,9 +37,8 @@ class VirtualUnit:
         self.console = folder / "console"
         self.to_board: Filter = unchanged
         self.to_host: Filter = unchanged
-        self.machine = EmulatedBoard(
-            firmware, ["-gdb", f"unix:{folder}/gdb,server=on,wait=off"], blank=True
-        )
+        debug_port = ["-gdb", f"unix:{folder}/gdb,server=on,wait=off"]
+        self.machine = EmulatedBoard(_BlankMachine(firmware), debug_port)
         self._away_until = 0.0
 
     def unplug(self, seconds: float) -> None:

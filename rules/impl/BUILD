@@ -1,35 +1,6 @@
-load("@rules_python//python:defs.bzl", "py_binary")
-load("//tests:unit.bzl", "python_test")
 load(":suite_run.bzl", "system")
 
-package(default_visibility = ["//visibility:public"])
-
-py_binary(
-    name = "assemble_bundle",
-    srcs = ["assemble_bundle.py"],
+system(
+    name = "system",
+    visibility = ["//visibility:public"],
 )
-
-py_binary(
-    name = "describe",
-    srcs = ["describe.py"],
-)
-
-py_binary(
-    name = "finish_firmware",
-    srcs = [
-        "finish_firmware.py",
-        "semihosting.py",
-    ],
-)
-
-py_binary(
-    name = "pack_python",
-    srcs = ["pack_python.py"],
-)
-
-python_test(
-    name = "finish_firmware_test",
-    deps = [":finish_firmware"],
-)
-
-system(name = "system")

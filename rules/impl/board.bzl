@@ -1,6 +1,5 @@
 """The implementation of `hh_board`."""
 
-load("@bazel_skylib//rules:write_file.bzl", "write_file")
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//platforms/configs:configs.bzl", "CONFIGS")
 load("//platforms/toolchain:cores.bzl", "CORES")
@@ -13,6 +12,14 @@ _PUBLIC = ["//visibility:public"]
 
 # With exceptions and RTTI, GoogleTest alone would fill a smaller flash.
 _FLASH_KIB_FOR_EXCEPTIONS = 1024
+
+def _board_facts_impl(ctx):
+    ctx.actions.write(ctx.outputs.out, ctx.attr.metadata)
+
+_board_facts = rule(
+    implementation = _board_facts_impl,
+    attrs = {"metadata": attr.string(doc = "The board's declaration as JSON. `./hh` reads it too."), "out": attr.output()},
+)
 
 def _port(name, srcs, deps, defines, linker_scripts = []):
     cc_library(
@@ -71,7 +78,7 @@ def hh_board(
       srcs: The implementation of //platforms/bare_metal:board.h, and the drivers of `devices`.
       deps: What `srcs` use, or a library that implements the board in their place.
       link_window: The most bytes that the board and its USB bridge take in one burst.
-      emulator: The start of the QEMU command. The console is the next `-serial` port.
+      emulator: The start of the QEMU command. The console is the next `-serial` port. With none, the farm only builds for the board, and rigs test it.
       stand_in: The board that `emulator` models, if that is not this one.
       usb_ids: Of the probe on the board, as `vvvv:pppp`. `./hh hil scan` looks for these.
       openocd: OpenOCD's configuration files for the board.
@@ -137,7 +144,11 @@ def hh_board(
         "summary": summary,
         "usb_ids": usb_ids,
     })
-    write_file(name = "facts", out = "board.json", content = [facts], visibility = _PUBLIC)
+    _board_facts(name = "facts", out = "board.json", metadata = facts, visibility = _PUBLIC)
+
+    # The board's tests need this constraint, so `bazel test` skips them if they cannot run here.
+    can_run_here = emulator or core.startswith("native")
+    native.alias(name = "runs_here", actual = "@platforms//os:linux" if can_run_here else "@platforms//:incompatible", visibility = _PUBLIC)
     has_unit = provisioning_origin != None or Label("//platforms/linux") in [native.package_relative_label(it) for it in devices]
     field_firmware("field", native.package_relative_label(name), has_unit and configs == CONFIGS, 256 if os == "linux" else 4)
     for config in configs:

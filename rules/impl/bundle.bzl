@@ -75,7 +75,7 @@ bundle = rule(
         "language_suites": attr.label(providers = [_SuiteListInfo]),
         "library": attr.label(),
         "suites": attr.label_list(providers = [SuiteInfo]),
-        "_assemble": attr.label(default = "//rules/impl:assemble_bundle", cfg = "exec", executable = True),
+        "_assemble": attr.label(default = "//rules/impl/actions:assemble_bundle", cfg = "exec", executable = True),
         "_tools": attr.label(default = "@hedgehog_tools//:compilers.txt", allow_files = True),
     },
 )

@@ -54,4 +54,4 @@ def hh_cc_test(name, srcs, boards, deps = [], copts = [], case_seconds = 60):
     cc_suite_firmware(name, srcs, boards, deps, copts)
     for board in [native.package_relative_label(it) for it in boards]:
         stem = "{}-{}".format(name, board.name)
-        runner_test(name, board, _FULL, case_seconds, {"--google-test": [stem + ".json"]}, [native.package_relative_label(stem)], ["farm"])
+        runner_test(name, board, _FULL, case_seconds, {"description": stem + ".json"}, [native.package_relative_label(stem)], is_in_farm = True)

@@ -25,9 +25,10 @@ _firmware = rule(
         "budget": attr.int(doc = "The most bytes that it may take. With 0, the board's flash."),
         "builtins": attr.label(cfg = to_platform),
         "description": attr.label(allow_single_file = True),
+        "metadata": attr.string(doc = "For `./hh`: the board and configuration of a test firmware, as JSON."),
         "platform": attr.label(),
         "stem": attr.string(),
-        "_finish": attr.label(default = "//rules/impl:finish_firmware", cfg = "exec", executable = True),
+        "_finish": attr.label(default = "//rules/impl/actions:finish_firmware", cfg = "exec", executable = True),
     },
     outputs = {"elf": "%{stem}.elf", "facts": "%{stem}.json", "flat": "%{stem}.bin"},
 )
@@ -41,7 +42,7 @@ def firmware(name, binary, platform, builtins = None, testonly = False, **attrib
       platform: The label of a board's `:platform` or `:hosted_platform`.
       builtins: The library whose object files are the interpreter's.
       testonly: As for any rule.
-      **attributes: `stem`, `description`, `budget`, and those of any rule.
+      **attributes: `stem`, `description`, `budget`, `metadata`, and those of any rule.
     """
     shared = {"platform": shared_platform(platform), "tags": ["manual"], "testonly": testonly}
     built_for(name = name + "_linked", binary = binary, **shared)

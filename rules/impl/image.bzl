@@ -61,6 +61,6 @@ def hh_binary(name, srcs = [], deps = [], board = Label("//platforms/boards/host
         main = _RUNNER,
         args = ["$(rootpath {})".format(it) for it in [facts, image]],
         data = [facts, target_label(board, config), image, image + ".lines"],
-        deps = [Label("//qemu")],
+        deps = [Label("//qemu:runner")],
         visibility = visibility,
     )

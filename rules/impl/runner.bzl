@@ -8,41 +8,49 @@ load(":suite_run.bzl", "suite_run")
 _RUNNER = Label("//qemu:run_suite.py")
 _MINIMAL = Label("//platforms/configs:minimal")
 
-def runner_test(name, board, config, case_seconds, files, firmware, tags, options = []):
-    """Declares the test NAME.BOARD.CONFIG, and NAME.BOARD.CONFIG.run, which `./hh` builds in its place.
+def _file_options(files, path_function):
+    return ["--{}=$({} {})".format(option.replace("_", "-"), path_function, file) for option, file in files.items()]
 
-    `./hh` reads the test's arguments and tags.
+def runner_test(name, board, config, case_seconds, files, firmware, is_in_farm, tags = [], over_serial = False):
+    """Declares the test NAME.BOARD.CONFIG, and NAME.BOARD.CONFIG.run, which `./hh` builds in its place.
 
     Args:
       name: The suite's name.
       board: The label of the board's package.
       config: The label of the configuration.
       case_seconds: The time allowed to one case.
-      files: For each of the runner's options, the labels that follow it.
-      firmware: The labels of all that it runs, the one under test first.
+      files: Labels, by the name of the runner's option: `description`, and for a Lisp suite also
+        `cases`, `reference_description` and `reference_cases`.
+      firmware: The labels of all the firmware that it runs. The one under test comes first.
+      is_in_farm: Whether `./hh farm` runs it.
       tags: For the test.
-      options: More for the runner.
+      over_serial: As for `hh_test`.
     """
 
-    # In a project, Hedgehog's suites take no name from the project's own.
+    # In a project, Hedgehog's suites get a prefix, so that their names are free for the project's own.
     prefix = (native.repo_name() + "-").lstrip("-")
     test = "{}.{}.{}".format(name, board.name, config.name)
+    files = {option: native.package_relative_label(file) for option, file in files.items()}
+    metadata = {
+        "facts": {"board": board.name, "case_seconds": case_seconds, "config": config.name, "over_serial": over_serial, "suite": prefix + name},
+        "files": {option: str(file) for option, file in files.items()},
+        "labels": {"declaration": str(native.package_relative_label(name)), "firmware": str(firmware[0])},
+    }
     if prefix + test in SKIPS:
         write_file(name = test + "_skips", out = test + ".skips", content = SKIPS[prefix + test], tags = ["manual"])
-        files = files | {"--skips": [test + ".skips"]}
-    arguments = ["--name", prefix + name, "--case-seconds", str(case_seconds)] + options
-    data = [Label("@hedgehog_tools//:qemu.txt")] + firmware
-    for option, members in files.items():
-        labels = [native.package_relative_label(it) for it in members]
-        arguments += [option] + ["$(rootpath {})".format(it) for it in labels]
-        data += labels
-    data = depset(data).to_list()
+        files["skips"] = native.package_relative_label(test + ".skips")
+
+    options = ["--name", prefix + name, "--case-seconds", str(case_seconds)]
+    if over_serial:
+        options.append("--over-serial")
+    data = depset([Label("@hedgehog_tools//:qemu.txt")] + firmware + files.values()).to_list()
     suite_run(
         name = test + ".run",
         testonly = True,
-        arguments = [it.replace("$(rootpath ", "$(execpath ") for it in arguments],
+        arguments = options + _file_options(files, "execpath"),
         data = data,
         has_devices = config != _MINIMAL,
+        metadata = json.encode(metadata) if is_in_farm else "",
         platform = board.same_package_label("platform"),
         tags = ["manual"],
     )
@@ -50,10 +58,11 @@ def runner_test(name, board, config, case_seconds, files, firmware, tags, option
         name = test,
         srcs = [_RUNNER],
         main = _RUNNER,
-        args = arguments,
+        args = options + _file_options(files, "rootpath"),
         data = data,
-        deps = [Label("//qemu")],
-        tags = tags + ["firmware={}".format(firmware[0])],
+        deps = [Label("//qemu:runner")],
+        tags = tags + (["farm"] if is_in_farm else []),
+        target_compatible_with = [board.same_package_label("runs_here")],
         size = "small",
         timeout = "long",
     )

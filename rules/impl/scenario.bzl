@@ -17,6 +17,6 @@ hh_scenario = rule(
     attrs = {
         "data": attr.label_list(allow_files = True, doc = "The traces and logs that it names."),
         "src": attr.label(allow_single_file = [".toml"], mandatory = True, doc = "The scenario file."),
-        "_convert": attr.label(default = "//hil/scenario:convert", cfg = "exec", executable = True),
+        "_convert": attr.label(default = "//tools/scenario:convert", cfg = "exec", executable = True),
     },
 )

@@ -91,7 +91,7 @@ def _compile(suite, board, config, compiler, options):
         )
     return name + ".json"
 
-def board_test(name, board, config, case_seconds, compiler = _HHC, options = [], reference = _HOST, tags = [], over_serial = False):
+def board_test(name, board, config, case_seconds, compiler = _HHC, options = [], reference = _HOST, tags = [], is_in_farm = False, over_serial = False):
     """Declares the test NAME.BOARD.CONFIG.
 
     Args:
@@ -103,13 +103,17 @@ def board_test(name, board, config, case_seconds, compiler = _HHC, options = [],
       options: For `hhc`, after the suite's own.
       reference: The board on which a case that runs short of memory is measured.
       tags: For the test.
+      is_in_farm: Whether `./hh farm` runs it.
       over_serial: As for `hh_test`.
     """
     files = {
-        option: [facts_label(where, config), _compile(name, where, config, *how)]
-        for option, where, how in [("--target", board, (compiler, options)), ("--reference", reference, (_HHC, []))]
+        "cases": _compile(name, board, config, compiler, options),
+        "description": facts_label(board, config),
+        "reference_cases": _compile(name, reference, config, _HHC, []),
+        "reference_description": facts_label(reference, config),
     }
-    runner_test(name, board, config, case_seconds, files, [target_label(it, config) for it in [board, reference]], tags, ["--over-serial"] if over_serial else [])
+    firmware = [target_label(board, config), target_label(reference, config)]
+    runner_test(name, board, config, case_seconds, files, firmware, is_in_farm, tags, over_serial)
 
 def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise = True, boards = BOARDS, configs = CONFIGS, case_seconds = 10, over_serial = False):
     """Declares a suite, and a test NAME.BOARD.CONFIG for each board and configuration.
@@ -141,4 +145,4 @@ def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise =
     for board in boards:
         for config in configs:
             labels = [native.package_relative_label(it) for it in [board, config]]
-            board_test(name, labels[0], labels[1], case_seconds, tags = ["farm"], over_serial = over_serial)
+            board_test(name, labels[0], labels[1], case_seconds, is_in_farm = True, over_serial = over_serial)

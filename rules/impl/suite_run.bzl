@@ -18,7 +18,7 @@ def _half_a_core(_os, _inputs):
 def _suite_run_impl(ctx):
     arguments = ctx.actions.args()
     arguments.add_all([ctx.expand_location(it, ctx.attr.data) for it in ctx.attr.arguments])
-    arguments.add("--cases", ctx.file._cases)
+    arguments.add("--chosen-cases", ctx.file._cases)
     arguments.add("--report", ctx.outputs.report)
     arguments.use_param_file("@%s", use_always = True)
     arguments.set_param_file_format("multiline")
@@ -45,6 +45,7 @@ suite_run = rule(
         "arguments": attr.string_list(),
         "data": attr.label_list(allow_files = True),
         "has_devices": attr.bool(),
+        "metadata": attr.string(doc = "For `./hh`: what this runs, as JSON. It is empty if the farm leaves it out."),
         "platform": attr.label(),
         "_cases": attr.label(default = "@hedgehog_cases//:cases.json", allow_single_file = True),
         "_python": attr.label(default = "@hedgehog_tools//:python.txt", allow_single_file = True),

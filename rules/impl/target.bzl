@@ -2,9 +2,9 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//platforms/configs:configs.bzl", "CONFIGS", "WITH_DEVICES")
-load("//rules/manual:manual.bzl", "manual")
 load(":firmware.bzl", "firmware")
 load(":group.bzl", "groups_of")
+load(":manual.bzl", "manual")
 load(":objects.bzl", "object_files")
 load(":platform.bzl", "built_for", "to_platform")
 load(":version.bzl", "INTERPRETER_VERSION")
@@ -54,7 +54,7 @@ _description = rule(
         "library": attr.label(cfg = to_platform),
         "out": attr.output(),
         "platform": attr.label(),
-        "_describe": attr.label(default = "//rules/impl:describe", cfg = "exec", executable = True),
+        "_describe": attr.label(default = "//rules/impl/actions:describe", cfg = "exec", executable = True),
     },
 )
 
@@ -117,7 +117,7 @@ def declare_target(board, base, config = None, flash_budget = None):
         description = name + ".json",
         platform = platform,
         stem = "{}-{}".format(board.name, config.name),
-        tags = ["board=" + board.name, "config=" + config.name],  # For `./hh run`.
+        metadata = json.encode({"board": board.name, "config": config.name}),
         visibility = _PUBLIC,
     )
 

@@ -22,7 +22,10 @@ py_library(
         "//platforms/linux:hhi",
         "@hedgehog_tools//:qemu.txt",
     ],
-    deps = ["//appdist/cli"],
+    deps = [
+        "//appdist/builds",
+        "//appdist/cli",
+    ],
 )
 
 py_binary(

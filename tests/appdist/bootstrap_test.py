@@ -9,9 +9,9 @@ import pytest
 
 from appdist.admin.assignments import assign, roll_back
 from appdist.admin.registry import Scope
-from appdist.admin.rehearsal import Rehearsal
-from hil.image import restamp
+from appdist.builds.rehearsal import Rehearsal
 from support.errors import InputError
+from support.image_header import restamp
 from tests.appdist import wire
 from tests.appdist.fleet import SPARROWD, eventually, firmware_of
 
@@ -133,7 +133,7 @@ def test_an_image_that_is_not_the_one_offered_is_refused(fleet, old):
 
 def test_an_image_for_another_version_is_refused_even_from_the_server(fleet, old):
     image = fleet.image("new")
-    data = restamp(image.data, (3, 0, 0), int.from_bytes(image.data[12:16], "little"))
+    data = restamp(image.data, (3, 0, 0), image.seed)
     fleet.registry.register("new", [image], {})
     fleet.registry.rows(
         "UPDATE images SET bytes = ?, sha256 = ? WHERE build = 2",
@@ -207,7 +207,7 @@ def test_a_measurement_that_waits_keeps_the_time_when_it_was_taken(fleet):
 
     with wire.Line(fleet.server.port, hold_back) as line:
         fleet.enrol(port=line.port)
-        fleet.release("app", patience=100000)
+        fleet.release("app", give_up_ms=100000)
         fleet.power_on()
         eventually(fleet.measurements)
     ((taken, received),) = fleet.registry.rows(

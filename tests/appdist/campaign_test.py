@@ -39,7 +39,7 @@ class Campaign:
         fleet.run("backup", fleet.folder / "backup")
 
     def image(self, name, *defines):
-        return self.fleet.image(name, "host", *defines, patience=50000, source="campaign.hl")
+        return self.fleet.image(name, "host", *defines, give_up_ms=50000, source="campaign.hl")
 
     def power_on(self, serial):
         folder = self.fleet.folder

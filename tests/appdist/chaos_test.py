@@ -40,7 +40,7 @@ def test_every_acknowledged_measurement_is_stored_exactly_once(fleet):
     upper = fleet.enter_context(wire.Line(fleet.server.port, bad_line(1, tally)))
     running = {"server": fleet.server, "relay": start_relay(fleet, upper.port)}
     lower = fleet.enter_context(wire.Line(running["relay"].port, bad_line(2, tally)))
-    (fleet.folder / "a.hlo").write_bytes(fleet.image("a", count=COUNT, patience=15000).data)
+    (fleet.folder / "a.hlo").write_bytes(fleet.image("a", count=COUNT, give_up_ms=15000).data)
     for serial in SERIALS:
         fleet.enrol(serial, port=lower.port)
         with (fleet.folder / serial).open("wb") as output:

@@ -11,6 +11,7 @@ from appdist.admin.assignments import assign
 from appdist.admin.fields import from_json
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Image, Scope, open_registry
+from appdist.builds.field_firmware import FieldFirmware
 from support.children import tied
 
 SPARROWD = Path("appdist/server/sparrowd").absolute()
@@ -21,7 +22,7 @@ def eventually(condition):
 
 
 def firmware_of(board):
-    return stations.FieldFirmware(Path(f"platforms/boards/{board}/{board}-field.elf").absolute())
+    return FieldFirmware(Path(f"platforms/boards/{board}/{board}-field.elf").absolute())
 
 
 def facts_of(board):
@@ -46,8 +47,8 @@ class Fleet(ExitStack):
     def start_server(self, port, options=()):
         return self.enter_context(stations.server(SPARROWD, self.folder, port, options, self.log))
 
-    def image(self, name, board="host", *defines, count=1, patience=1000000, source="app.hl"):
-        head = f'(set NAME "{name}") (set COUNT {count}) (set PATIENCE {patience})'
+    def image(self, name, board="host", *defines, count=1, give_up_ms=1000000, source="app.hl"):
+        head = f'(set NAME "{name}") (set COUNT {count}) (set PATIENCE {give_up_ms})'
         (self.folder / "head.hl").write_text(head)
         options = ["-Os", "--board", board, "-o", "/dev/stdout", *(f"-D{it}" for it in defines)]
         sources = [self.folder / "head.hl", f"tests/appdist/{source}"]

@@ -6,8 +6,8 @@ import uuid
 
 import pytest
 
-from farm.releases import release_options
-from platforms.toolchain import installed
+from support import installed
+from versions.early_releases import release_options
 from versions.system import build_tools
 
 
@@ -32,7 +32,7 @@ def test_bazel_repeats_what_depends_on_an_upgraded_library(scratch, upgrade):
 
     board = "--platforms=//platforms/boards/mps2-an385:platform"
     for words, other, own in (
-        (["test", "//hil:results_test"], "nettle-dev", "python3-serial"),
+        (["test", "//hil/run:results_test"], "nettle-dev", "python3-serial"),
         (["build", board, "//platforms/bare_metal:systick"], "libasio-dev", "libnewlib-dev"),
     ):
         runs(*words)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from farm.setup import cache_folder
+from support.folders import cache_folder
 from tests.commands.project import ROOT, Project, Scratch
 
 

@@ -117,7 +117,7 @@ def test_comments_tests_docs_the_farm_and_a_new_board_need_no_step(released):
     released.edit("stdlib/queue.hl", "(def (queue-make) ", "; A comment.\n(def (queue-make)\n  ")
     new_test = "#ifdef SLOW\n(def-test more (fail-unless t))\n#endif\n"
     released.edit("stdlib/queue.hl", "(def-test ", new_test + "(def-test ")
-    released.edit("farm/report.py", '"green"', '"all well"')
+    released.edit("farm/reports/report.py", '"green"', '"all well"')
     released.write("docs/new.md", "# New\n")
     twin = (released.root / "platforms/boards/host/BUILD").read_text().replace('"host"', '"twin"')
     released.write("platforms/boards/twin/BUILD", twin)

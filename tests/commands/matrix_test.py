@@ -99,7 +99,7 @@ def test_a_fix_for_an_old_interpreter_is_released_and_then_recommended(released)
     last = "HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION)"
     added = 'HH_BUILTIN_DECLARATION("digest", "i", GrantedStream, "For a test.")'
     released.edit("platforms/guests/guests.h", last, f"{last} {added}")
-    released.edit("rules/manual/since.toml", "\n\n", '\n\n"3.7.10a" = "digest"\n')
+    released.edit("tools/manual/since.toml", "\n\n", '\n\n"3.7.10a" = "digest"\n')
     released.cut("3.7.10a")
     units = "old,host,full,3.7.9\nnew,host,full,3.7.10\n"
     assert ask(released, units, expect=0)["old"]["compiler"] == "3.7.9z"

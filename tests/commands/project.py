@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from farm.setup import cache_folder
+from support.folders import cache_folder
 
 ROOT = Path(__file__).resolve().parents[2]
 _SUITES_FOR_OTHER_BOARDS = ["examples/extension", "tests/linux"]
@@ -91,7 +91,11 @@ class Scratch(Project):
                 (copy.root / package / "BUILD").unlink()
             sparrow = (copy.root / "appdist/sparrow/BUILD").read_text()
             copy.write("appdist/sparrow/BUILD", sparrow.partition("\nchecked_suite(")[0])
-            copy.edit("farm/releases.py", '["host", "mps2-an385"]', repr(sorted(boards)))
+            copy.edit(
+                "version-matrix/versions/releases.py",
+                '["host", "mps2-an385"]',
+                repr(sorted(boards)),
+            )
             devices = (copy.root / "stdlib/device.hl").read_text()
             copy.write("stdlib/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
         if suites:
@@ -119,7 +123,7 @@ class Scratch(Project):
     def drop_other_suites(self):
         for package in _PACKAGES_OF_SUITES:
             (self.root / package / "BUILD").unlink()
-        for file in ("rules/manual/BUILD", "vm/BUILD"):
+        for file in ("tools/manual/BUILD", "vm/BUILD"):
             self.write(file, _SUITE.sub("", (self.root / file).read_text()))
         for program in sorted(self.root.glob("tests/conformance/*.hl"))[2:]:
             program.unlink()

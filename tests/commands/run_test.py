@@ -97,7 +97,7 @@ def test_build_gives_tools_that_work_together_and_all_firmware(tree, tmp_path):
 
 
 def test_a_missing_package_is_named_with_the_command_that_installs_it(scratch):
-    scratch.edit("farm/setup.py", '"googletest",', '"googletest", "not-a-package",')
+    scratch.edit("support/packages.py", '"googletest",', '"googletest", "not-a-package",')
     assert (
         "install -y --no-install-recommends not-a-package" in scratch.hh("build", expect=3).stderr
     )

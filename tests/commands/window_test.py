@@ -3,11 +3,10 @@
 import json
 from dataclasses import replace
 
-from farm.matrix import window
-from farm.setup import Installer
-from farm.suites import list_tests
-from farm.workspace import Workspace
-from versions.ledger import LEDGER, read_ledger
+from farm.bazel.declarations import list_tests
+from farm.bazel.installer import Installer
+from farm.bazel.workspace import Workspace
+from versions.ledger import LEDGER
 
 
 def entry(version, event="released", **details):
@@ -15,24 +14,11 @@ def entry(version, event="released", **details):
     return json.dumps({"event": event, "version": version, "date": "2026-01-01"} | details) + "\n"
 
 
-def test_the_window_has_four_releases_at_most(tmp_path):
-    def chosen(versions, retired=""):
-        lines = [*map(entry, versions.split()), *(entry(it, "retired") for it in retired.split())]
-        (tmp_path / "ledger").write_text('{"format": 1}\n' + "".join(lines))
-        return " ".join(str(it.version) for it in window(read_ledger(tmp_path / "ledger")))
-
-    versions = "3.0.0a 3.0.9a 3.0.10a 3.1.0a 3.1.0z 3.1.0aa 3.0.9b"
-    assert chosen(versions) == "3.0.9b 3.0.10a 3.1.0z 3.1.0aa"
-    assert chosen(versions, retired="3.1.0aa 3.0.10a") == "3.0.0a 3.0.9b 3.1.0a 3.1.0z"
-    assert chosen("3.0.0a") == "3.0.0a"
-    assert chosen("") == ""
-
-
 def test_each_target_has_a_suite_that_goes_over_its_serial_link(tree):
     tests = list_tests(Workspace(tree.root, tree.out, Installer(may_install=False)))
     targets = {(it.board, it.config) for it in tests if it.config in ("full", "minimal")}
     assert len(targets) >= 20
-    assert targets == {(it.board, it.config) for it in tests if "--over-serial" in it.arguments}
+    assert targets == {(it.board, it.config) for it in tests if it.over_serial}
 
 
 def test_a_uart_that_fails_only_on_long_frames_is_red(scratch):

@@ -13,14 +13,14 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from hil.attempt import Ending, Terms, attempt
-from hil.firmware import Firmware
-from qemu.board import EmulatedBoard
+from hil.link.firmware import Firmware
+from hil.run.attempt import Ending, RunLimits, attempt
+from qemu.emulators import serial_board
 from tests.differential.programs import Program
 
 PASSES = ["inline", "fold", "propagate", "evaluate", "share", "prune", "outline"]
 ARM_BOARDS = ["mps2-an385", "aplicom", "bluegiga", "netduinoplus2"]
-TERMS = Terms(seconds=30)
+TERMS = RunLimits(seconds=30)
 
 
 def behaviour(compiler, board, folder, options):
@@ -41,7 +41,7 @@ def behaviour(compiler, board, folder, options):
 
 
 def board_named(name):
-    return EmulatedBoard(Firmware.load(Path(f"platforms/boards/{name}/{name}-full.json")))
+    return serial_board(Firmware.load(Path(f"platforms/boards/{name}/{name}-full.json")))
 
 
 def compare(compiler, seeds):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from hil.firmware import Firmware
-from qemu.board import command_for
+from hil.link.firmware import Firmware
+from qemu.emulators import emulator_for
 
 
 def first_lines(name, count):
-    command = command_for(Firmware.load(Path(f"{name}.json")), [], blank=False)
+    command = emulator_for(Firmware.load(Path(f"{name}.json"))).command()
     with subprocess.Popen(
         ["timeout", "120", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as board:

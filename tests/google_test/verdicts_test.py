@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from hil import frame
-from hil.attempt import Terms
-from hil.board import RigError
-from hil.cc_cases import OUTSIDE, CcSuiteRun, named_case
-from hil.firmware import Firmware
-from hil.link import Patience, Record
-from hil.suite import Place
-from qemu.board import EmulatedBoard
+from hil.link import frame
+from hil.link.board import RigError
+from hil.link.firmware import Firmware
+from hil.link.session import LinkTimeouts, Record
+from hil.run.attempt import RunLimits
+from hil.run.cc_cases import OUTSIDE, CcSuiteRun, named_case
+from hil.run.suite import Place
+from qemu.emulators import serial_board
 from qemu.relay import RelayedBoard, by_frame
 from support.errors import InputError
 
@@ -38,15 +38,15 @@ def board_for(board_name, monkeypatch):
             number, name = SCENARIOS.index(name), "scenarios"
             monkeypatch.setenv("SCENARIO", str(number))
             options = ["-device", f"loader,addr=0x21000000,data={number},data-len=4"]
-        return EmulatedBoard(Firmware.load(HERE / f"{name}-{board_name}.json"), options)
+        return serial_board(Firmware.load(HERE / f"{name}-{board_name}.json"), options)
 
     return make
 
 
-def run(board, *wanted, seconds=30, **terms):
+def run(board, *wanted, seconds=30, **limits):
     """The results by case, without those of the other scenarios."""
     with board:
-        results = CcSuiteRun("suite", board, Terms(seconds=seconds, **terms), wanted).run()
+        results = CcSuiteRun("suite", board, RunLimits(seconds=seconds, **limits), wanted).run()
     assert len({result.case for result in results}) == len(results)
     return {result.case: result for result in results if "own filter" not in result.reason}
 
@@ -191,7 +191,7 @@ SILENCES = {
 
 @on_bare_metal
 def test_code_that_silences_the_board_has_failed(board_for):
-    check(run(board_for("System"), seconds=3, patience=Patience(silence=3)), SILENCES)
+    check(run(board_for("System"), seconds=3, timeouts=LinkTimeouts(silence=3)), SILENCES)
 
 
 def killed_at(board, marker, times):
@@ -229,7 +229,7 @@ def test_a_line_that_stays_dead_is_the_rigs_fault(board_for):
         return frame.encode(message)
 
     board = RelayedBoard(board_for("own-main"), to_host=by_frame(pass_on))
-    results = run(board, seconds=1.5, patience=Patience(silence=1.5))
+    results = run(board, seconds=1.5, timeouts=LinkTimeouts(silence=1.5))
     assert {result.status for result in results.values()} == {"rig-error"}
 
 
@@ -240,9 +240,9 @@ def test_hangs_that_use_up_the_time_are_not_the_rigs_fault(board_for):
     assert (last.status, last.reason) == ("failed", "not run: crashes and hangs used up the time")
 
 
-def run_as_a_rig_does(board, names, **terms):
+def run_as_a_rig_does(board, names, **limits):
     cases = [named_case(name, Place("", 0)) for name in names]
-    suite, results = CcSuiteRun("suite", board, Terms(**terms)), {}
+    suite, results = CcSuiteRun("suite", board, RunLimits(**limits)), {}
     with board:
         for case in cases:
             for _ in range(4):
@@ -265,4 +265,4 @@ def test_on_a_rig_the_last_case_carries_a_failure_that_has_no_result(board_for):
 @on_bare_metal
 def test_a_rig_restarts_a_silenced_board_and_goes_on(board_for):
     board = board_for("System")
-    check(run_as_a_rig_does(board, SILENCES, seconds=3, patience=Patience(silence=3)), SILENCES)
+    check(run_as_a_rig_does(board, SILENCES, seconds=3, timeouts=LinkTimeouts(silence=3)), SILENCES)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from hil.attempt import Ending, Terms, attempt
-from hil.firmware import Firmware
-from qemu.board import EmulatedBoard
+from hil.link.firmware import Firmware
+from hil.run.attempt import Ending, RunLimits, attempt
+from qemu.emulators import serial_board
 
 DESCRIPTIONS = {
     "host": "platforms/boards/host/host-full.json",
@@ -48,8 +48,8 @@ def run(compiled):
             for name, it in guests.items()
         ]
         image = compiled("\n".join([*images, source]), board=board)
-        with EmulatedBoard(Firmware.load(Path(DESCRIPTIONS[board]))) as unit:
-            outcome = attempt(unit, image, Terms(seconds=600))
+        with serial_board(Firmware.load(Path(DESCRIPTIONS[board]))) as unit:
+            outcome = attempt(unit, image, RunLimits(seconds=600))
         assert outcome.ending is Ending.FINISHED, outcome
         return outcome.output.decode()
 

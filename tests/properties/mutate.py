@@ -10,14 +10,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.attempt import Terms, attempt
-from hil.firmware import Firmware
-from hil.suite import Case, load_cases
-from hil.verdict import objection
+from hil.link.firmware import Firmware
+from hil.run.attempt import RunLimits, attempt
+from hil.run.suite import Case, load_cases
+from hil.run.verdict import objection
 from qemu.board import EmulatedBoard
+from qemu.emulators import serial_board
 
 _TARGET_PERCENT = 90
-_TERMS = Terms(seconds=2, output_bytes=1 << 18)
+_TERMS = RunLimits(seconds=2, output_bytes=1 << 18)
 _HHC = Path("compiler/hhc").absolute()
 _DEFINITION = re.compile(r"^\((?:def|def-syntax|set) .*\n(?:[ #].*\n)*", re.MULTILINE)
 _TOKEN = re.compile(r""";.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[^\s()]+""")
@@ -88,7 +89,7 @@ def main() -> int:
 
     verdicts: list[bool] = []
     firmware = Firmware.load(Path("platforms/boards/host/host-full.json"))
-    with tempfile.TemporaryDirectory() as scratch, EmulatedBoard(firmware) as board:
+    with tempfile.TemporaryDirectory() as scratch, serial_board(firmware) as board:
         folder = Path(scratch)
         (folder / "stdlib").mkdir()
         for file, source in sources.items():

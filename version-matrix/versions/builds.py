@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from support.cache import Cache, digest
+from support.git import Repository
 from versions.bundle import Bundle
-from versions.cache import Cache, digest
 from versions.excuses import excuse
 from versions.ledger import Release
-from versions.repository import Repository
 from versions.system import BuildTools
 
 BuildBundle = Callable[[Path, str, Collection[str]], Path]

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hil.firmware import Firmware
-from hil.skips import SKIPS_FILE, Skip, read_skips, skips_of
+from hil.link.firmware import Firmware
+from hil.run.skips import SKIPS_FILE, Skip, read_skips, skips_of
+from support.cache import Cache, digest, file_digest
 from support.errors import ReportedError
-from versions.cache import Cache, digest, file_digest
 from versions.number import Version
 from versions.system import Toolchains
 

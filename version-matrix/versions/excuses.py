@@ -1,6 +1,6 @@
 """Whether other tools explain why a rebuilt firmware is not what the ledger records."""
 
-from platforms.toolchain.installed import Versions, linker_of
+from support.installed import Versions, linker_of
 from versions.bundle import Bundle
 from versions.ledger import Release
 

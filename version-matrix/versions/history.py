@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from support.git import Repository
 from versions.ledger import LEDGER
 from versions.number import Version
-from versions.repository import Repository
 
 _Key = tuple[str, str]
 

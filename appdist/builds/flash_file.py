@@ -1,0 +1,59 @@
+"""Joins field firmware and a provisioning page into the one file that a real unit is given."""
+
+import io
+import tarfile
+import tempfile
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from intelhex import IntelHex
+
+from appdist.builds.field_firmware import FieldFirmware
+from support.errors import InputError
+
+
+def _flash(firmware: FieldFirmware, page: bytes) -> IntelHex:
+    """The store between the two is blank, so that no image of an earlier life is left in it."""
+    with firmware.elf.open("rb") as file:
+        loaded = ELFFile(file).iter_segments("PT_LOAD")
+        start = min(segment["p_paddr"] for segment in loaded if segment["p_filesz"])
+    program = firmware.elf.with_suffix(".bin").read_bytes()
+    flash = IntelHex()
+    flash.puts(start, program.ljust(firmware.board["provisioning_origin"] - start, b"\xff") + page)
+    return flash
+
+
+def _archive(firmware: FieldFirmware, page: bytes) -> bytes:
+    members = [("hedgehog-field", firmware.elf.read_bytes(), 0o755), ("hedgehog.page", page, 0o600)]
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, data, mode in members:
+            member = tarfile.TarInfo(name)
+            member.size, member.mode = len(data), mode
+            archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def _content(suffix: str, firmware: FieldFirmware, page: bytes) -> bytes:
+    if suffix == ".tar":
+        return _archive(firmware, page)
+    if suffix == ".bin":
+        return bytes(_flash(firmware, page).tobinstr())
+    text = io.StringIO()
+    _flash(firmware, page).write_hex_file(text)
+    return text.getvalue().encode()
+
+
+def write_flash_file(path: Path, firmware: FieldFirmware, page: bytes) -> None:
+    """Only its owner can read it, also if it replaces a file that others could."""
+    suffixes = [".tar"] if firmware.is_linux else [".hex", ".bin"]
+    if path.suffix.lower() not in suffixes:
+        board = firmware.board["name"]
+        raise InputError(f"for {board}, the name of {path} must end in {' or '.join(suffixes)}")
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}")
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, "draft")
+        draft.touch(0o600)
+        draft.write_bytes(_content(path.suffix.lower(), firmware, page))
+        draft.replace(path)

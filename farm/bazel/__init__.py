@@ -1,0 +1,1 @@
+"""Starts Bazel, and reads what it declares and builds."""

@@ -1,0 +1,69 @@
+"""The programs that commands run. The compiler and firmware are cached, to save starting Bazel."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from farm.bazel.declarations import find_firmware
+from farm.bazel.labels import output_of
+from farm.bazel.workspace import Workspace
+from support import installed
+from support.folders import HOME, cache_folder
+from tools.program.target_tools import TargetTools
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _state_of_sources(workspace: Workspace) -> str:
+    """Changes with any file that a build may read. Of programs, it reads only the library."""
+    modules = [file for files in installed.module_files().values() for file in files]
+    system = [installed.package_database(), *modules, *Path.home().glob(".bazelrc")]
+    paths = list(map(str, system))
+    library = f"{HOME}/stdlib/"
+    paths += [it for it in workspace.files() if it.startswith(library) or not it.endswith(".hl")]
+    stats = ((it, os.stat(it)) for it in sorted(paths) if os.path.exists(it))
+    return _digest([(path, it.st_ino, it.st_size, it.st_ctime_ns) for path, it in stats])
+
+
+def _build(workspace: Workspace, board: str, config: str, is_profiler: bool, folder: Path) -> None:
+    target = find_firmware(workspace, board, config)
+    shutil.copy(workspace.build("//compiler:hhc") / "compiler/hhc", folder)
+    outputs = workspace.bazel.build(target.label + "_profiler" * is_profiler)
+    stem = target.stem + "-profiler" * is_profiler
+    for suffix in (".json", ".elf", ".bin"):
+        shutil.copy(outputs / (stem + suffix), folder / f"firmware{suffix}")
+    if TargetTools(folder).firmware.os == "linux" and not is_profiler:
+        workspace.bazel.build(f"{target.label}_hhi")
+        shutil.copy(outputs / output_of(f"{target.label}_hhi"), folder / "hhi")
+
+
+def tools_for(
+    workspace: Workspace, board: str, config: str, is_profiler: bool = False
+) -> TargetTools:
+    shelf = cache_folder() / "built" / _digest(workspace.root, board, config, is_profiler)
+    folder = shelf / _state_of_sources(workspace)
+    if not folder.exists():
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+            (fresh := Path(scratch, "tools")).mkdir()
+            _build(workspace, board, config, is_profiler, fresh)
+            shelf.mkdir(parents=True, exist_ok=True)
+            # The one before may still be in use by another command.
+            for stale in sorted(shelf.iterdir(), key=os.path.getmtime)[:-2]:
+                shutil.rmtree(stale, ignore_errors=True)
+            if not folder.exists():
+                fresh.rename(folder)
+    return TargetTools(folder)
+
+
+def built_server(workspace: Workspace) -> Path:
+    return workspace.build("//appdist/server:sparrowd") / "appdist/server/sparrowd"
+
+
+def built_relay(workspace: Workspace) -> Path:
+    """Returns the folder of Bazel's outputs, which has the relay's image and its interpreter."""
+    return workspace.build("//appdist/relay", "//platforms/boards/bluegiga:full_hhi")

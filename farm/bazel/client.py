@@ -1,0 +1,154 @@
+"""Starts the Bazel that a workspace pins."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NoReturn
+
+from farm.bazel.installer import Installer
+from farm.bazel.labels import plain
+from support.children import tied
+from support.errors import ReportedError, ToolError
+from support.folders import cache_folder
+from support.progress import Progress, ProgressBar
+from support.terminal import erase_bar
+
+BUILD_FAILED = 1
+TESTS_FAILED = 3
+QUIETLY = ("--show_result=0", "--ui_event_filters=-info")
+
+_PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\]")
+_NOTHING = re.compile("(?!)")
+_CHATTER = re.compile(
+    r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel"
+    r"|Extracting Bazel|\.\.\. still trying|ERROR: Build did NOT complete|Use --verbose_failures"
+    r"|FAILED: $"
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    label: str
+    kind: str
+    attribute: str
+
+
+@dataclass(frozen=True)
+class Bazel:
+    root: Path
+    installer: Installer
+    shared_cache: bool = True
+    """Lets clones and past releases reuse each other's actions."""
+    remote: tuple[str, ...] = ()
+    """Options that take the place of that cache, whose hits a remote one would never get."""
+    startup: tuple[str, ...] = ()
+    """Bazel restarts if anyone else who uses the workspace leaves these options out."""
+    cases: Sequence[str] = ()
+    """If there are any, a run of a suite has only these."""
+
+    @cached_property
+    def _launcher(self) -> list[str]:
+        if bazelisk := shutil.which("bazelisk"):
+            return [bazelisk]
+        version = (self.root / ".bazelversion").read_text().strip()
+        # A sandbox has a /tmp of its own, so it cannot follow a link that passes through ours.
+        home = self.installer.conda_environment([f"bazel={version}"], ", or Bazelisk").resolve()
+        # This build's wrapper splits arguments at spaces, and its sandbox helpers find their
+        # libraries only from this user root.
+        real = [str(home / "bin/bazel-real"), f"--output_user_root={home / 'share/bazel'}"]
+        return ["env", f"JAVA_HOME={home / 'lib/jvm'}", *real]
+
+    def command(self, words: Sequence[str]) -> list[str]:
+        """`words` may be anything that Bazel takes."""
+        settings = list(self.remote)
+        if self.shared_cache and not self.remote:
+            settings.append(f"--disk_cache={cache_folder() / 'actions'}")
+        # Or else a compile that came from a cache is looked up again by every later build.
+        settings += ["--noexperimental_inmemory_dotd_files"]
+        if not sys.stderr.isatty():
+            settings.append("--show_progress_rate_limit=15")
+        launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
+        launcher += self.startup
+        at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
+        if at is None:
+            return [*launcher, *words]
+        return [*launcher, *words[:at], *settings, *words[at:]]
+
+    def _client(self, words: Sequence[str]) -> list[str | Path]:
+        """On SIGTERM the client has Bazel's server cancel the command."""
+        return tied(self.command(words), signal.SIGTERM)
+
+    def call(
+        self, *words: str, progress: Progress | None = None, hides: re.Pattern[str] = _NOTHING
+    ) -> int:
+        """Bazel's count of steps goes to `progress`, and its other lines to standard error."""
+        plainly = ["--curses=no", "--color=no", "--show_progress_rate_limit=0.5"]
+        command = self._client([words[0], *plainly, *words[1:]])
+        progress = progress or ProgressBar("Bazel", "steps")
+        with subprocess.Popen(
+            command,
+            cwd=self.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as client:
+            try:
+                for line in client.stdout or ():
+                    if counts := _PROGRESS.match(line):
+                        done, total = (int(it.replace(",", "")) for it in counts.groups())
+                        progress(done, max(total, done + 1))  # More may yet be found.
+                    elif not (_CHATTER.match(line) or hides.match(line)):
+                        erase_bar()
+                        sys.stderr.write(line)
+                return client.wait()
+            except KeyboardInterrupt:
+                client.terminate()
+                client.communicate()
+                raise
+            finally:
+                erase_bar()
+
+    def ask(self, *words: str) -> list[str]:
+        done = subprocess.run(
+            self._client(words), cwd=self.root, capture_output=True, text=True, check=False
+        )
+        if done.returncode != 0:
+            raise ToolError(f"bazel {words[0]} failed:\n{done.stderr.strip()}")
+        return done.stdout.splitlines()
+
+    def rules(self, query: str, attribute: str) -> Iterator[Rule]:
+        """The rules that the query finds, each with the value of one string attribute."""
+        options = ["--output=streamed_jsonproto", f"--proto:output_rule_attrs={attribute}"]
+        for line in self.ask("query", *options, query):
+            rule = json.loads(line)["rule"]
+            values = {
+                field["name"]: field.get("stringValue", "") for field in rule.get("attribute", [])
+            }
+            yield Rule(plain(rule["name"]), rule["ruleClass"], values.get(attribute, ""))
+
+    def build(self, *words: str, title: str = "building") -> Path:
+        """Builds quietly, and returns the folder of the outputs."""
+        status = self.call("build", *QUIETLY, *words, progress=ProgressBar(title, "steps"))
+        if status != 0:
+            raise (ReportedError if status == BUILD_FAILED else ToolError)("the build failed")
+        return self.outputs
+
+    @cached_property
+    def outputs(self) -> Path:
+        return Path(self.ask("info", "bazel-bin")[0])
+
+    def replace_this_process(self, words: Sequence[str]) -> NoReturn:
+        if not Path.cwd().is_relative_to(self.root):
+            os.chdir(self.root)
+        command = self.command(words)
+        os.execvp(command[0], command)

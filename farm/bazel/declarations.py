@@ -1,0 +1,146 @@
+"""The boards, firmware and suites that a workspace declares.
+
+Each rule says what it is in its attribute `metadata`, as JSON. One query reads them all, since
+Bazel takes a while over each query.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from farm.bazel.client import Rule
+from farm.bazel.labels import output_of, plain
+from farm.bazel.workspace import Workspace
+from hil.link.firmware import can_run_here
+from support.errors import InputError
+from support.options import check_known
+
+_SUITES_THAT_PROVE_A_BOARD = ("stdlib:all", "tests/conformance:all", "tests/language:all")
+
+
+@dataclass(frozen=True)
+class FirmwareRule:
+    """The test firmware of a board in a configuration. Either may be a project's own."""
+
+    label: str
+    board: str
+    config: str
+
+    @property
+    def stem(self) -> str:
+        """The path of its files among Bazel's outputs, without their suffix."""
+        return output_of(f"{self.label.partition(':')[0]}:{self.board}-{self.config}")
+
+
+@dataclass(frozen=True)
+class SuiteTest:
+    """One suite on one target. rules/impl/runner.bzl writes all fields but `label`."""
+
+    label: str
+    suite: str
+    board: str
+    config: str
+    declaration: str = ""
+    """The label of its `hh_test`."""
+    firmware: str = ""
+    """The label of the firmware under test."""
+    case_seconds: float = 0
+    over_serial: bool = False
+    description: str = ""
+    """The path among Bazel's outputs of that firmware's description."""
+    cases: str = ""
+    """The path of the compiled suite. A GoogleTest suite has none, since it is in the firmware."""
+    reference_description: str = ""
+    reference_cases: str = ""
+    """The same two files for the board on which a case that is short of memory is measured."""
+
+    @property
+    def is_google_test(self) -> bool:
+        return not self.cases
+
+    @property
+    def is_external(self) -> bool:
+        """Whether it is one of Hedgehog's own, run by a project."""
+        return self.label.startswith("@")
+
+    @property
+    def run(self) -> str:
+        """The label of the action that runs it."""
+        return f"{self.label}.run"
+
+
+@cache
+def _declared(workspace: Workspace) -> Sequence[Rule]:
+    packages = "//... - //tests/boards/..."
+    if workspace.is_project:
+        own = ("platforms/boards/...", *_SUITES_THAT_PROVE_A_BOARD)
+        packages = " + ".join(["//...", *(f"@hedgehog//{pattern}" for pattern in own)])
+    return list(workspace.bazel.rules(f'attr(metadata, ".", {packages})', "metadata"))
+
+
+def _metadata(workspace: Workspace, kind: str) -> dict[str, dict[str, Any]]:
+    return {
+        rule.label: json.loads(rule.attribute) for rule in _declared(workspace) if rule.kind == kind
+    }
+
+
+def boards_without_emulator(workspace: Workspace) -> set[str]:
+    boards = _metadata(workspace, "_board_facts").values()
+    return {board["name"] for board in boards if not can_run_here(board)}
+
+
+def firmware_rules(workspace: Workspace) -> list[FirmwareRule]:
+    return [
+        FirmwareRule(label, **facts) for label, facts in _metadata(workspace, "_firmware").items()
+    ]
+
+
+def find_firmware(workspace: Workspace, board: str, config: str) -> FirmwareRule:
+    rules = firmware_rules(workspace)
+    check_known("board", [board], {rule.board for rule in rules})
+    check_known("configuration", [config], {rule.config for rule in rules if rule.board == board})
+    found = [rule for rule in rules if (rule.board, rule.config) == (board, config)]
+    if len(found) > 1:
+        raise InputError(f"both {found[0].label} and {found[1].label} are {board} in {config}")
+    return found[0]
+
+
+def suite_test(run_label: str, metadata: dict[str, Any]) -> SuiteTest:
+    labels = {name: plain(label) for name, label in metadata["labels"].items()}
+    files = {name: output_of(label) for name, label in metadata["files"].items()}
+    return SuiteTest(run_label.removesuffix(".run"), **metadata["facts"] | labels | files)
+
+
+@cache
+def list_tests(workspace: Workspace) -> Sequence[SuiteTest]:
+    """A project has its own tests, and Hedgehog's on the boards that the project has added."""
+    tests = [suite_test(label, facts) for label, facts in _metadata(workspace, "suite_run").items()]
+    tests = [test for test in tests if not (test.is_external and test.firmware.startswith("@"))]
+    declarations: dict[str, str] = {}
+    for test in tests:
+        other = declarations.setdefault(test.suite, test.declaration)
+        if other != test.declaration:
+            raise InputError(f"the suites {other} and {test.declaration} need different names")
+    return sorted(tests, key=lambda test: test.label)
+
+
+def choose_tests(
+    workspace: Workspace, boards: Sequence[str], configs: Sequence[str], suites: Sequence[str]
+) -> list[SuiteTest]:
+    """An empty filter lets every test through."""
+    tests = list_tests(workspace)
+    check_known("board", boards, {test.board for test in tests})
+    check_known("config", configs, {test.config for test in tests})
+    check_known("suite", suites, {test.suite for test in tests})
+    chosen = [
+        test
+        for test in tests
+        if (not boards or test.board in boards)
+        and (not configs or test.config in configs)
+        and (not suites or test.suite in suites)
+    ]
+    if not chosen:
+        raise InputError("no suite runs on these boards in these configurations")
+    return chosen

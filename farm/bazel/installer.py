@@ -1,0 +1,72 @@
+"""Installs what is missing, or says exactly how to."""
+
+import fcntl
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.errors import ToolError
+from support.folders import cache_folder
+
+_CONDA_CLIENTS = ["micromamba", "mamba", "conda"]
+
+
+def _is_installed(packages: Sequence[str]) -> set[str]:
+    if shutil.which("dpkg-query") is None:
+        raise ToolError(
+            "Hedgehog builds on Debian 12, and this system has no dpkg. There it needs: "
+            f"apt-get install {' '.join(packages)}"
+        )
+    listing = subprocess.run(
+        ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n", *packages],
+        capture_output=True,
+        text=True,
+        check=False,
+    ).stdout
+    return {line.split()[1] for line in listing.splitlines() if line.startswith("installed ")}
+
+
+@dataclass(frozen=True)
+class Installer:
+    may_install: bool
+
+    def _install(self, what: str, commands: list[list[str]], advice: str = "") -> None:
+        def succeeds(command: list[str]) -> bool:
+            environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+            done = subprocess.run(command, stdout=sys.stderr, env=environment, check=False)
+            return done.returncode == 0
+
+        if self.may_install and shutil.which(commands[0][0]):
+            print(f"hh: installing {what}", file=sys.stderr)
+            if all(map(succeeds, commands)):
+                return
+        by_hand = " && ".join(map(shlex.join, commands))
+        raise ToolError(f"missing: {what}. {advice}Run:\n  {by_hand}")
+
+    def debian_packages(self, packages: Sequence[str]) -> None:
+        missing = sorted(set(packages) - _is_installed(packages)) if packages else []
+        if missing:
+            apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
+            install = [*apt, "install", "-y", "--no-install-recommends", *missing]
+            self._install(", ".join(missing), [[*apt, "update"], install])
+
+    def conda_environment(self, packages: Sequence[str], alternative: str = "") -> Path:
+        """A folder with these `name=version` packages from conda-forge."""
+        folder = cache_folder() / "tools" / "-".join(packages).replace("=", "-")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with (folder.parent / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # A client writes a package's record only when all of its files are in place.
+            records = [f"conda-meta/{package.replace('=', '-')}-*.json" for package in packages]
+            if not all(any(folder.glob(record)) for record in records):
+                client = next(filter(shutil.which, _CONDA_CLIENTS), None)
+                create = [client or _CONDA_CLIENTS[0], "create", "-q", "-y", "-p", str(folder)]
+                create += ["--override-channels", "-c", "conda-forge", *packages]
+                advice = "" if client else f"Install micromamba, mamba or conda{alternative}. "
+                self._install(", ".join(packages), [create], advice)
+        return folder

@@ -1,0 +1,37 @@
+"""Finds the git history that the ledger pins, which only a clone of Hedgehog has beside it."""
+
+from pathlib import Path
+
+from farm.bazel.workspace import Workspace
+from support.cache import Cache, digest, file_digest
+from support.folders import HOME, cache_folder
+from support.git import Repository
+from support.terminal import say
+from versions.ledger import LEDGER
+
+PACKED_HISTORY = Path("version-matrix/history.bundle")
+"""In the archive."""
+
+
+def _source(workspace: Workspace) -> str:
+    """Bazel keeps only the files of a `git_repository`."""
+    if (HOME / PACKED_HISTORY).exists():
+        return str(HOME / PACKED_HISTORY)
+    if (HOME / ".git").exists() or not workspace.is_project:
+        return ""
+    return "".join(
+        rule.attribute for rule in workspace.bazel.rules("//external:hedgehog", "remote")
+    )
+
+
+def history(workspace: Workspace) -> Repository:
+    source = _source(workspace)
+    if not source:
+        return Repository(HOME)
+
+    def clone(path: Path) -> None:
+        say("fetching the history of Hedgehog's releases")
+        Repository(workspace.root).git("clone", "--quiet", "--bare", "--", source, str(path))
+
+    key = digest(source, file_digest(HOME / LEDGER))
+    return Repository(Cache(cache_folder()).get("histories", key, clone))

@@ -1,0 +1,94 @@
+"""Gives the commands the built tree and the built releases."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from farm.bazel.client import Bazel
+from farm.bazel.declarations import FirmwareRule, firmware_rules
+from farm.bazel.release_history import history
+from farm.bazel.workspace import Workspace
+from support.cache import Cache
+from support.errors import ReportedError, ToolError
+from support.folders import HOME, cache_folder
+from support.terminal import say
+from versions import early_releases
+from versions.builds import Builder
+from versions.bundle import Bundle, PartialBundle, Target
+from versions.early_releases import release_options
+from versions.ledger import LEDGER, read_ledger
+from versions.releases import PastReleases
+from versions.system import build_tools
+
+BUNDLED_CONFIGS = ("full", "minimal")
+_BOARD_PACKAGE = re.compile(r"(@hedgehog)?//(platforms/)?boards/")
+
+
+@dataclass(frozen=True)
+class Releases(PastReleases):
+    """The past releases, and the working tree as the next one."""
+
+    workspace: Workspace
+
+    @cached_property
+    def tree(self) -> Bundle:
+        return Bundle(self.workspace.build("//:bundle") / "bundle")
+
+    @cached_property
+    def tree_targets(self) -> dict[Target, FirmwareRule]:
+        """The targets that the tree's bundle has."""
+        return {
+            Target(rule.board, rule.config): rule
+            for rule in firmware_rules(self.workspace)
+            if rule.config in BUNDLED_CONFIGS and _BOARD_PACKAGE.match(rule.label)
+        }
+
+    def tree_for(self, boards: Collection[str]) -> Bundle:
+        """The tree's bundle, with the firmware of these boards alone."""
+        rules = {
+            target: rule for target, rule in self.tree_targets.items() if target.board in boards
+        }
+        name = "bundle_without_firmware"
+        outputs = self.workspace.bazel.build(
+            f"@hedgehog//:{name}", *(rule.label for rule in rules.values())
+        )
+        descriptions = {target: outputs / f"{rule.stem}.json" for target, rule in rules.items()}
+        return PartialBundle(self.workspace.own_outputs / name, descriptions)
+
+
+@contextmanager
+def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iterator[Releases]:
+    """With `fresh_cache`, releases are built there, and reuse nothing that was built before."""
+    ledger = read_ledger(HOME / LEDGER)
+    tools = build_tools()
+    started: list[Bazel] = []
+
+    def build_bundle(root: Path, name: str, boards: Collection[str]) -> Path:
+        say(f"building {name} from its own commit")
+        startup = early_releases.STARTUP if early_releases.is_early(root) else ()
+        started[:] = [
+            Bazel(root, workspace.installer, fresh_cache is None, workspace.remote, startup)
+        ]
+        try:
+            options = release_options(root, tools)
+            if boards and not early_releases.is_early(root):
+                options.append(f"--define=boards={','.join(sorted(boards))}")
+            elif boards:
+                early_releases.remove_other_boards(root, boards)
+                if not workspace.remote:
+                    options += early_releases.quicker_compiler_options(root, cache, tools)
+            return started[0].build(*options, "//:bundle", title=f"building {name}") / "bundle"
+        except ReportedError as error:
+            raise ToolError(f"{name} does not build") from error
+
+    cache = Cache(fresh_cache or cache_folder())
+    try:
+        builder = Builder(history(workspace), cache, tools, build_bundle)
+        yield Releases(ledger, builder, builder.repository.root == HOME, workspace)
+    finally:
+        cache.remove_unused()
+        for bazel in started:
+            bazel.ask(*(["clean", "--expunge"] if fresh_cache else ["shutdown"]))

@@ -1,0 +1,75 @@
+"""What every command works in."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from farm.bazel.client import Bazel
+from farm.bazel.installer import Installer
+from support.folders import HOME
+from support.progress import Stages
+
+
+def replace_file(source: Path, destination: Path) -> None:
+    """Unlinks first, since the old file may be running."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    destination.unlink(missing_ok=True)
+    shutil.copy(source, destination)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    """Hedgehog's own folder, or that of a project that uses it."""
+    out: Path
+    installer: Installer
+    remote: tuple[str, ...] = ()
+    """Bazel's options for a remote cache or executor."""
+    stages: Stages = field(default_factory=Stages, compare=False)
+
+    @property
+    def is_project(self) -> bool:
+        return self.root != HOME
+
+    @cached_property
+    def bazel(self) -> Bazel:
+        return Bazel(self.root, self.installer, remote=self.remote)
+
+    def build(self, *labels: str) -> Path:
+        """Builds some of Hedgehog's own targets, and returns the folder of their outputs."""
+        self.bazel.build(*(f"@hedgehog{it}" for it in labels))
+        return self.own_outputs
+
+    @property
+    def own_outputs(self) -> Path:
+        outputs = self.bazel.outputs
+        return outputs / "external/hedgehog" if self.is_project else outputs
+
+    def rig_file(self, given: Path | None) -> Path:
+        return given or self.root / "rigs.toml"
+
+    def files(self) -> Iterator[str]:
+        """Those of the project and of Hedgehog, but for hidden folders and output."""
+        outputs = {str(it) for it in (self.root / "out", HOME / "out")}
+        # `--out` may name a folder of sources.
+        if self.root in self.out.parents and not any(self.out.rglob("BUILD*")):
+            outputs.add(str(self.out))
+        for top in {self.root, HOME}:
+            for folder, folders, files in os.walk(top):
+                folders[:] = [
+                    it
+                    for it in folders
+                    if not it.startswith((".", "__pycache__")) and f"{folder}/{it}" not in outputs
+                ]
+                yield from (f"{folder}/{it}" for it in files)
+
+    def reports(self, *stale: str, name: str = "farm") -> Path:
+        """The reports' folder, without these files: an old green one must not outlast a bad run."""
+        folder = self.out / name
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in stale:
+            (folder / file).unlink(missing_ok=True)
+        return folder

@@ -1,0 +1,1 @@
+"""Hedgehog's own linters, tests and fuzzers."""

@@ -1,0 +1,20 @@
+"""`./hh build`."""
+
+from argparse import Namespace
+
+from farm.bazel.workspace import Workspace, replace_file
+from farm.cli.command import Command
+from support.exit_status import ExitStatus
+from support.terminal import say
+
+
+def run(workspace: Workspace, _arguments: Namespace) -> int:
+    bundle = workspace.build("//:bundle") / "bundle"
+    for pattern in ("bin/*", "*/*.elf", "*/*.bin"):
+        for path in bundle.glob(pattern):
+            replace_file(path, workspace.out / path.relative_to(bundle))
+    say(f"wrote bin, firmware and field in {workspace.out}")
+    return ExitStatus.ALL_WELL
+
+
+COMMAND = Command("build", "build hhc, hhi and all firmware", run)

@@ -1,0 +1,22 @@
+"""`./hh package`."""
+
+from argparse import Namespace
+
+from farm.bazel.workspace import Workspace
+from farm.cli.command import Command
+from support.packages import FOR_ARCHIVES, FOR_BUILDS
+
+
+def run(workspace: Workspace, _arguments: Namespace) -> int:
+    from farm.releases.package import package
+
+    return package(workspace)
+
+
+COMMAND = Command(
+    "package",
+    "write the source and tool archives",
+    run,
+    packages=[*FOR_BUILDS, *FOR_ARCHIVES],
+    works_in_projects=False,
+)

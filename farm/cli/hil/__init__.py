@@ -1,0 +1,34 @@
+"""The commands of `./hh hil`."""
+
+from farm.cli.command import CommandGroup
+from farm.cli.hil import (
+    campaign,
+    doctor,
+    offline,
+    online,
+    reserve,
+    run,
+    scan,
+    status,
+    unreserve,
+    virtual,
+    watch,
+)
+
+GROUP = CommandGroup(
+    "hil",
+    "work with attached boards",
+    [
+        scan.COMMAND,
+        doctor.COMMAND,
+        status.COMMAND,
+        run.COMMAND,
+        watch.COMMAND,
+        virtual.COMMAND,
+        campaign.COMMAND,
+        reserve.COMMAND,
+        unreserve.COMMAND,
+        offline.COMMAND,
+        online.COMMAND,
+    ],
+)

@@ -1,0 +1,22 @@
+"""`./hh hil campaign`."""
+
+from argparse import ArgumentParser, Namespace
+
+from farm.bazel.workspace import Workspace
+from farm.cli.command import Command
+from support.options import within
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--board", default="lm3s6965evb", metavar="B")
+    parser.add_argument("--attempts", type=within(int, 10, 10**6), default=1000, metavar="N")
+    parser.add_argument("--seed", type=int, default=1)
+
+
+def run(workspace: Workspace, arguments: Namespace) -> int:
+    from farm.runs.rig_campaign import run_campaign
+
+    return run_campaign(workspace, arguments.board, arguments.attempts, arguments.seed)
+
+
+COMMAND = Command("campaign", "test the rig code with random faults", run, add_options)

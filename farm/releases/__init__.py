@@ -1,0 +1,1 @@
+"""Checks, cuts and packages a release."""

@@ -1,0 +1,74 @@
+"""`./hh release check`."""
+
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from farm.bazel.releases import Releases, open_releases
+from farm.bazel.workspace import Workspace
+from support.errors import ReportedError
+from support.exit_status import ExitStatus
+from support.progress import ProgressBar
+from support.text import printable
+from versions.bundle import Bundle
+from versions.gate.judgement import Gate, Judgement
+from versions.history import alterations
+from versions.number import Step
+from versions.releases import default_boards
+
+_MOST_PRINTED = 50
+
+
+def _library_forms(workspace: Workspace, file: Path) -> bytes:
+    tool = workspace.build("//compiler:library_forms") / "compiler/library_forms"
+    done = subprocess.run([tool, file], capture_output=True, check=False)
+    if done.returncode != 0:
+        raise ReportedError(done.stderr.decode(errors="replace").strip())
+    return done.stdout
+
+
+def _print(judgement: Judgement) -> None:
+    if judgement.base is None:
+        print("Nothing has been released from this line.")
+        return
+    print(
+        f"Since {judgement.base}:"
+        if judgement.changes
+        else f"Nothing since {judgement.base} needs a step."
+    )
+    for step in reversed(Step):
+        lines = [it.what for it in judgement.changes if it.step is step]
+        more = len(lines) - _MOST_PRINTED
+        for line in lines[:_MOST_PRINTED] + [f"and {more} more"] * (more > 0):
+            print(printable(f"  {step.name.lower()}: {line}"))
+    if judgement.changes and judgement.edited:
+        print(printable(f"  edited: {', '.join(judgement.edited)}"))
+
+
+def passes_gate(releases: Releases, bundle: Bundle, commit: str | None) -> bool:
+    """Prints the reasons. `bundle` is that of `commit`, or with None that of the working tree."""
+    forms = partial(_library_forms, releases.workspace)
+    gate = Gate(
+        releases.ledger, releases.builder, default_boards(), forms, ProgressBar("old tests")
+    )
+    altered = alterations(releases.repository)
+    for alteration in altered:
+        print(printable(f"REFUSED: {alteration}"))
+    if altered:
+        return False
+    judgement = gate.judge(bundle, commit)
+    _print(judgement)
+    if judgement.objection:
+        print(f"REFUSED: version.bzl declares {judgement.declared}, but {judgement.objection}")
+    else:
+        smallest = judgement.smallest_lawful
+        print(f"LAWFUL: {judgement.declared}; the smallest lawful version is {smallest}")
+    return not judgement.objection
+
+
+def check(workspace: Workspace, revision: str | None = None) -> ExitStatus:
+    """Judges a commit, or by default the working tree."""
+    with open_releases(workspace) as releases:
+        commit = releases.repository.commit_of(revision) if revision else None
+        bundle = releases.builder.bundle_at(commit, str(revision)) if commit else releases.tree
+        return ExitStatus.ALL_WELL if passes_gate(releases, bundle, commit) else ExitStatus.FAILED

@@ -1,0 +1,46 @@
+"""A case that did not pass, as the reports show it."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hil.run.results import WHOLE_SUITE, Result
+from support.text import printable
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One case that did not pass, with all the targets where it did so in the same way."""
+
+    results: list[Result]
+    root: Path
+
+    @property
+    def first(self) -> Result:
+        return self.results[0]
+
+    @property
+    def targets(self) -> str:
+        return ", ".join(f"{it.unit or it.board} {it.config}" for it in self.results)
+
+    @property
+    def source(self) -> str:
+        path, line = self.root / self.first.file, self.first.line
+        lines = path.read_bytes().splitlines() if path.is_file() else []
+        return b"".join(lines[line - 1 : line]).decode(errors="replace").strip()
+
+    @property
+    def filter_values(self) -> dict[str, list[str]]:
+        """The choices on the page under which it is shown."""
+        boards = sorted({printable(result.board) for result in self.results})
+        suite, status = printable(self.first.suite), self.first.status
+        return {"board": boards, "suite": [suite], "status": [status]}
+
+    def rerun(self, command: Sequence[str]) -> str:
+        first = self.first
+        words = [*command, "--board", first.board, "--config", first.config]
+        words += ["--suite", first.suite]
+        if first.case != WHOLE_SUITE:
+            words += [f"--case={first.case}"] if first.case[0] == "-" else ["--case", first.case]
+        return shlex.join(words)

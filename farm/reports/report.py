@@ -1,0 +1,272 @@
+"""The farm's report, and its files: a page, JSON, JUnit XML and Markdown."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from farm.reports import matrix_report, page
+from farm.reports.baseline import statuses_of
+from farm.reports.changes import Changes, name_targets
+from farm.reports.comparison import Comparison, Run
+from farm.reports.finding import Finding
+from farm.reports.growth import GrowthCheck
+from farm.reports.night import Night
+from farm.reports.rendering import TEMPLATES, hardware_statement
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope
+from farm.reports.shard import Shard
+from farm.reports.sizes import Sizes, TargetKey
+from farm.reports.summary import summary
+from hil.run.junit import write_junit
+from hil.run.results import BUILT_NOT_RUN, NO_RUNNER, Result, Status, exit_status
+from hil.run.tally import Tally
+from support.exit_status import ExitStatus, worst
+from support.pages import write_json, write_page
+
+FILES = ("index.html", "report.json", "junit.xml", "summary.md")
+NO_MATRIX = "the matrix was not run"
+
+
+@dataclass
+class Report:
+    """`results` must not change once it is made."""
+
+    root: Path
+    results: list[Result]
+    firmware: Sizes
+    matrix: matrix_report.Summary | None = None
+    problems: list[tuple[ExitStatus, str]] = field(default_factory=list)
+    """What went wrong outside any case."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know, though it turns nothing red."""
+    command: Sequence[str] = ("./hh", "farm")
+    """What runs a case again."""
+    night: Night | None = None
+    coverage: str = ""
+    shard: Shard | None = None
+    actions: dict[str, int] = field(default_factory=dict)
+    revision: Revision | None = None
+    """By default, that of `root` now."""
+    scope: Scope = field(default_factory=Scope)
+    matrix_options: dict[str, Any] | None = None
+    """What `--failed` needs to run the same matrix again."""
+    is_matrix_only: bool = False
+    changes: Changes | None = None
+    growth: GrowthCheck | None = None
+
+    def __post_init__(self) -> None:
+        only_built = {result.board for result in self._not_passed if result.is_only_built}
+        if only_built:
+            self.notes.append(
+                f"{BUILT_NOT_RUN}, for lack of an emulator: {', '.join(sorted(only_built))}; "
+                "./hh hil run tests such a board on a rig"
+            )
+        # A shard may have only suites that a board cannot run. The merged report sees them all.
+        if not self.shard:
+            self.problems += [(ExitStatus.UNTESTED, gap) for gap in self._gaps(only_built)]
+        has_nothing = not self.results or (self.total.is_only_built and not self.shard)
+        if has_nothing and not self.is_matrix_only:
+            self.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
+
+    def _gaps(self, only_built: set[str]) -> Iterator[str]:
+        """A message for each board or target that could have run a case, and ran none."""
+        tested = {board for board, _ in self._ran}
+        for board in sorted({board for board, _ in self._tallies} - tested - only_built):
+            yield f"every case was skipped on {board}"
+        for board, config in sorted(self._too_small()):
+            if board in tested:
+                yield f"no case fits {board} in {config}"
+
+    @cached_property
+    def _tallies(self) -> dict[TargetKey, Tally]:
+        targets = defaultdict(list)
+        for result in self.results:
+            targets[result.board, result.config].append(result)
+        return {target: Tally(results) for target, results in targets.items()}
+
+    @cached_property
+    def _ran(self) -> set[TargetKey]:
+        return {
+            target
+            for target, tally in self._tallies.items()
+            if any(result.status is not Status.SKIPPED for result in tally.results)
+        }
+
+    @cached_property
+    def _not_passed(self) -> list[Result]:
+        passed = Status.PASSED
+        return [result for result in self.results if result.status is not passed]
+
+    @cached_property
+    def tested(self) -> Revision:
+        return self.revision or Revision.of_tree(self.root)
+
+    @cached_property
+    def total(self) -> Tally:
+        return Tally(self.results)
+
+    def _too_small(self) -> set[tuple[str, str]]:
+        """The targets that ran no case, though they have the builtins for some."""
+        return {(it.board, it.config) for it in self._not_passed if it.bytes_needed} - self._ran
+
+    @property
+    def status(self) -> ExitStatus:
+        others = [status for status, _ in self.problems]
+        others += [ExitStatus(self.matrix["exit_status"])] if self.matrix else []
+        return worst([exit_status(self._not_passed), *others])
+
+    @property
+    def is_matrix_red(self) -> bool:
+        was_not_run = any(message.startswith(NO_MATRIX) for _, message in self.problems)
+        return was_not_run or bool(self.matrix and self.matrix["exit_status"])
+
+    @property
+    def word(self) -> str:
+        """A rerun of failures says nothing about the rest, so it is never called green."""
+        return "red" if self.status else "rerun passed" if self.scope.is_rerun else "green"
+
+    @property
+    def counts(self) -> str:
+        return "the matrix alone" if self.is_matrix_only else str(self.total)
+
+    @property
+    def limits(self) -> str:
+        """What narrowed the run, if anything did."""
+        return " ".join(filter(None, [str(self.shard or ""), self.scope.options]))
+
+    @property
+    def configs(self) -> list[str]:
+        return sorted({config for _, config in self._tallies})
+
+    def grid(self) -> list[tuple[str, str, list[Tally]]]:
+        """For each board: its name, what ran it, and a tally for each configuration."""
+        rows = []
+        for board in sorted({board for board, _ in self._tallies}):
+            tallies = [self._tallies.get((board, config), Tally([])) for config in self.configs]
+            results = list(chain.from_iterable(tally.results for tally in tallies))
+            rows.append((board, self._ran_on(results), tallies))
+        return rows
+
+    def _ran_on(self, results: list[Result]) -> str:
+        result = results[0]
+        if result.runner == "rig":
+            units = {it.unit + " (emulated)" * it.emulated for it in results if it.unit}
+            return ", ".join(sorted(units)) or "no unit"
+        firmware = self.firmware.get((result.board, result.config))
+        if firmware and firmware["stand_in"] and result.runner == "qemu":
+            return f"QEMU, {firmware['stand_in']} as a stand-in"
+        names = {"native": "this machine", "qemu": "QEMU", NO_RUNNER: "no emulator"}
+        return names.get(result.runner, result.runner)
+
+    def findings(self, red: bool) -> list[Finding]:
+        groups: dict[tuple[object, ...], list[Result]] = defaultdict(list)
+        for it in self._not_passed:
+            if it.is_red == red and not it.is_only_built:
+                groups[it.suite, it.case, it.status, it.reason, it.line].append(it)
+        return [Finding(group, self.root) for group in groups.values()]
+
+    def compare(self, comparison: Comparison, refused: Collection[TargetKey] = ()) -> None:
+        """Adds the changes since the baseline, and records this as the last run."""
+        if self.scope.is_whole:
+            comparison.last.red_matrices.clear()
+        if self.matrix_options:
+            comparison.last.note_matrix(self.matrix_options, self.is_matrix_red)
+        run = Run(
+            statuses_of(self.results),
+            self.firmware,
+            self.scope,
+            self.tested,
+            [message for _, message in self.problems if not message.startswith(NO_MATRIX)],
+            str(self.shard or ""),
+            refused,
+        )
+        outcome = comparison.finish(run)
+        self.changes, self.growth = outcome.changes, outcome.growth
+        self.notes += outcome.notes
+        for problem in self.growth.problems if self.growth else []:
+            if problem not in self.problems:  # A shard may have found it already.
+                self.problems.append(problem)
+
+    def write(self, folder: Path) -> None:
+        when = datetime.now(UTC).isoformat(timespec="seconds")
+        content = {
+            "format": 1,
+            "finished": when,
+            **self.tested.as_json(),
+            "scope": asdict(self.scope),
+            "exit_status": self.status,
+            "problems": [message for _, message in self.problems],
+            "problem_statuses": [status for status, _ in self.problems],
+            "notes": self.notes,
+            "has_matrix": bool(self.matrix),
+            "releases_left_out": self._releases_left_out,
+            "matrix_options": self.matrix_options,
+            "coverage": self.coverage,
+            "firmware": list(self.firmware.values()),
+            "shard": self.shard and asdict(self.shard),
+            "actions": self.actions,
+            "changes": self.changes and self.changes.as_json(),
+            "max_growth": self.growth and self.growth.limit,
+            "growth_refused": sorted(self.growth.refused) if self.growth else [],
+            "results": [vars(result) for result in self.results],
+        }
+        write_json(folder / "report.json", content | (self.night.as_json() if self.night else {}))
+        write_junit([*self.results, *self._other_results()], folder / "junit.xml")
+        values: dict[str, object] = {"matrix": self.matrix}
+        values["grid"] = self.matrix and matrix_report.grid(self.matrix)
+        values["statement"] = hardware_statement(self.results)
+        values["script"], values["script_hash"] = page.filter_script()
+        values["data"] = page.results_data(self.results)
+        values["slowest"] = page.slowest_suites(self.results)
+        write_page(folder / "index.html", TEMPLATES, report=self, when=when, **values)
+        (folder / "summary.md").write_text(self._summary(), encoding="utf-8")
+
+    def _summary(self) -> str:
+        problems = [message for _, message in self.problems]
+        if self.matrix and self.matrix["exit_status"]:
+            problems.insert(0, "the matrix is not as expected; see matrix.html")
+        failures = [
+            (
+                f"{finding.first.suite}/{finding.first.case}",
+                name_targets([f"{it.unit or it.board} {it.config}" for it in finding.results]),
+                f"{finding.first.status}: {finding.first.reason}",
+            )
+            for finding in self.findings(red=True)
+        ]
+        verdict = f"{'✗' if self.status else '✓'} {self.word}, {self.counts}"
+        notes = list(self.notes)
+        if left_out := self._releases_left_out:
+            notes.insert(0, f"the matrix left out {len(left_out)} releases: {', '.join(left_out)}")
+        return summary(verdict, self.limits, self.tested, self.changes, problems, failures, notes)
+
+    @property
+    def _releases_left_out(self) -> list[str]:
+        return list(self.matrix.get("left_out", [])) if self.matrix else []
+
+    def _other_results(self) -> list[Result]:
+        """For a CI that reads only JUnit: all else that decides the exit status."""
+
+        def result(suite: str, case: str, status: ExitStatus, reason: str) -> Result:
+            verdicts = {ExitStatus.ALL_WELL: Status.PASSED, ExitStatus.FAILED: Status.FAILED}
+            return Result(
+                "all", "all", "", suite, case, verdicts.get(status, Status.RIG_ERROR), reason
+            )
+
+        others = [
+            result("farm", "complete run" + f" ({place})" * (place > 1), *problem)
+            for place, problem in enumerate(self.problems, 1)
+        ]
+        if self.matrix:
+            status = self.matrix["exit_status"]
+            others.append(result("matrix", "as expected", status, "see matrix.html"))
+        if self.growth and not self.growth.problems:
+            others.append(result("farm", "growth", ExitStatus.ALL_WELL, ""))
+        if self.scope.is_rerun:
+            reason = "--failed ran only what failed last time"
+            others.append(Result("all", "all", "", "farm", "the rest", Status.SKIPPED, reason))
+        return others

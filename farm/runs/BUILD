@@ -1,0 +1,14 @@
+load("//rules/python:package.bzl", "python_package")
+load("//tests:unit.bzl", "python_tests")
+
+python_package(
+    name = "runs",
+    deps = [
+        "//farm/bazel",
+        "//farm/reports",
+        "//qemu/virtual",
+        "//tools/coverage",
+    ],
+)
+
+python_tests(deps = [":runs"])

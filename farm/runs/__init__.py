@@ -1,0 +1,1 @@
+"""Runs of the farm, of the matrix and of a rig."""

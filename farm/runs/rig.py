@@ -1,0 +1,234 @@
+"""A run of the suites on the units of a rig."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from farm.bazel.declarations import SuiteTest, choose_tests
+from farm.bazel.suites import SuiteResults, cases_with_lines, run_tests
+from farm.bazel.workspace import Workspace
+from farm.reports import report
+from farm.reports.night import review
+from farm.reports.revision import Revision
+from farm.reports.scope import Scope
+from farm.reports.sizes import sizes_of
+from farm.reports.terminal import print_report
+from farm.runs.lab import open_lab
+from farm.runs.skips import accept_skips, fail_cases_that_never_run, listed_skips
+from hil.link.firmware import Firmware
+from hil.rig.attached import Lab
+from hil.rig.dispatch import Dispatch
+from hil.rig.history import History, open_history
+from hil.rig.listing import list_cases
+from hil.rig.nightly import notify
+from hil.rig.rig_file import read_rig
+from hil.rig.work import Job, Task
+from hil.run.cc_cases import named_case
+from hil.run.results import WHOLE_SUITE, Result
+from hil.run.skips import allow_skips, skips_of
+from hil.run.suite import Case, Place, load_cases
+from hil.run.tally import Tally
+from qemu.jobs import google_test_job, suite_job
+from support.exit_status import ExitStatus
+from support.git import Repository
+from support.progress import ProgressBar
+from support.terminal import say
+from support.text import printable
+
+
+@dataclass(frozen=True)
+class RigRunOptions:
+    """The fields are named as the options of `./hh hil run` are."""
+
+    unit: list[str]
+    board: list[str]
+    config: list[str]
+    suite: list[str]
+    case: list[str]
+    retry_failures: int
+    accept_skips: bool
+    virtual: bool
+
+
+def _jobs(
+    workspace: Workspace,
+    lab: Lab,
+    tests: Sequence[SuiteTest],
+    wanted: Sequence[str],
+    emulated: Sequence[Result],
+    scratch: Path,
+) -> tuple[list[Job], list[Result]]:
+    """The jobs, and a red result for each suite whose cases could not be listed.
+
+    Every file is copied or read now, since someone may start another build during the night.
+    """
+    outputs, skips = workspace.bazel.outputs, listed_skips(workspace)
+    lisp_cases = cases_with_lines(
+        workspace.bazel, [test for test in tests if not test.is_google_test]
+    )
+
+    @cache
+    def copy(description: str) -> Firmware:
+        return Firmware.load(outputs / description).copied_to(scratch)
+
+    def chosen(cases: Sequence[Case]) -> list[Case]:
+        return [case for case in cases if not wanted or case.name in wanted]
+
+    def lisp_job(test: SuiteTest) -> Job:
+        cases = allow_skips(lisp_cases[test], skips_of(skips, test.suite, test.board, test.config))
+        reference = (
+            copy(test.reference_description),
+            chosen(load_cases(outputs / test.reference_cases)),
+        )
+        return suite_job(
+            test.suite, test.case_seconds, (copy(test.description), chosen(cases)), reference
+        )
+
+    def google_test_cases(test: SuiteTest) -> list[Case] | Result:
+        """Only the firmware knows its cases. Under an emulator, it has just listed them."""
+        firmware = copy(test.description)
+        if firmware.can_run_here:
+            own = [
+                result
+                for result in emulated
+                if (result.suite, result.board) == (test.suite, test.board)
+            ]
+            return [named_case(result.case, Place(result.file, result.line)) for result in own]
+        listed = list_cases(lab, test.suite, firmware, test.case_seconds)
+        return listed if isinstance(listed, Result) else chosen(listed)
+
+    jobs, unlisted = [], []
+    for test in tests:
+        if not test.is_google_test:
+            jobs.append(lisp_job(test))
+        elif isinstance(cases := google_test_cases(test), Result):
+            unlisted.append(cases)
+        else:
+            jobs.append(
+                google_test_job(
+                    test.suite, test.case_seconds, (copy(test.description), cases), wanted
+                )
+            )
+    return jobs, unlisted
+
+
+class _Recorder:
+    """Stores results as they come, so that a run that is killed keeps them."""
+
+    def __init__(self, history: History, run: int, dispatch: Dispatch) -> None:
+        self._history = history
+        self._run = run
+        self._dispatch = dispatch
+        self._stored: set[Task] = set()
+        self._progress = ProgressBar("rig", "cases")
+
+    def store(self, everything: bool = False) -> None:
+        tasks = self._dispatch.tasks
+        new = [it for it in tasks if (everything or it.is_done) and it not in self._stored]
+        self._history.add(self._run, map(self._dispatch.result_of, new))
+        self._stored.update(new)
+        self._progress(len(self._stored), len(tasks))
+
+
+def _emulate(
+    workspace: Workspace, lab: Lab, options: RigRunOptions
+) -> tuple[SuiteResults, list[SuiteTest], list[Result]]:
+    """The results under QEMU, the suites that got so far, and the results of those that did not."""
+    boards = sorted({unit.board for unit in lab.rig.units})
+    tests = choose_tests(workspace, boards, options.config, options.suite)
+    say("building, and running under QEMU for comparison")
+    emulated = run_tests(workspace.bazel, tests, options.case)
+    unbuilt = {
+        (it.suite, it.board, it.config): replace(it, runner="rig")
+        for it in emulated.results
+        if it.case == WHOLE_SUITE and it.is_red
+    }
+    return (
+        emulated,
+        [it for it in tests if (it.suite, it.board, it.config) not in unbuilt],
+        list(unbuilt.values()),
+    )
+
+
+def _never_run(workspace: Workspace, emulated: Sequence[Result]) -> list[str]:
+    """A message for each case that every board of its suite skips."""
+    judged = zip(emulated, fail_cases_that_never_run(workspace, emulated), strict=True)
+    names = {f"{now.suite}/{now.case}" for was, now in judged if now.status is not was.status}
+    return [f"every board of its suite skips {name}" for name in sorted(names)]
+
+
+def _run(
+    workspace: Workspace, lab: Lab, options: RigRunOptions, history: History, scratch: Path
+) -> report.Report:
+    repository = Repository(workspace.root)
+    commit, changes = repository.commit_of("HEAD"), repository.changes()
+    emulated, tests, unbuilt = _emulate(workspace, lab, options)
+    jobs, unlisted = _jobs(workspace, lab, tests, options.case, emulated.results, scratch)
+    unbuilt += unlisted
+    never_run = _never_run(workspace, emulated.results)
+    is_clean = not changes and not repository.changes() and commit == repository.commit_of("HEAD")
+    is_whole = not (options.config or options.suite or options.case)
+    run = history.begin(commit, is_clean, is_whole)
+    history.add(run, unbuilt)
+    history.remove_old_logs(lab.rig.keep_logs_days)
+    lab.logs = history.logs(run)
+    lab.logs.mkdir(parents=True, exist_ok=True)
+
+    dispatch = Dispatch(lab, lab.rig.units, jobs, options.retry_failures)
+    recorder = _Recorder(history, run, dispatch)
+    dispatch.run(recorder.store)
+    recorder.store(everything=True)
+    if options.accept_skips and accept_skips(
+        workspace, unbuilt + dispatch.results(), not options.case
+    ):
+        say("this run is judged by the list as it was; run again to use the new one")
+
+    summary = report.Report(
+        workspace.root, unbuilt + dispatch.results(), sizes_of(emulated.firmware)
+    )
+    summary.revision = Revision(commit, is_clean)
+    summary.scope = Scope(options.board, options.config, options.suite, options.case, is_part=True)
+    summary.problems += [(ExitStatus.UNTESTED, dispatch.stopped)] * bool(dispatch.stopped)
+    summary.problems += [(ExitStatus.FAILED, message) for message in never_run]
+    for board in sorted(
+        {unit.board for unit in lab.rig.units} - {it.board for it in summary.results}
+    ):
+        summary.problems.append((ExitStatus.UNTESTED, f"nothing was tested on {board}"))
+    is_a_night = is_whole and not (options.unit or options.board or dispatch.was_interrupted)
+    history.finish(run, summary.status, dispatch.health, emulated.firmware.values(), is_a_night)
+    summary.night = review(history, run, repository, summary.results, emulated.results)
+    summary.command = [
+        "./hh",
+        "hil",
+        "run",
+        *(["--virtual"] if options.virtual else ["--rigs", str(lab.rig.path)]),
+    ]
+    return summary
+
+
+def run_on_rig(
+    workspace: Workspace, rig_file: Path, options: RigRunOptions, folder: Path
+) -> ExitStatus:
+    """Writes the report in `folder`, and notifies people if the run is red."""
+    rig = read_rig(rig_file)
+    try:
+        with (
+            open_lab(workspace, rig_file, options.board, options.unit) as lab,
+            open_history(rig.history) as history,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            summary = _run(workspace, lab, options, history, Path(scratch))
+        summary.write(folder)
+    except Exception as error:
+        notify(rig, f"Hedgehog's run did not complete: {error}")
+        raise
+    print_report(summary, folder)
+    if summary.status:
+        units = summary.night.units if summary.night else []
+        lines = [f"Hedgehog's run is red: {Tally(summary.results)}"]
+        lines += [f"{unit['id']}: {unit['trouble']}" for unit in units if unit["trouble"]]
+        lines += [message for _, message in summary.problems]
+        notify(rig, printable("\n".join([*lines, f"The report is {folder / 'index.html'}"])))
+    return summary.status

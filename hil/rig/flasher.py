@@ -1,0 +1,76 @@
+"""The interface of a flasher, which puts firmware on a unit. Each kind is a file in flashers/."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from hil.rig.processes import Commands, Words
+from hil.rig.usb import UsbPort
+from support.files.toml_schema import Validator
+
+
+@dataclass(frozen=True)
+class BoardFacts:
+    """From today's description of a board, whichever release is being flashed."""
+
+    usb_ids: Words
+    openocd: Words
+    connect_under_reset: bool
+
+
+@dataclass(frozen=True)
+class FlashContext:
+    """What a flasher is told about the unit that it serves."""
+
+    unit_id: str
+    board: BoardFacts
+    commands: Commands
+    """Runs a program with the rig's time limit. A flasher starts no process in any other way."""
+    port_seconds: float
+    """How long to wait for a USB device that has gone away to come back."""
+
+
+class Flasher(ABC):
+    """A subclass is a frozen dataclass. Its fields are the keys of its table in the rig file."""
+
+    kind: ClassVar[str]
+    """The value of `kind` that selects this flasher in the rig file."""
+    can_reset: ClassVar[bool] = False
+    """Whether `reset` works. The rig then also uses it to check that the probe and the console are
+    on the same board."""
+    needs_reset_after_flash: ClassVar[bool] = False
+    """Whether the unit's reset line, if it has one, must be pulled to start the new firmware."""
+
+    @classmethod
+    @abstractmethod
+    def schema(cls, folder: Path) -> dict[Any, Validator]:
+        """The keys of its table, other than `kind`. `folder` is the one that has the rig file."""
+
+    @abstractmethod
+    def flash(self, elf: Path, context: FlashContext) -> None:
+        """Writes and starts the firmware, or raises RigError. A `.bin` file lies beside `elf`."""
+
+    def reset(self, context: FlashContext) -> None:
+        raise NotImplementedError
+
+    def programs(self) -> list[str]:
+        """The programs that it runs. `./hh hil doctor` checks that they are installed."""
+        return []
+
+    def faults(self) -> Iterator[str]:
+        """For `./hh hil doctor`: what else keeps it from working, and how to mend that."""
+        yield from ()
+
+    def problem_with(self, board_name: str, board: BoardFacts) -> str:
+        """Why it cannot flash this board, or an empty string if it can."""
+        return ""
+
+    def conflict_with(self, other: Self) -> str:
+        """What it would share with another unit's flasher of the same kind, if anything."""
+        return ""
+
+    def uses_probe(self, device: UsbPort) -> bool:
+        """Whether it works through this USB device. `./hh hil scan` then does not propose it."""
+        return False

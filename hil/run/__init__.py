@@ -1,0 +1,1 @@
+"""Runs a suite's cases on a board, and judges them."""

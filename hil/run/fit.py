@@ -1,0 +1,62 @@
+"""Measures the memory that a case needs.
+
+Running out of memory on a small board can excuse a case only if it passes on a large one and is
+seen there to need more than the small one has. Stack and heap use are the same on every board.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from hil.link.board import Board
+from hil.run.attempt import SLOT_BYTES, Memory, RunLimits, attempt, whole_slots
+from hil.run.suite import Case
+from hil.run.verdict import objection
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A board with much memory, and the suite as compiled for it."""
+
+    board: Board
+    cases: Sequence[Case]
+
+
+def _least(suffices: Callable[[int], bool], most: int, likely: float = 0) -> int:
+    """The smallest whole number of slots that suffices, in bytes. `most` must suffice."""
+    # With almost enough heap a case does little but collect, so a search is slow.
+    if 0 < likely <= most:
+        guess = whole_slots(int(likely))
+        if suffices(guess) and not suffices(guess - SLOT_BYTES):
+            return guess
+    too_few, enough = -1, most // SLOT_BYTES
+    while enough - too_few > 1:
+        # Needs are mostly small, and a probe far above them is no cheaper than one near them.
+        probe = min((too_few + enough) // 2, max(64, 4 * too_few))
+        if suffices(probe * SLOT_BYTES):
+            enough = probe
+        else:
+            too_few = probe
+    return enough * SLOT_BYTES
+
+
+def measure(name: str, reference: Reference, limits: RunLimits, likely: float = 0) -> Memory | None:
+    """The least stack and heap with which the case passes, or None if it does not pass.
+
+    `likely` is what the two came to before, if that is known.
+    """
+    case = next((it for it in reference.cases if it.name == name and not it.unavailable), None)
+    if case is None:
+        return None
+    limits = replace(limits, log=None)
+
+    def passes(memory: Memory | None) -> bool:
+        outcome = attempt(reference.board, case.image, replace(limits, memory=memory))
+        return objection(case, outcome, limits) is None
+
+    if not passes(None):
+        return None
+    stack = limits.largest_stack
+    heap = reference.board.firmware.ram_bytes - whole_slots(len(case.image)) - stack
+    least_stack = _least(lambda size: passes(Memory(size, heap)), stack)
+    least_heap = _least(lambda size: passes(Memory(stack, size)), heap, likely - least_stack)
+    return Memory(least_stack, least_heap)

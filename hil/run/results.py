@@ -1,0 +1,81 @@
+"""The result of a case, and the exit status of many."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from support.exit_status import ExitStatus, worst
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    FLAKY = "flaky"
+    SKIPPED = "skipped"
+    RIG_ERROR = "rig-error"
+
+
+WHOLE_SUITE = "(whole suite)"
+"""The case name of a result that stands for a suite whose cases are unknown."""
+NO_RUNNER = "none"
+"""The runner of a case that was built for a board with no emulator, and not run."""
+BUILT_NOT_RUN = "built, not run"
+
+_NOT_RED = frozenset({Status.PASSED, Status.SKIPPED})
+
+
+@dataclass(frozen=True)
+class Result:
+    board: str
+    config: str
+    runner: str
+    suite: str
+    case: str
+    status: Status
+    reason: str = ""
+    seconds: float = 0.0
+    file: str = ""
+    line: int = 0
+    """Of the failure if that is known, else of the case."""
+    backtrace: list[str] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    """In the code, for that backtrace."""
+    bytes_needed: int | None = None
+    bytes_available: int | None = None
+    emulated: bool = False
+    unit: str = ""
+    attempts: list[dict[str, str]] = field(default_factory=list)
+    """On a rig: the `unit`, `status` and `reason` of each, the last included."""
+
+    @property
+    def is_red(self) -> bool:
+        return self.status not in _NOT_RED
+
+    @property
+    def is_only_built(self) -> bool:
+        return self.runner == NO_RUNNER and self.status is Status.SKIPPED
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether it was skipped because `#ifdef` or `#ifndef` drops its text."""
+        return self.status is Status.SKIPPED and self.reason.startswith("left out by #")
+
+
+def exit_status(results: Iterable[Result]) -> ExitStatus:
+    red = {result.status for result in results if result.is_red}
+    return worst(ExitStatus.UNTESTED if it is Status.RIG_ERROR else ExitStatus.FAILED for it in red)
+
+
+def save_results(results: Iterable[Result], path: Path) -> None:
+    path.write_text(json.dumps([vars(result) for result in results]))
+
+
+def results_in(rows: Iterable[dict[str, Any]]) -> list[Result]:
+    return [Result(**it | {"status": Status(it["status"])}) for it in rows]
+
+
+def load_results(path: Path) -> list[Result]:
+    return results_in(json.loads(path.read_bytes()))

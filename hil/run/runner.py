@@ -1,0 +1,148 @@
+"""Runs a suite's cases on a board. Every case gets exactly one result, whatever happens."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from hil.link.board import Board, FirmwareHaltError, RigError
+from hil.run.attempt import SLOT_BYTES, Ending, Memory, Outcome, RunLimits, attempt, whole_slots
+from hil.run.fit import Reference, measure
+from hil.run.results import Result, Status
+from hil.run.skips import SKIPS_FILE
+from hil.run.suite import Case
+from hil.run.verdict import objection
+from support.image_header import is_intact
+
+MAX_OUTPUT_BYTES = 256 * 1024
+_MISHAPS_BEFORE_GIVING_UP = 3
+
+
+def _why_no_skip(case: Case) -> str:
+    listing = f"lists only {case.listed_bytes}" if case.listed_bytes else "does not list it"
+    return f"{SKIPS_FILE} {listing} (./hh farm --accept-skips would)"
+
+
+def _after_mishap(mishap: str, again: Result) -> Result:
+    status = Status.FLAKY if again.status is Status.PASSED else Status.FAILED
+    reason = f"{mishap}; on a second try: {again.reason or 'passed'}"
+    return replace(again, status=status, reason=reason)
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    suite: str
+    board: Board
+    reference: Reference
+    limits: RunLimits
+
+    def run(self, cases: Iterable[Case]) -> Iterator[Result]:
+        mishaps = 0  # In a row.
+        last = Status.RIG_ERROR, ""
+        for case in cases:
+            start = time.monotonic()
+            if mishaps >= _MISHAPS_BEFORE_GIVING_UP and not case.unavailable:
+                result = self._result(case, last[0], f"not run, after: {last[1]}")
+            else:
+                try:
+                    result = self._run_twice_if_it_halts(case)
+                    if not case.unavailable:
+                        mishaps = 0
+                except FirmwareHaltError as error:
+                    # Firmware that does not even start will run no other case either.
+                    mishaps += 1 if error.had_greeted else _MISHAPS_BEFORE_GIVING_UP
+                    what = "stopped answering" if error.had_greeted else "did not start"
+                    last = Status.FAILED, f"the firmware {what}, twice: {error}"
+                    result = self._result(case, *last)
+                except RigError as error:
+                    mishaps += 1
+                    last = Status.RIG_ERROR, str(error)
+                    result = self._result(case, *last)
+            yield replace(result, seconds=round(time.monotonic() - start, 4))
+
+    def _run_twice_if_it_halts(self, case: Case) -> Result:
+        try:
+            return self._run_or_power_off(case)
+        except FirmwareHaltError as error:
+            first = f"the firmware stopped answering: {error}"
+        return _after_mishap(first, self._run_or_power_off(case))
+
+    def _run_or_power_off(self, case: Case) -> Result:
+        try:
+            return self.run_case(case)
+        except RigError:
+            self.board.power_off()
+            self.reference.board.power_off()
+            raise
+
+    def _result(self, case: Case, status: Status, reason: str = "") -> Result:
+        firmware = self.board.firmware
+        return Result(
+            board=firmware.board,
+            config=firmware.config,
+            runner=self.board.runner,
+            suite=self.suite,
+            case=case.name,
+            status=status,
+            reason=reason,
+            file=case.place.file,
+            line=case.place.line,
+            emulated=self.board.emulated,
+        )
+
+    def run_case(self, case: Case) -> Result:
+        """Raises RigError."""
+        if case.unavailable:
+            return self._result(case, Status.SKIPPED, case.unavailable)
+        # The board's clock decides whether a case is in time; this is for a clock that has stopped.
+        backstop = time.monotonic() + 60 + 10 * self.limits.seconds
+        limits = replace(
+            self.limits, output_bytes=MAX_OUTPUT_BYTES, deadline=min(self.limits.deadline, backstop)
+        )
+        result, outcome = self._try_twice_if_it_reboots(case, limits)
+        if result.status is not Status.FAILED or not outcome.short_of_memory:
+            return result
+        image = whole_slots(len(case.image))
+        need = measure(case.name, self.reference, limits, case.listed_bytes - image)
+        if need is None:
+            return result
+
+        needed, available = image + need.stack + need.heap, outcome.free_bytes
+        if needed > available:
+            reason = (
+                f"needs {needed} bytes (image {image}, stack {need.stack}, heap {need.heap}), "
+                f"and the board has {available}"
+            )
+            unfit = self._result(case, Status.SKIPPED, reason)
+            if needed > case.listed_bytes:
+                unfit = self._result(case, Status.FAILED, f"{reason}; {_why_no_skip(case)}")
+            return replace(unfit, bytes_needed=needed, bytes_available=available)
+        # It fits, but not with the usual share of stack and heap.
+        stack = need.stack + (available - needed) // 2 // SLOT_BYTES * SLOT_BYTES
+        fitted = replace(limits, memory=Memory(stack, available - image - stack))
+        return self._try_twice_if_it_reboots(case, fitted)[0]
+
+    def _try_twice_if_it_reboots(self, case: Case, limits: RunLimits) -> tuple[Result, Outcome]:
+        outcome = self._attempt(case, limits)
+        if outcome.ending is not Ending.REBOOTED:
+            return self._judge(case, outcome, limits), outcome
+        again = self._judge(case, self._attempt(case, limits, "the board rebooted"), limits)
+        return _after_mishap("the board rebooted", again), outcome
+
+    def _attempt(self, case: Case, limits: RunLimits, earlier_failure: str = "") -> Outcome:
+        try:
+            return attempt(self.board, case.image, limits)
+        except RigError as error:
+            error.failure = earlier_failure or ("" if case.expects == "error" else error.failure)
+            raise
+
+    def _judge(self, case: Case, outcome: Outcome, limits: RunLimits) -> Result:
+        if outcome.refusal in ("truncated", "corrupt") and is_intact(case.image):
+            raise RigError(f"the image was {outcome.refusal} by the time the board held it")
+        reason = objection(case, outcome, limits)
+        if reason is None:
+            return self._result(case, Status.PASSED)
+        places = case.lines.places(outcome.offsets)
+        place = next((it for it in places if it.file == case.place.file), case.place)
+        failed = self._result(case, Status.FAILED, reason)
+        backtrace = [str(it) for it in places]
+        return replace(failed, line=place.line, backtrace=backtrace, offsets=[*outcome.offsets])

@@ -1,0 +1,34 @@
+"""Counts results by their status."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from hil.run.results import BUILT_NOT_RUN, Result, Status
+
+
+@dataclass(frozen=True)
+class Tally:
+    results: list[Result]
+
+    @cached_property
+    def _counts(self) -> Counter[Status]:
+        return Counter([result.status for result in self.results])
+
+    @property
+    def is_well(self) -> bool:
+        return self._counts.keys() <= {Status.PASSED, Status.SKIPPED}
+
+    @cached_property
+    def is_only_built(self) -> bool:
+        """Whether they are all for boards that have no emulator."""
+        return bool(self.results) and all(result.is_only_built for result in self.results)
+
+    def __str__(self) -> str:
+        if self.is_only_built:
+            return BUILT_NOT_RUN
+        counts = self._counts
+        return (
+            ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+            or "not run"
+        )

@@ -1,0 +1,53 @@
+"""The interface of an emulator. Each kind is a file in emulators/."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from hil.link.board import Board
+from hil.link.firmware import Firmware
+from support.errors import ToolError
+
+
+class Emulator(ABC):
+    """Knows how to run one firmware as a process on this machine."""
+
+    programs: ClassVar[tuple[str, ...]] = ()
+    """A board gets this emulator if its `emulator` attribute starts with one of these programs."""
+
+    def __init__(self, firmware: Firmware) -> None:
+        self.firmware = firmware
+
+    @property
+    @abstractmethod
+    def runner(self) -> str:
+        """What reports call it, in the field `runner` of a result."""
+
+    @abstractmethod
+    def command(self, options: Sequence[str] = ()) -> list[str]:
+        """Starts the firmware with its console on standard input and output.
+
+        `options` are further options of the emulator's program.
+        """
+
+    @abstractmethod
+    def is_firmware_fault(self, status: int, diagnosis: str) -> bool:
+        """After the process has ended by itself: whether only the firmware can have caused that.
+
+        If so, the case fails. If not, it is a rig error. `diagnosis` has the process's last output.
+        """
+
+    def fast_board(self) -> Board | None:
+        """A board that takes its images by a quicker way than its console, if there is one."""
+        return None
+
+    def field_line(self, port: int) -> str:
+        """The `line` for the provisioning page of a unit that is to call this port on loopback."""
+        return "console"
+
+    def field_command(
+        self, page: Path, page_address: int | None, port: int, options: Sequence[str] = ()
+    ) -> list[str]:
+        """Starts field firmware with a provisioning page, and a line to this port on loopback."""
+        raise ToolError(f"{self.runner} cannot run the field firmware of {self.firmware.board}")

@@ -1,0 +1,40 @@
+"""The kinds of emulator, and the one place where emulated boards are made.
+
+Every module in this folder is loaded, so a new emulator needs no listing.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hil.link.board import Board
+from hil.link.firmware import Firmware
+from qemu.board import EmulatedBoard
+from qemu.emulator import Emulator
+from qemu.emulators.linux_process import LinuxProcess
+from qemu.emulators.qemu_system import QemuSystem
+from support.errors import InputError
+from support.plugins import subclasses_in
+
+
+def emulator_for(firmware: Firmware) -> Emulator:
+    if not firmware.can_run_here:
+        raise InputError(
+            f"{firmware.board} has no emulator, so it runs only on a rig; "
+            "name an attached unit with --rig, or use ./hh hil run"
+        )
+    program = Path(firmware.emulator[0]).name if firmware.emulator else ""
+    for kind in subclasses_in(__name__, Emulator):  # type: ignore[type-abstract]
+        if program in kind.programs:
+            return kind(firmware)
+    # Any other program is taken for QEMU, or for a script that starts QEMU.
+    return LinuxProcess(firmware) if firmware.os == "linux" else QemuSystem(firmware)
+
+
+def serial_board(firmware: Firmware, options: Sequence[str] = ()) -> EmulatedBoard:
+    """A board that gets its images through its console, as a physical one does."""
+    return EmulatedBoard(emulator_for(firmware), options)
+
+
+def fastest_board(firmware: Firmware) -> Board:
+    """The firmware is the same, and all but the images still crosses the console."""
+    return emulator_for(firmware).fast_board() or serial_board(firmware)

@@ -1,0 +1,27 @@
+load("@rules_python//python:defs.bzl", "py_binary")
+load("//tests:unit.bzl", "python_test")
+
+package(default_visibility = ["//visibility:public"])
+
+py_binary(
+    name = "assemble_bundle",
+    srcs = ["assemble_bundle.py"],
+)
+
+py_binary(
+    name = "describe",
+    srcs = ["describe.py"],
+)
+
+py_binary(
+    name = "finish_firmware",
+    srcs = [
+        "finish_firmware.py",
+        "semihosting.py",
+    ],
+)
+
+python_test(
+    name = "finish_firmware_test",
+    deps = [":finish_firmware"],
+)

@@ -1,0 +1,112 @@
+"""Every system package that Hedgehog uses, each named once.
+
+`./hh` installs from these lists, and `support.installed` puts the packages' versions into the keys
+of the caches. The names are Debian's, except where a list says conda-forge.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    install: Sequence[str]
+    """Installing these brings in `parts` too."""
+    parts: Sequence[str]
+    """The linker and the C and C++ libraries. `{gcc}` stands for the compiler's major version."""
+    libraries: Sequence[str] = ()
+    """Other packages that a build may read. They are not linked into any firmware."""
+
+
+_RUNTIME = ["libc6-dev", "libgcc-{gcc}-dev", "libstdc++-{gcc}-dev"]
+_NEWLIB = ["libnewlib-arm-none-eabi", "libstdc++-arm-none-eabi-newlib"]
+
+
+def _cross(triplet: str, architecture: str) -> Toolchain:
+    return Toolchain(
+        install=[f"g++-{triplet}"],
+        parts=[f"binutils-{triplet}", *(f"{name}-{architecture}-cross" for name in _RUNTIME)],
+        libraries=[f"linux-libc-dev-{architecture}-cross"],
+    )
+
+
+TOOLCHAINS = {
+    "arm-linux-gnueabi-g++": _cross("arm-linux-gnueabi", "armel"),
+    "arm-none-eabi-g++": Toolchain(
+        install=["gcc-arm-none-eabi", *_NEWLIB],
+        parts=["binutils-arm-none-eabi", "libnewlib-dev", "libstdc++-arm-none-eabi-dev", *_NEWLIB],
+    ),
+    "g++": Toolchain(
+        install=["g++"],
+        parts=["binutils", *_RUNTIME],
+        libraries=[
+            "libasio-dev",
+            "libcli11-dev",
+            "libsqlite3-dev",
+            "linux-libc-dev",
+            "nettle-dev",
+            "nlohmann-json3-dev",
+        ],
+    ),
+    "powerpc-linux-gnu-g++": _cross("powerpc-linux-gnu", "powerpc"),
+}
+"""By the name of the compiler, as the cores in platforms/toolchain/cores.bzl have it."""
+
+PYTHON_MODULES = {
+    "elftools": "python3-pyelftools",
+    "jinja2": "python3-jinja2",
+    "markupsafe": "python3-markupsafe",
+    "serial": "python3-serial",
+    "voluptuous": "python3-voluptuous",
+}
+"""The modules that Bazel's actions import, with the package of each."""
+
+FOR_REPORTS = [*PYTHON_MODULES.values(), "python3-rich"]
+FOR_BUILDS = [
+    *FOR_REPORTS,
+    *(name for toolchain in TOOLCHAINS.values() for name in toolchain.install),
+    *(name for toolchain in TOOLCHAINS.values() for name in toolchain.libraries),
+    "bazel-rules-cc",
+    "bazel-skylib",
+    "git",
+    "googletest",
+    "qemu-system-arm",
+    "qemu-user",
+    "zip",
+]
+FOR_ARCHIVES = ["help2man"]
+FOR_MQTT = ["python3-paho-mqtt"]
+FOR_FLASH_FILES = ["python3-intelhex"]
+FOR_BAZEL_TESTS = [
+    *FOR_FLASH_FILES,
+    *FOR_MQTT,
+    "clang-tidy",
+    "mosquitto",
+    "openocd",
+    "openssl",
+    "python3-cryptography",
+    "python3-pytest",
+    "ser2net",
+]
+FOR_TESTS = [
+    *FOR_ARCHIVES,
+    *FOR_BAZEL_TESTS,
+    "clang-format",
+    "lcov",
+    "libgmock-dev",
+    "libgtest-dev",
+    "systemd",
+]
+FOR_REMOTE_TESTS = [
+    "bazel-bootstrap",
+    "bazel-bootstrap-source",
+    "iproute2",
+    "nginx-light",
+    "python3-pytest",
+]
+FOR_BENCHMARKS = ["lua5.4"]
+FOR_FUZZING = ["clang", "libclang-rt-14-dev"]
+
+# From conda-forge.
+MICROPYTHON = ["micropython=1.29.0"]
+LINTERS = ["actionlint=1.7.12", "buildifier=8.5.1", "mypy=2.3.0", "ruff=0.16.9"]

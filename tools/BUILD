@@ -1,0 +1,3 @@
+load("//rules/python:package.bzl", "python_package")
+
+python_package(name = "tools")

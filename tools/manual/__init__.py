@@ -1,0 +1,1 @@
+"""The reference manual of the builtins and the library."""

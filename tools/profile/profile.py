@@ -1,0 +1,91 @@
+"""Exact counts by line and by function, from the profiling firmware's records."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from hil.run.suite import LineTable, Place
+from tools.profile.probes import Counts, Probe
+
+
+@dataclass
+class Cost:
+    lines: int = 0
+    bytes: int = 0
+    calls: int = 0
+
+    def add(self, other: "Cost") -> None:
+        self.lines += other.lines
+        self.bytes += other.bytes
+        self.calls += other.calls
+
+
+def _place(probe: Probe) -> Place:
+    return Place(probe.file, probe.line, probe.function)
+
+
+def function_of(place: Place) -> Place:
+    return Place(place.file, 0, place.function)
+
+
+@dataclass
+class Profile:
+    stacks: dict[tuple[Place, ...], Cost] = field(default_factory=lambda: defaultdict(Cost))
+    """From the outermost call to the line itself."""
+    calls: Counter[tuple[Place, Place]] = field(default_factory=Counter)
+    """By caller and callee."""
+
+    @classmethod
+    def of(cls, counts: Counts, table: LineTable) -> "Profile":
+        # Of the probes on one line, the one that was passed most often stands for it.
+        busiest = {
+            _place(probe): probe
+            for probe, _ in reversed(counts.by_probe().most_common())
+            if probe.kind in ("entry", "line")
+        }
+        profile = cls()
+        for context, times in counts.times.items():
+            probe, place = context.probe, _place(context.probe)
+            cost = Cost(
+                times * (busiest.get(place) == probe),
+                counts.allocated[context],
+                times * (probe.kind == "entry"),
+            )
+            callers = [it for offset in context.returns for it in table.places([offset])[-1:]]
+            profile.stacks[*callers, place].add(cost)
+            if context.call:
+                profile.calls[function_of(_place(context.call)), function_of(place)] += times
+        return profile
+
+    def by_line(self) -> list[tuple[Place, Cost]]:
+        lines: dict[Place, Cost] = defaultdict(Cost)
+        for stack, cost in self.stacks.items():
+            lines[stack[-1]].add(cost)
+        return sorted(lines.items(), key=lambda it: -it[1].lines)
+
+    def by_function(self) -> list[tuple[Place, Cost, int]]:
+        """Its own cost, and the lines run while it was on the stack."""
+        own: dict[Place, Cost] = defaultdict(Cost)
+        total: Counter[Place] = Counter()
+        for stack, cost in self.stacks.items():
+            own[function_of(stack[-1])].add(cost)
+            total.update(dict.fromkeys(map(function_of, stack), cost.lines))
+        return sorted(
+            ((it, cost, total[it]) for it, cost in own.items()), key=lambda it: -it[1].lines
+        )
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "format": 1,
+            "functions": [
+                {"file": it.file, "function": it.function, **vars(cost), "total_lines": total}
+                for it, cost, total in self.by_function()
+            ],
+            "lines": [
+                {**vars(it), "count": cost.lines, "bytes": cost.bytes}
+                for it, cost in self.by_line()
+            ],
+            "calls": [
+                {"caller": a.function, "callee": b.function, "count": n}
+                for (a, b), n in self.calls.most_common()
+            ],
+        }

@@ -1,0 +1,9 @@
+load("//rules/python:package.bzl", "python_package")
+
+python_package(
+    name = "program",
+    deps = [
+        "//qemu:rigs",
+        "//tools/scenario",
+    ],
+)

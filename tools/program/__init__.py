@@ -1,0 +1,1 @@
+"""Compiles and runs a user's program or tests, and explains a failure."""

@@ -1,0 +1,61 @@
+"""The compiler, with the firmware of the one target that it is to compile for."""
+
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hil.link.firmware import Firmware
+from support.errors import InputError, ToolError
+
+
+@dataclass(frozen=True)
+class TargetTools:
+    folder: Path
+
+    @property
+    def hhi(self) -> Path:
+        return self.folder / "hhi"
+
+    @property
+    def description(self) -> Path:
+        return self.folder / "firmware.json"
+
+    @cached_property
+    def firmware(self) -> Firmware:
+        return Firmware.load(self.description)
+
+    def compile(
+        self,
+        output: Path,
+        options: Sequence[str],
+        files: Sequence[str | Path],
+        cwd: Path | None = None,
+        is_quiet: bool = False,
+    ) -> None:
+        """The compiler's own messages go to standard error."""
+        command: list[str | Path] = [
+            self.folder / "hhc",
+            "--target",
+            self.description,
+            "-o",
+            output,
+        ]
+        messages = subprocess.DEVNULL if is_quiet else None
+        if status := subprocess.call([*command, *options, "--", *files], cwd=cwd, stderr=messages):
+            raise (InputError if status == InputError.status else ToolError)("nothing was run")
+
+
+def define_options(names: Iterable[str]) -> list[str]:
+    """The options of `hhc` that define these names for `#ifdef`."""
+    return [word for name in names for word in ("-D", name)]
+
+
+@dataclass(frozen=True)
+class UserProgram:
+    """A user's source files, and the tools that compile them for the chosen target."""
+
+    tools: TargetTools
+    files: Sequence[str]
+    defines: Sequence[str]

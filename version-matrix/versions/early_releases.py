@@ -1,0 +1,58 @@
+"""Builds a part of a release up to 3.1.3c, whose build files can make only the whole bundle."""
+
+import shutil
+import subprocess
+from collections.abc import Collection
+from pathlib import Path
+
+from support.cache import Cache, digest
+from support.errors import ToolError
+from versions.system import BuildTools
+
+STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
+"""What later releases have in .bazelrc. With the same options, one server builds them all."""
+
+_HEADER = "precompiled.h"
+_OPTIMISATION = "-O1"
+_INCLUDED = (
+    *("algorithm", "array", "deque", "functional", "iomanip", "map", "memory", "optional", "set"),
+    *("span", "sstream", "string", "unordered_map", "unordered_set", "vector"),
+)
+
+
+def is_early(root: Path) -> bool:
+    return not (root / "rules/impl/unity.bzl").exists()
+
+
+def remove_other_boards(root: Path, boards: Collection[str]) -> None:
+    """The release takes these folders for its list of boards."""
+    for folder in (root / "platforms/boards").glob("*/"):
+        if folder.name not in boards:
+            shutil.rmtree(folder)
+
+
+def quicker_compiler_options(root: Path, cache: Cache, tools: BuildTools) -> list[str]:
+    """Each source of its `hhc` reads the same standard headers, so this puts a precompiled header
+    in the release's folder. That saves a third of the time. No firmware is built with it."""
+
+    def precompile(output: Path) -> None:
+        header = output.with_name(_HEADER)
+        header.write_text("".join(f"#include <{name}>\n" for name in _INCLUDED))
+        if subprocess.call(["/usr/bin/g++", "-std=c++20", _OPTIMISATION, header, "-o", output]):
+            raise ToolError("g++ cannot precompile the standard headers")
+
+    compiled = cache.get("headers", digest(tools.digest, _OPTIMISATION, _INCLUDED), precompile)
+    (root / f"{_HEADER}.gch").symlink_to(compiled)
+    # The release's build files do not declare it, so a sandbox would hide it.
+    return [
+        f"--per_file_copt=^compiler/@{_OPTIMISATION},-include,{_HEADER}",
+        "--spawn_strategy=local",
+    ]
+
+
+def release_options(root: Path, tools: BuildTools) -> list[str]:
+    """The build files of releases up to 3.1.3c keep system libraries out of their actions' keys."""
+    options = ["--define=release=true"]
+    if is_early(root):
+        options += [f"--{it}=HH_TOOLS={tools.digest}" for it in ("action_env", "host_action_env")]
+    return options

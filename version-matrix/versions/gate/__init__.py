@@ -1,0 +1,1 @@
+"""The release gate: which version step a change needs."""

@@ -1,0 +1,1 @@
+"""Runs every compiler's images on every interpreter."""

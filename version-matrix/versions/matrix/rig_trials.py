@@ -1,0 +1,45 @@
+"""The matrix's runs on attached boards. Their results are never kept for another time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import nullcontext
+from functools import partial
+
+from hil.rig.attached import Lab
+from hil.rig.dispatch import Dispatch
+from hil.rig.work import Job
+from hil.run.results import Result
+from hil.run.suite import load_cases
+from qemu.jobs import suite_job
+from support.cache import Cache
+from support.progress import Progress
+from versions.matrix.trials import Trial, offer, offered_case
+
+
+def _job(trial: Trial) -> Job:
+    if trial.reference is None:
+        return Job(
+            trial.firmware,
+            trial.suite.name,
+            [offered_case(trial)],
+            lambda board, limits: nullcontext(partial(offer, trial, board, limits)),
+        )
+    reference = (trial.reference[0], load_cases(trial.reference[1]))
+    return suite_job(
+        trial.suite.name,
+        trial.suite.case_seconds,
+        (trial.firmware, trial.allowed_cases()),
+        reference,
+    )
+
+
+def run_trials_on(
+    lab: Lab, trials: Iterable[Trial], _: Cache, progress: Progress
+) -> dict[str, list[Result]]:
+    keys = {_job(trial): key for key, trial in {it.key(): it for it in trials}.items()}
+    dispatch = Dispatch(lab, lab.rig.units, list(keys))
+    dispatch.run(lambda: progress(sum(it.is_done for it in dispatch.tasks), len(dispatch.tasks)))
+    results = defaultdict(list)
+    for task in dispatch.tasks:
+        results[keys[task.job]].append(dispatch.result_of(task))
+    return results
