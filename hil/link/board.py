@@ -17,7 +17,10 @@ class RigError(Exception):
     """The board, its line or its emulator failed, so something went untested."""
 
     failure = ""
-    """How the program had already gone wrong, if it had. A later pass must not hide that."""
+    """How the program had failed before this error, if it had. A later pass must not hide that.
+
+    A later pass must not hide that failure.
+    """
 
 
 class LinkError(RigError):
@@ -25,7 +28,7 @@ class LinkError(RigError):
 
 
 class FirmwareHaltError(RigError):
-    """A link error on a board whose surroundings are known to be in order."""
+    """The board stopped answering on a rig that is known to work, so the firmware is at fault."""
 
     had_greeted = False
 
@@ -42,13 +45,19 @@ class Board(ABC):
     """`native`, `qemu` or `rig`."""
     emulated: bool
     last_image = b""
-    """What was last sent. The board says in its greeting whether it still holds that."""
+    """The image that was last sent. The board's greeting says whether it still holds this."""
     kept = b""
-    """What it was told to keep of the images before that one. Likewise."""
+    """The bytes of earlier images that the board was told to keep.
+
+    Its greeting covers these too.
+    """
     takes_images_directly = False
-    """Whether `place` takes the place of the usual upload, which is made for a slow line."""
-    conversation: "tuple[Session, Greeting] | None" = None
-    """Of such a board, if its last program has ended. The next needs no new greeting."""
+    """Whether `place` replaces the usual upload, which is designed for a slow line."""
+    reusable_session: "tuple[Session, Greeting] | None" = None
+    """The session of a board that takes images directly, once its program has ended.
+
+    The next program reuses it and needs no new greeting.
+    """
 
     @abstractmethod
     def console(self) -> serial.Serial:
@@ -56,14 +65,17 @@ class Board(ABC):
 
     @abstractmethod
     def power_off(self) -> None:
-        """Is called after a failure and at the end. An emulated board then starts afresh."""
+        """Called after a failure and at the end of a run.
+
+        An emulated board restarts at its next use.
+        """
 
     def place(self, image: bytes, session: "Session", greeting: "Greeting") -> None:
         """Hands over an image whose Load request has just been accepted."""
         raise NotImplementedError
 
     def diagnosis(self) -> str:
-        """What the unit's surroundings know about a failure of the link, if anything."""
+        """Explains a link failure from outside the link, such as by an emulator's exit status."""
         return ""
 
     def is_rig_sound(self) -> bool:

@@ -1,4 +1,4 @@
-"""A built firmware, as its generated description tells of it."""
+"""A built firmware, with the facts from its generated JSON description."""
 
 import json
 from collections.abc import Mapping
@@ -57,7 +57,9 @@ class Firmware:
             seed=facts["seed"],
             defines=tuple(facts["defines"]),
             build_id=bytes.fromhex(built["build_id"]),
-            errors=tuple(RunTimeError(it["name"], it["message"]) for it in facts["errors"]),
+            errors=tuple(
+                RunTimeError(error["name"], error["message"]) for error in facts["errors"]
+            ),
             flash_used=built["flash_bytes"],
             flash_bytes=board["flash_bytes"],
             ram_used=built["ram_bytes"],
@@ -65,9 +67,9 @@ class Firmware:
         )
 
     def copied_to(self, folder: Path) -> Self:
-        """A copy that no later build can change."""
+        """Copies the firmware's files, so that a later build cannot change them."""
         folder.mkdir(parents=True, exist_ok=True)
-        for path in (self.elf.with_suffix(it) for it in (".elf", ".bin", ".json")):
+        for path in (self.elf.with_suffix(suffix) for suffix in (".elf", ".bin", ".json")):
             (folder / path.name).write_bytes(path.read_bytes())
         (folder / self.elf.name).chmod(0o755)
         return replace(self, elf=folder / self.elf.name)

@@ -26,13 +26,13 @@ def encode(message: Message) -> bytes:
 
 def decode(stuffed: bytes) -> Message | None:
     """The message in the bytes between two zeros, or None if they are damaged or noise."""
-    runs, at = [], 0
-    while at < len(stuffed):
-        runs.append(stuffed[at + 1 : at + stuffed[at]])
-        at += stuffed[at]
+    runs, offset = [], 0
+    while offset < len(stuffed):
+        runs.append(stuffed[offset + 1 : offset + stuffed[offset]])
+        offset += stuffed[offset]
     raw = b"\0".join(runs)
     content, crc = raw[:-_CRC_SIZE], int.from_bytes(raw[-_CRC_SIZE:], "little")
-    if at != len(stuffed) or len(content) < _HEAD.size or zlib.crc32(content) != crc:
+    if offset != len(stuffed) or len(content) < _HEAD.size or zlib.crc32(content) != crc:
         return None
     kind, nonce, sequence = _HEAD.unpack_from(content)
     return Message(kind, nonce, sequence, content[_HEAD.size :])

@@ -1,4 +1,4 @@
-"""Spells an image in the packed pieces of docs/link.md.
+"""Encodes an image as the packed pieces of docs/link.md.
 
 Two cases hold the same library code at different offsets, with other numbers for its constants
 and functions. So the pieces follow one source at a steady distance, and change an operand here and
@@ -21,7 +21,7 @@ class Kind(IntEnum):
 
 
 LONG_COUNT = 31
-"""The byte after this count is added to it."""
+"""A count of 31 means that one more byte follows, which is added to the count."""
 MOST_COUNT = LONG_COUNT + 255
 
 _SHORTEST_COPY = 3
@@ -62,28 +62,30 @@ class _Packer:
         self._difference = 0
         self._reach = reach
 
-    def _run(self, at: int, distance: int) -> int:
+    def _run(self, position: int, distance: int) -> int:
         """How many bytes from `at` on equal those `distance` before them."""
-        text, end, step = self._text, at, 32
+        text, end, step = self._text, position, 32
         while wanted := text[end : end + step]:
             source = text[end - distance : end - distance + len(wanted)]
             if wanted != source:
                 bits = int.from_bytes(wanted, "little") ^ int.from_bytes(source, "little")
-                return end - at + ((bits & -bits).bit_length() - 1) // 8
+                return end - position + ((bits & -bits).bit_length() - 1) // 8
             end += len(wanted)
             step = 256
-        return end - at
+        return end - position
 
-    def _find(self, at: int, least: int) -> tuple[int, int]:
+    def _find(self, position: int, least: int) -> tuple[int, int]:
         """The distance and length of the longest match at `at`; zeros if none has `least` bytes."""
-        text, best, before = self._text, (0, 0), at
-        while at + least <= len(text) and best[1] < _MATCH_GOOD_ENOUGH:
+        text, best, before = self._text, (0, 0), position
+        while position + least <= len(text) and best[1] < _MATCH_GOOD_ENOUGH:
             reach = self._reach
             if least == _SHORTEST_COPY:
                 reach = min(reach, _SHORT_COPY_REACH - 1)
-            source = text.rfind(text[at : at + least], max(0, at - reach), before + least - 1)
+            source = text.rfind(
+                text[position : position + least], max(0, position - reach), before + least - 1
+            )
             if source >= 0:
-                best, before = (at - source, self._run(at, at - source)), source
+                best, before = (position - source, self._run(position, position - source)), source
                 least = best[1] + 1
             elif least == _SHORTEST_COPY:
                 least += 1
@@ -91,40 +93,42 @@ class _Packer:
                 break
         return best
 
-    def _difference_at(self, at: int, distance: int) -> int:
-        text, source = self._text, at - distance
-        return (text[at] - text[source] + 256 * (text[at + 1] - text[source + 1])) & 0xFFFF
+    def _difference_at(self, position: int, distance: int) -> int:
+        text, source = self._text, position - distance
+        return (
+            text[position] - text[source] + 256 * (text[position + 1] - text[source + 1])
+        ) & 0xFFFF
 
-    def _change(self, at: int, distance: int) -> Kind:
+    def _change(self, position: int, distance: int) -> Kind:
         """The piece that gets past a differing byte, or a plain copy if the source ends there."""
-        text, source = self._text, at - distance
-        if at + 2 > len(text):
+        text, source = self._text, position - distance
+        if position + 2 > len(text):
             return Kind.COPY
-        if self._difference_at(at, distance) == self._difference:
+        if self._difference_at(position, distance) == self._difference:
             return Kind.COPY_AND_ADD
-        if text[at + 1 : at + 3] == text[source + 1 : source + 3]:
+        if text[position + 1 : position + 3] == text[source + 1 : source + 3]:
             return Kind.COPY_AND_SET_BYTE
-        if text[at + 2 : at + 4] == text[source + 2 : source + 4]:
+        if text[position + 2 : position + 4] == text[source + 2 : source + 4]:
             return Kind.COPY_AND_SET_TWO_BYTES
         return Kind.COPY
 
-    def _follow(self, at: int, count: int, kind: Kind) -> Iterator[bytes]:
+    def _follow(self, position: int, count: int, kind: Kind) -> Iterator[bytes]:
         """Copies `count` bytes at the current distance, and then makes the change of `kind`."""
-        at += count
+        position += count
         while count > MOST_COUNT:
             yield head(Kind.COPY, MOST_COUNT)
             count -= MOST_COUNT
         operand = b""
         if kind in (Kind.COPY_AND_SET_BYTE, Kind.COPY_AND_SET_TWO_BYTES):
-            operand = self._text[at : at + _CHANGED_BYTES[kind]]
+            operand = self._text[position : position + _CHANGED_BYTES[kind]]
             # Where only one byte is set, the next equals its source.
-            self._difference = self._difference_at(at, self._distance)
+            self._difference = self._difference_at(position, self._distance)
         if count or kind is not Kind.COPY:
             yield head(kind, count) + operand
 
-    def _jump(self, at: int, distance: int, count: int) -> tuple[list[bytes], int]:
-        """The pieces for a match at a new distance, and how many bytes they spell."""
-        kind = self._change(at + count, distance)
+    def _jump(self, position: int, distance: int, count: int) -> tuple[list[bytes], int]:
+        """The pieces for a match at a new distance, and how many image bytes they encode."""
+        kind = self._change(position + count, distance)
         is_short = count <= _LONGEST_SHORT_COPY and distance < _SHORT_COPY_REACH
         if is_short and (kind is Kind.COPY or count == _SHORTEST_COPY):
             word = Kind.SHORT_COPY << 8 | count - _SHORTEST_COPY << 11 | distance
@@ -132,34 +136,34 @@ class _Packer:
         self._distance = distance
         if distance < _SEEK_REACH:
             seek = (Kind.SEEK << 8 | distance).to_bytes(2, "big")
-            return [seek, *self._follow(at, count, kind)], count + _CHANGED_BYTES[kind]
+            return [seek, *self._follow(position, count, kind)], count + _CHANGED_BYTES[kind]
         count = min(count, MOST_COUNT)
         return [head(Kind.SEEK_AND_COPY, count) + distance.to_bytes(2, "little")], count
 
-    def _step(self, at: int) -> tuple[list[bytes], int]:
-        """The best pieces to go on with, and how many bytes they spell. That may be none."""
+    def _step(self, position: int) -> tuple[list[bytes], int]:
+        """The best pieces to continue with, and how many image bytes they encode (possibly 0)."""
         count, kind = 0, Kind.COPY
         if self._distance:
-            count = self._run(at, self._distance)
-            kind = self._change(at + count, self._distance)
-        spelled = count + _CHANGED_BYTES[kind]
+            count = self._run(position, self._distance)
+            kind = self._change(position + count, self._distance)
+        encoded = count + _CHANGED_BYTES[kind]
         if count < _RUN_WORTH_FOLLOWING and kind is not Kind.COPY_AND_ADD:
-            distance, length = self._find(at, count + _SHORTEST_COPY)
+            distance, length = self._find(position, count + _SHORTEST_COPY)
             if length:
-                return self._jump(at, distance, length)
-        if spelled < 2 and kind is Kind.COPY:
+                return self._jump(position, distance, length)
+        if encoded < 2 and kind is Kind.COPY:
             return [], 0
-        return [*self._follow(at, count, kind)], spelled
+        return [*self._follow(position, count, kind)], encoded
 
     def pack(self) -> Iterator[tuple[bytes, list[bytes]]]:
-        literal, at = self._start, self._start + _ALWAYS_LITERAL
-        while at < len(self._text):
-            pieces, spelled = self._step(at)
-            if spelled:
-                yield self._text[literal:at], pieces
-                literal = at = at + spelled
+        literal, position = self._start, self._start + _ALWAYS_LITERAL
+        while position < len(self._text):
+            pieces, encoded = self._step(position)
+            if encoded:
+                yield self._text[literal:position], pieces
+                literal = position = position + encoded
             else:
-                at += 1 + (at - literal) // _MISSES_PER_LONGER_STEP
+                position += 1 + (position - literal) // _MISSES_PER_LONGER_STEP
         yield self._text[literal:], []
 
 

@@ -40,7 +40,8 @@ class Record(IntEnum):
 
 
 READ_SECONDS = 0.01
-# In the middle of a frame. Waking for each byte would take much of an emulated board's time.
+# The pause after reading part of a frame. Waking for each byte would take much of an emulated
+# board's time.
 _SECONDS_FOR_THE_REST = 0.0003
 WRITE_SECONDS = 5
 
@@ -63,7 +64,7 @@ class RebootError(Exception):
 
 @dataclass(frozen=True)
 class LinkTimeouts:
-    """In seconds of the host's clock. These only tell a dead line from a slow one."""
+    """Timeouts in seconds of the host's clock. They only tell a dead line from a slow one."""
 
     first_resend: float = 0.05
     longest_resend: float = 0.4
@@ -80,12 +81,12 @@ class Greeting:
     window: int
     previous_size: int
     previous_crc: int
-    """Of the start of the last image, which the board still holds."""
+    """The size and CRC of the start of the last image, which the board still holds."""
     build_id: bytes
     revision: int = 1
     previous_sum: int = 0
     kept_sum: int = 0
-    """From revision 2 on, these two tell what the board still holds."""
+    """From revision 2 on, these two checksums show which bytes the board still holds."""
 
 
 def fields(layout: str, record: Message) -> tuple[int, ...]:
@@ -104,7 +105,10 @@ def _using_console() -> Iterator[None]:
 
 
 class Session:
-    """One attempt's conversation. Its nonce is fresh, so no earlier transcript can answer it."""
+    """The requests and replies of one attempt.
+
+    Its nonce is new, so old output from the board is never taken for a reply.
+    """
 
     def __init__(self, port: serial.Serial, timeouts: LinkTimeouts, log: BinaryIO | None) -> None:
         self._port = port
@@ -128,7 +132,7 @@ class Session:
         )
 
     def ask(self, request: Request, body: bytes, replies: Container[int]) -> Message:
-        """Returns the reply to this very request, and passes over all else on the line."""
+        """Returns the reply to this request, and ignores everything else on the line."""
         reply = self._send(request, body, replies)
         if reply.type == Record.STRANGER:
             raise RebootError
@@ -137,7 +141,10 @@ class Session:
         return reply
 
     def send_burst(self, bodies: Sequence[bytes]) -> None:
-        """Data requests, of which only the last is repeated. The line must lose nothing."""
+        """Sends data requests without waiting.
+
+        Only the last is resent, so the line must be lossless.
+        """
         frames = []
         for body in bodies[:-1]:
             frames.append(frame.encode(Message(Request.DATA, self._nonce, self._sequence, body)))
@@ -147,7 +154,10 @@ class Session:
         self.ask(Request.DATA, bodies[-1], {Record.ACCEPTED})
 
     def is_remembered(self, port: serial.Serial, timeouts: LinkTimeouts) -> bool:
-        """False shows that the board has restarted since the greeting. The port may be new."""
+        """Whether the board still knows this session.
+
+        If not, it has restarted since the greeting. `port` may have been reopened since then.
+        """
         self._port, self._timeouts = port, timeouts
         return self._send(Request.NEXT, b"", ()).type != Record.STRANGER
 

@@ -18,7 +18,7 @@ _WORD = 4
 _LOAD_SIZES = struct.calcsize("<III")
 _KEEP = struct.Struct("<HH")
 _MOST_KEPT = 32768
-# More would save a few more bytes, but every search for a match goes over it.
+# Keeping more would save a few bytes on the line, but would slow every search for a match.
 _USUALLY_KEPT = 16384
 # A match may lie this much further back than the kept bytes are long.
 _EXTRA_REACH = 4096
@@ -35,13 +35,18 @@ class Bodies:
     """The body of the first request for a record."""
 
 
-def _longest_copy(image: bytes, at: int, previous: bytes) -> tuple[int, int]:
+def _longest_copy(image: bytes, position: int, previous: bytes) -> tuple[int, int]:
     """Where in `previous` the longest run from `at` lies, and its length; (0, 0) if too short."""
-    best, length, most = (0, 0), _SHORTEST_COPY, min(_LONGEST_PIECE, len(image) - at)
-    while length <= most and (offset := previous.find(image[at : at + length], best[0])) >= 0:
-        if previous.startswith(image[at : at + most], offset):
+    best, length, most = (0, 0), _SHORTEST_COPY, min(_LONGEST_PIECE, len(image) - position)
+    while (
+        length <= most
+        and (offset := previous.find(image[position : position + length], best[0])) >= 0
+    ):
+        if previous.startswith(image[position : position + most], offset):
             return offset, most
-        while previous.startswith(image[at + length : at + length + 1], offset + length):
+        while previous.startswith(
+            image[position + length : position + length + 1], offset + length
+        ):
             length += 1
         best, length = (offset, length), length + 1
     return best
@@ -49,13 +54,16 @@ def _longest_copy(image: bytes, at: int, previous: bytes) -> tuple[int, int]:
 
 def _plain_pieces(image: bytes, previous: bytes) -> Iterator[tuple[bytes, list[bytes]]]:
     """Runs of bytes to send as they are, each with the encoded copy that follows it."""
-    start = at = 0
-    while previous and at < len(image):
-        offset, length = _longest_copy(image, at, previous)
+    start = position = 0
+    while previous and position < len(image):
+        offset, length = _longest_copy(image, position, previous)
         if length:
-            yield image[start:at], [bytes([_COPY | length - 1]) + offset.to_bytes(2, "little")]
-            start = at + length
-        at += length or 1
+            yield (
+                image[start:position],
+                [bytes([_COPY | length - 1]) + offset.to_bytes(2, "little")],
+            )
+            start = position + length
+        position += length or 1
     yield image[start:], []
 
 
@@ -141,7 +149,7 @@ def _packed_bodies(board: Board, image: bytes, greeting: Greeting, room: int) ->
 
 
 def bodies_for(board: Board, image: bytes, greeting: Greeting) -> Bodies:
-    """What gives `image` to a board that has just greeted."""
+    """The request bodies that upload `image` to a board that has just sent `greeting`."""
     if len(image) > greeting.free_bytes:
         return Bodies()  # The board will refuse it, and keep what it has.
     room = greeting.window - frame.OVERHEAD

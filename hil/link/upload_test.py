@@ -25,18 +25,20 @@ class OldBoard:
     def receive(self, length, bodies):
         assert bodies.load == bodies.start == b""
         previous = self.image[:4096]
-        previous, self.image = previous if len(previous) + length <= self.size else b"", b""
+        if len(previous) + length > self.size:
+            previous = b""
+        self.image = b""
         for body in bodies.data:
-            at = 0
-            while at < len(body):
-                count, is_copy = body[at] % 128 + 1, body[at] >= 128
-                offset = int.from_bytes(body[at + 1 : at + 3], "little")
-                self.image += previous[offset:][:count] if is_copy else body[at + 1 :][:count]
-                at += 3 if is_copy else 1 + count
-            assert at == len(body)
+            position = 0
+            while position < len(body):
+                count, is_copy = body[position] % 128 + 1, body[position] >= 128
+                offset = int.from_bytes(body[position + 1 : position + 3], "little")
+                self.image += previous[offset:][:count] if is_copy else body[position + 1 :][:count]
+                position += 3 if is_copy else 1 + count
+            assert position == len(body)
 
-    def scribble(self, dice):
-        self.image = dice.randbytes(len(self.image))
+    def scribble(self, rng):
+        self.image = rng.randbytes(len(self.image))
 
     def upload(self, image):
         """Returns how many bytes that took."""
@@ -63,14 +65,14 @@ class NewBoard(OldBoard):
     def greeting(self):
         previous = self.arena[: min(self.received, 32768) // 4 * 4]
         sums = [
-            (len(it) + sum(word for (word,) in struct.iter_unpack("<I", it))) % 2**32
-            for it in (previous, self.arena[self.top - self.kept : self.top])
+            (len(held) + sum(word for (word,) in struct.iter_unpack("<I", held))) % 2**32
+            for held in (previous, self.arena[self.top - self.kept : self.top])
         ]
         return Greeting((), 0, self.size, self.window, 0, 0, b"", 2, *sums)
 
-    def scribble(self, dice):
-        at = dice.choice([dice.randrange(self.size), self.top - 1, 20])
-        self.arena[at] ^= dice.randrange(1, 256)
+    def scribble(self, rng):
+        position = rng.choice([rng.randrange(self.size), self.top - 1, 20])
+        self.arena[position] ^= rng.randrange(1, 256)
 
     def receive(self, _length, bodies):
         previous, self.kept = struct.unpack_from("<HH", bodies.load)
@@ -88,8 +90,8 @@ class NewBoard(OldBoard):
     def source(self, distance):
         assert 0 < distance <= self.top
         assert self.received >= 12, "the length and the CRC are never copied"
-        at = self.received - distance
-        return self.arena[at + self.top if at < 0 else at]
+        position = self.received - distance
+        return self.arena[position + self.top if position < 0 else position]
 
     def put(self, byte):
         self.arena[self.received] = byte
@@ -120,29 +122,31 @@ class NewBoard(OldBoard):
             self.put((self.source(distance) + carry) % 256)
 
 
-def edited(image, dice, most):
+def edited(image, rng, most):
     """Like the next case of a suite: the same code, moved, with other operands."""
-    parts, shift = [dice.randbytes(12)], dice.choice([1, 0x60, 0xFC60])
-    for _ in range(dice.randrange(12)):
-        part = bytearray(image[dice.randrange(len(image) + 1) :][: dice.randrange(most // 3)])
-        for at in range(0, len(part) - 1, dice.choice([2, 8, 31, 33, 288, 9999])):
-            operand = int.from_bytes(part[at : at + 2], "little") + dice.choice([shift] * 3 + [7])
-            part[at : at + 2] = (operand % 65536).to_bytes(2, "little")
-        new = dice.randbytes(dice.choice([0, 1, 2, 30, 31, 32, 300]))
-        parts += [part, dice.choice([new, new[:1] * 40, bytes(it % 3 for it in new)])]
-    return b"".join(parts)[: dice.choice([most] * 8 + [most - 1, dice.randrange(16)])]
+    parts, shift = [rng.randbytes(12)], rng.choice([1, 0x60, 0xFC60])
+    for _ in range(rng.randrange(12)):
+        part = bytearray(image[rng.randrange(len(image) + 1) :][: rng.randrange(most // 3)])
+        for position in range(0, len(part) - 1, rng.choice([2, 8, 31, 33, 288, 9999])):
+            operand = int.from_bytes(part[position : position + 2], "little") + rng.choice(
+                [shift] * 3 + [7]
+            )
+            part[position : position + 2] = (operand % 65536).to_bytes(2, "little")
+        new = rng.randbytes(rng.choice([0, 1, 2, 30, 31, 32, 300]))
+        parts += [part, rng.choice([new, new[:1] * 40, bytes(byte % 3 for byte in new)])]
+    return b"".join(parts)[: rng.choice([most] * 8 + [most - 1, rng.randrange(16)])]
 
 
 @pytest.mark.parametrize("kind", [OldBoard, NewBoard])
 @pytest.mark.parametrize(("size", "window"), [(200, 32), (1000, 46), (6200, 128), (40000, 256)])
 def test_every_image_arrives_whatever_the_programs_overwrite(kind, size, window):
-    dice = random.Random(size)
-    board, images = kind(size, window), [dice.randbytes(size)]
+    rng = random.Random(size)
+    board, images = kind(size, window), [rng.randbytes(size)]
     for _ in range(min(300, 1_000_000 // size)):
-        images.append(edited(dice.choice(images[-3:] + images[:1]), dice, size))
+        images.append(edited(rng.choice(images[-3:] + images[:1]), rng, size))
         board.upload(images[-1])
-        if dice.random() < 0.2:
-            board.scribble(dice)
+        if rng.random() < 0.2:
+            board.scribble(rng)
     if kind is NewBoard and size == 40000:
         assert board.kinds == set(range(8))
 
@@ -154,19 +158,22 @@ def test_an_image_that_fills_the_board_is_patched_in_place():
 
 
 def test_an_image_before_the_previous_one_is_shared_too():
-    board, dice = NewBoard(100000, 128), random.Random(2)
-    images = [dice.randbytes(4000) for _ in range(3)]
+    board, rng = NewBoard(100000, 128), random.Random(2)
+    images = [rng.randbytes(4000) for _ in range(3)]
     assert min(map(board.upload, images)) > 4000
     assert board.upload(images[0]) < 100
 
 
 def test_a_shifted_operand_costs_one_byte():
-    dice = random.Random(3)
+    rng = random.Random(3)
     board, rows = (
         NewBoard(6200, 128),
-        [(dice.randrange(60000), dice.randbytes(6)) for _ in range(200)],
+        [(rng.randrange(60000), rng.randbytes(6)) for _ in range(200)],
     )
-    tables = [b"".join(struct.pack("<H6s", it + by, rest) for it, rest in rows) for by in (0, 999)]
+    tables = [
+        b"".join(struct.pack("<H6s", operand + shift, rest) for operand, rest in rows)
+        for shift in (0, 999)
+    ]
     board.upload(tables[0])
     assert board.upload(tables[1]) < 220
 

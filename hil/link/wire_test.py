@@ -13,13 +13,15 @@ def test_the_frame_in_the_specification():
 
 
 def test_messages_survive_noise_and_any_division_into_reads():
-    dice = random.Random(1)
-    bodies = [bytes(dice.choice([0, 1, 255]) for _ in range(size)) for size in range(243)]
-    messages = [Message(0x84, dice.getrandbits(32), len(body), body) for body in bodies]
-    stream = b"".join(dice.randbytes(dice.randrange(400)) + frame.encode(it) for it in messages)
+    rng = random.Random(1)
+    bodies = [bytes(rng.choice([0, 1, 255]) for _ in range(size)) for size in range(243)]
+    messages = [Message(0x84, rng.getrandbits(32), len(body), body) for body in bodies]
+    stream = b"".join(
+        rng.randbytes(rng.randrange(400)) + frame.encode(message) for message in messages
+    )
     decoder, found = frame.Decoder(), []
     while stream:
-        size = dice.randrange(1, 300)
+        size = rng.randrange(1, 300)
         found += decoder.feed(stream[:size])
         stream = stream[size:]
     assert found == messages
@@ -28,23 +30,23 @@ def test_messages_survive_noise_and_any_division_into_reads():
 def follow(bodies, previous):
     image = b""
     for body in bodies:
-        at = 0
-        while at < len(body):
-            count, is_copy = body[at] % 128 + 1, body[at] >= 128
-            offset = int.from_bytes(body[at + 1 : at + 3], "little")
-            image += previous[offset:][:count] if is_copy else body[at + 1 :][:count]
-            at += 3 if is_copy else 1 + count
-        assert at == len(body)
+        position = 0
+        while position < len(body):
+            count, is_copy = body[position] % 128 + 1, body[position] >= 128
+            offset = int.from_bytes(body[position + 1 : position + 3], "little")
+            image += previous[offset:][:count] if is_copy else body[position + 1 :][:count]
+            position += 3 if is_copy else 1 + count
+        assert position == len(body)
     return image
 
 
 @pytest.mark.parametrize("room", [12, 18, 114, 242])
 def test_data_bodies_fit_and_spell_the_image(room):
-    dice = random.Random(room)
+    rng = random.Random(room)
     for _ in range(100):
-        previous = dice.randbytes(dice.choice([0, 600]))
-        parts = [previous[dice.randrange(600) :][: dice.randrange(300)] for _ in range(4)]
-        image = b"".join(part + dice.randbytes(dice.choice([0, 1, 200])) for part in parts)
+        previous = rng.randbytes(rng.choice([0, 600]))
+        parts = [previous[rng.randrange(600) :][: rng.randrange(300)] for _ in range(4)]
+        image = b"".join(part + rng.randbytes(rng.choice([0, 1, 200])) for part in parts)
         bodies = list(data_bodies(image, previous, room))
         assert all(0 < len(body) <= room for body in bodies)
         assert follow(bodies, previous) == image

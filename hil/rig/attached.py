@@ -29,7 +29,7 @@ from hil.run.attempt import RunLimits
 _T = TypeVar("_T")
 
 
-class Remedy(IntEnum):
+class RecoveryStep(IntEnum):
     NONE = 0
     RESET = 1
     POWER_CYCLE = 2
@@ -37,14 +37,14 @@ class Remedy(IntEnum):
 
 
 class _SilentAfterFlashError(RigError):
-    """The flasher was content, and the board says nothing."""
+    """Flashing succeeded, but the board does not respond."""
 
 
 @dataclass
 class Health:
     unit: Unit
     trouble: str = ""
-    """Why it left the run, or never joined it."""
+    """Why the unit left the run, or never joined it."""
     flashes: int = 0
     events: list[str] = field(default_factory=list)
 
@@ -57,8 +57,13 @@ class Lab:
     boards: Mapping[str, BoardFacts]
     logs: Path | None = None
     stop: threading.Event = field(default_factory=threading.Event)
-    turns: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
-    """Twins are brought up one at a time, or one could take the other's restart for its own."""
+    recovery_locks: dict[str, threading.Lock] = field(
+        default_factory=lambda: defaultdict(threading.Lock)
+    )
+    """One lock for each kind of board, so that identical units recover one at a time.
+
+    Otherwise one could mistake the other's restart for its own.
+    """
 
     @property
     def locks(self) -> UnitLocks:
@@ -101,7 +106,7 @@ class AttachedBoard(Board):
         self._timeouts = lab.rig.timeouts
         self._health = health
         self._commands = commands
-        self._turn = lab.turns[self.unit.board]
+        self._recovery_lock = lab.recovery_locks[self.unit.board]
         self._known_good = lab.rig.history / "known-good" / self.unit.key
         self._flash_context = FlashContext(
             self.unit.id, lab.boards[self.unit.board], commands, self._timeouts.port
@@ -118,22 +123,26 @@ class AttachedBoard(Board):
     def prepare(self, firmware: Firmware) -> None:
         self.firmware = firmware
         if self.confirmed_build != firmware.build_id:
-            self.recover(Remedy.NONE)
+            self.recover(RecoveryStep.NONE)
 
-    def recover(self, first: Remedy) -> None:
-        """Returns with the firmware answering. Raises RigError only if the run was stopped."""
-        remedies = {
-            Remedy.NONE: lambda: None,
-            Remedy.RESET: self._reset if self.unit.reset or self.unit.flasher.can_reset else None,
-            Remedy.POWER_CYCLE: self._power_cycle if self.unit.power_off else None,
-            Remedy.REFLASH: lambda: self._flash(self.firmware),
+    def recover(self, first: RecoveryStep) -> None:
+        """Tries each recovery step from `first` on, until the firmware answers.
+
+        Raises RigError only if the run was stopped.
+        """
+        can_reset = self.unit.reset or self.unit.flasher.can_reset
+        steps = {
+            RecoveryStep.NONE: lambda: None,
+            RecoveryStep.RESET: self._reset if can_reset else None,
+            RecoveryStep.POWER_CYCLE: self._power_cycle if self.unit.power_off else None,
+            RecoveryStep.REFLASH: lambda: self._flash(self.firmware),
         }
         errors = []
-        with self._turn:
-            for remedy, apply in remedies.items():
-                if remedy < first or apply is None:
+        with self._recovery_lock:
+            for step, apply in steps.items():
+                if step < first or apply is None:
                     continue
-                name = remedy.name.lower().replace("_", " ") if remedy else "start"
+                name = step.name.lower().replace("_", " ") if step else "start"
                 try:
                     apply()
                     self._check()
@@ -143,21 +152,22 @@ class AttachedBoard(Board):
                     self._health.events.append(f"{name} failed: {error}")
                     errors.append(error)
                 else:
-                    self._health.events += [f"recovered by {name}"] * bool(remedy)
+                    if step is not RecoveryStep.NONE:
+                        self._health.events.append(f"recovered by {name}")
                     return
             self.confirmed_build = b""
-            self._blame(errors[-1])
+            self._diagnose_failed_recovery(errors[-1])
 
     def greet(self, seconds: float) -> tuple[Session, bytes]:
-        """A new session, and the build that the board runs."""
+        """Returns a new session, and the build id of the firmware that the board runs."""
 
         def talk(port: serial.Serial) -> tuple[Session, bytes]:
             session = Session(port, replace(self.limits.timeouts, silence=seconds), self.limits.log)
             return session, session.greet().build_id
 
-        return self._across_renumbering(talk)
+        return self._retry_if_port_moves(talk)
 
-    def _across_renumbering(self, talk: Callable[[serial.Serial], _T]) -> _T:
+    def _retry_if_port_moves(self, talk: Callable[[serial.Serial], _T]) -> _T:
         deadline = time.monotonic() + self._timeouts.port
         while True:
             port = self.port.get()
@@ -184,7 +194,10 @@ class AttachedBoard(Board):
         self.confirmed_build, self._is_paired = wanted, True
 
     def _restart(self, means: str, action: Callable[[], None]) -> None:
-        """A board that still knows a session from before `action` was not reached by it."""
+        """Runs `action`, and checks that it restarted the board.
+
+        If the board still knows a session from before, the action did not reach it.
+        """
         before = None
         with suppress(RigError):
             before = self.greet(min(self._timeouts.boot, 0.5))[0]
@@ -193,9 +206,11 @@ class AttachedBoard(Board):
             return
         timeouts = replace(self.limits.timeouts, silence=self._timeouts.boot)
         try:
-            is_untouched = self._across_renumbering(lambda it: before.is_remembered(it, timeouts))
+            is_untouched = self._retry_if_port_moves(
+                lambda port: before.is_remembered(port, timeouts)
+            )
         except RigError:
-            return  # The greeting that follows reports a silence.
+            return  # If the board is silent, the next greeting reports that.
         if is_untouched:
             raise RigError(
                 f"{means} did not restart the board on this console; does it reach another?"
@@ -255,9 +270,12 @@ class AttachedBoard(Board):
             shutil.rmtree(self._known_good, ignore_errors=True)
             Path(scratch, "new").rename(self._known_good)
 
-    def _blame(self, error: RigError) -> None:
-        """If the firmware that last ran here still does, the unit is not at fault."""
-        kept = [Firmware.load(it) for it in self._known_good.glob(f"{self.unit.board}-*.json")]
+    def _diagnose_failed_recovery(self, error: RigError) -> None:
+        """Decides whether the unit or the firmware is at fault, after recovery has failed.
+
+        If the last known good firmware still starts, the unit works.
+        """
+        kept = [Firmware.load(path) for path in self._known_good.glob(f"{self.unit.board}-*.json")]
         if (
             kept
             and kept[0].build_id != self.firmware.build_id

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from hil.link.board import RigError
-from hil.rig.attached import AttachedBoard, Health, Lab, Remedy
+from hil.rig.attached import AttachedBoard, Health, Lab, RecoveryStep
 from hil.rig.errors import FirmwareError, UnavailableError, UnitLostError
 from hil.rig.locks import OFFLINE
 from hil.rig.model import Unit
@@ -14,8 +14,9 @@ from hil.rig.work import Backlog, Job, RunCase, Task
 from hil.run.results import Result, Status
 from support.errors import ReportedError
 
-# One case that defeats every remedy may be the case's doing. After this many, a unit leaves.
-_HOPELESS_CASES_BEFORE_LEAVING = 3
+# A case that still hits rig errors after every recovery step may itself be the cause. After this
+# many such cases in a row, the unit is dropped from the run.
+_MAX_ABANDONED_CASES_IN_A_ROW = 3
 
 
 class _Worker:
@@ -25,8 +26,8 @@ class _Worker:
         self._unit = health.unit
         self._backlog = backlog
         self._retries = retries
-        self._hopeless = 0
-        self._dead_builds: dict[bytes, str] = {}
+        self._abandoned_in_a_row = 0
+        self._unbootable_builds: dict[bytes, str] = {}
 
     def _is_wanted(self) -> bool:
         return not self._lab.stop.is_set() and self._backlog.has_work_for(self._unit)
@@ -57,19 +58,19 @@ class _Worker:
     def _run_suite(self, board: AttachedBoard, tasks: list[Task]) -> None:
         job = tasks[0].job
         try:
-            if job.firmware.build_id not in self._dead_builds:
+            if job.firmware.build_id not in self._unbootable_builds:
                 board.prepare(job.firmware)
                 with job.start(board, board.limits) as run_case:
                     for task in tasks:
                         self._run_task(board, task, run_case)
                 return
         except FirmwareError as error:
-            self._dead_builds[job.firmware.build_id] = str(error)
-        for task in (it for it in tasks if not it.is_done):
-            self._record(
-                task, task.blank(Status.FAILED, self._dead_builds[job.firmware.build_id]), 0
-            )
-            task.is_done = True
+            self._unbootable_builds[job.firmware.build_id] = str(error)
+        reason = self._unbootable_builds[job.firmware.build_id]
+        for task in tasks:
+            if not task.is_done:
+                self._record(task, task.blank(Status.FAILED, reason), 0)
+                task.is_done = True
 
     def _record(self, task: Task, result: Result, seconds: float) -> None:
         unit = self._unit
@@ -78,7 +79,12 @@ class _Worker:
         )
 
     def _run_task(self, board: AttachedBoard, task: Task, run_case: RunCase) -> None:
-        for remedy in (Remedy.RESET, Remedy.POWER_CYCLE, Remedy.REFLASH, Remedy.RESET):
+        for step in (
+            RecoveryStep.RESET,
+            RecoveryStep.POWER_CYCLE,
+            RecoveryStep.REFLASH,
+            RecoveryStep.RESET,
+        ):
             start = time.monotonic()
             try:
                 result = run_case(task.case)
@@ -90,7 +96,7 @@ class _Worker:
                 self._record(
                     task, task.blank(Status.RIG_ERROR, str(error)), time.monotonic() - start
                 )
-                board.recover(remedy)
+                board.recover(step)
             else:
                 self._record(task, result, time.monotonic() - start)
                 task.is_done = (
@@ -99,14 +105,15 @@ class _Worker:
                 if result.status is Status.PASSED:
                     board.keep_as_known_good()
                 if not task.case.unavailable:
-                    self._hopeless = 0
+                    self._abandoned_in_a_row = 0
                 return
         task.given_up_on.add(self._unit.id)
-        self._hopeless += 1
-        if self._hopeless == _HOPELESS_CASES_BEFORE_LEAVING:
-            # Not offline: it still greets, so the firmware may be what is wrong.
+        self._abandoned_in_a_row += 1
+        if self._abandoned_in_a_row == _MAX_ABANDONED_CASES_IN_A_ROW:
+            # The unit stays online: it still answers, so the firmware may be at fault.
+            reason = task.attempts[-1].reason
             raise UnavailableError(
-                f"{self._hopeless} cases in a row could not be run: {task.attempts[-1].reason}"
+                f"{self._abandoned_in_a_row} cases in a row could not be run: {reason}"
             )
 
 
@@ -125,7 +132,9 @@ class Dispatch:
             board: Backlog([task for task in self.tasks if task.job.firmware.board == board])
             for board in {unit.board for unit in units}
         }
-        self._workers = [_Worker(lab, it, backlogs[it.unit.board], retries) for it in self.health]
+        self._workers = [
+            _Worker(lab, health, backlogs[health.unit.board], retries) for health in self.health
+        ]
 
     def run(self, tick: Callable[[], None] = lambda: None) -> None:
         """Calls `tick` a few times a second. On Ctrl-C it frees the units and returns."""
@@ -146,14 +155,12 @@ class Dispatch:
             future.result()
 
     def result_of(self, task: Task) -> Result:
-        twins = [it for it in self.health if it.unit.board == task.job.firmware.board]
-        troubles = "; ".join(f"{it.unit.id}: {it.trouble}" for it in twins if it.trouble)
+        twins = [health for health in self.health if health.unit.board == task.job.firmware.board]
+        troubles = "; ".join(f"{twin.unit.id}: {twin.trouble}" for twin in twins if twin.trouble)
         result = task.result(self.stopped or troubles or "the rig has no such board")
-        return (
-            result
-            if task.attempts
-            else replace(result, emulated=all(it.unit.emulated for it in twins))
-        )
+        if task.attempts:
+            return result
+        return replace(result, emulated=all(twin.unit.emulated for twin in twins))
 
     def results(self) -> list[Result]:
         return [self.result_of(task) for task in self.tasks]

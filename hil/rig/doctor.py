@@ -1,4 +1,4 @@
-"""Checks a unit without changing it, and names the cure for what is wrong."""
+"""Checks a unit without changing it, and says how to fix each fault."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from hil.rig.locks import OFFLINE
 from hil.rig.model import Unit
 from hil.rig.port import other_users
 
-_CURES = {
+_ADVICE_BY_SYMPTOM = {
     "no bytes": "if it has never been flashed, ./hh hil run does that; otherwise check its power, "
     "and that TX and RX are crossed (docs/wiring.md)",
     "bytes but no frames": "it runs other firmware, which ./hh hil run replaces, or the line "
@@ -30,21 +30,27 @@ def _missing_programs(lab: Lab, unit: Unit) -> Iterator[str]:
             yield str(error)
 
 
+def _advice_for(error: RigError) -> str:
+    for symptom, advice in _ADVICE_BY_SYMPTOM.items():
+        if str(error).startswith(symptom):
+            return advice
+    return "reset it"
+
+
 def _console_fault(board: AttachedBoard, seconds: float) -> Iterator[str]:
     try:
         board.greet(seconds)
     except ConsoleError as error:
         yield str(error)
     except RigError as error:
-        cure = next(
-            (cure for heard, cure in _CURES.items() if str(error).startswith(heard)), "reset it"
-        )
-        users = other_users(board.port.node)
-        yield f"{error}: {cure}" + f". The port is also open in {users}" * bool(users)
+        message = f"{error}: {_advice_for(error)}"
+        if users := other_users(board.port.node):
+            message += f". The port is also open in {users}"
+        yield message
 
 
 def examine(lab: Lab, unit: Unit) -> list[str]:
-    """What is wrong. An offline unit is examined too, since that is how it gets back."""
+    """Lists the unit's faults. An offline unit is examined too, so that it can be repaired."""
     faults = [*_missing_programs(lab, unit), *unit.flasher.faults()]
     lab = replace(lab, rig=replace(lab.rig, timeouts=replace(lab.rig.timeouts, lock=0.2, port=1)))
     try:
@@ -54,7 +60,7 @@ def examine(lab: Lab, unit: Unit) -> list[str]:
     except UnavailableError as error:
         faults.append(str(error))
     return faults + [
-        f"{it}; ./hh hil online {unit.id} brings it back"
-        for it in lab.locks.marks(unit)
-        if it.kind == OFFLINE
+        f"{mark}; ./hh hil online {unit.id} brings it back"
+        for mark in lab.locks.marks(unit)
+        if mark.kind == OFFLINE
     ]

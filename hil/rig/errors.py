@@ -1,8 +1,8 @@
-"""Failures of a unit that call for something else than the next step of recovery."""
+"""Failures of a unit that the next recovery step would not fix."""
 
 
 class UnavailableError(Exception):
-    """The unit may be well, but this process must leave it alone. The message has the cure."""
+    """The unit may work, but this process cannot use it. The message says what to do."""
 
 
 class UnitLostError(Exception):
@@ -10,4 +10,4 @@ class UnitLostError(Exception):
 
 
 class FirmwareError(Exception):
-    """The unit is well, and it is the firmware that does not start."""
+    """The unit works, but the firmware under test does not start."""

@@ -13,7 +13,7 @@ from support.files.toml_schema import Validator
 
 @dataclass(frozen=True)
 class BoardFacts:
-    """From today's description of a board, whichever release is being flashed."""
+    """Facts from the board's current description, even when an older release is being flashed."""
 
     usb_ids: Words
     openocd: Words

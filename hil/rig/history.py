@@ -58,18 +58,18 @@ class History:
         rows = (
             (
                 run,
-                it.board,
-                it.config,
-                it.suite,
-                it.case,
-                it.status,
-                it.reason,
-                it.unit,
-                it.emulated,
-                it.seconds,
-                json.dumps(it.attempts),
+                result.board,
+                result.config,
+                result.suite,
+                result.case,
+                result.status,
+                result.reason,
+                result.unit,
+                result.emulated,
+                result.seconds,
+                json.dumps(result.attempts),
             )
-            for it in results
+            for result in results
         )
         with self._database:
             self._insert("results", rows)
@@ -88,21 +88,24 @@ class History:
         units = [
             (
                 run,
-                it.unit.id,
-                it.unit.board,
-                it.unit.emulated,
-                *self._ask(count, run, it.unit.id)[0],
-                it.flashes,
-                it.trouble,
-                json.dumps(it.events),
+                unit_health.unit.id,
+                unit_health.unit.board,
+                unit_health.unit.emulated,
+                *self._ask(count, run, unit_health.unit.id)[0],
+                unit_health.flashes,
+                unit_health.trouble,
+                json.dumps(unit_health.events),
             )
-            for it in health
+            for unit_health in health
         ]
         with self._database:
             self._insert("units", units)
             self._insert(
                 "firmware",
-                ((run, it.board, it.config, it.flash_used, it.ram_used) for it in firmware),
+                (
+                    (run, built.board, built.config, built.flash_used, built.ram_used)
+                    for built in firmware
+                ),
             )
             self._ask(
                 "UPDATE runs SET finished = ?, exit_status = ?, is_a_night = ? WHERE id = ?",
@@ -123,16 +126,22 @@ class History:
                 shutil.rmtree(self.logs(run))
 
     def runs(self, last: int, most: int) -> list[sqlite3.Row]:
-        """The newest first. One with no `finished` was killed, or is still going."""
+        """Up to `most` runs, from run `last` back.
+
+        A run with no `finished` was killed, or is still going.
+        """
         return self._ask("SELECT * FROM runs WHERE id <= ? ORDER BY id DESC LIMIT ?", last, most)
 
     def last_night(self) -> float | None:
-        """When it finished."""
+        """When the last complete nightly run finished, or None if there was none."""
         finished: float | None = self._ask("SELECT max(finished) FROM runs WHERE is_a_night")[0][0]
         return finished
 
     def new_failures(self, run: int) -> list[sqlite3.Row]:
-        """Each with `last_good`, the commit at which it last passed, or None for a new case."""
+        """The cases that failed in this run but not in the one before.
+
+        Each row has `last_good`: the commit at which the case last passed, or None for a new case.
+        """
         query = """
           SELECT now.*, runs.git_commit AS last_good FROM results AS now
           LEFT JOIN results AS before ON before.rowid = (
@@ -145,7 +154,7 @@ class History:
         return self._ask(query, run)
 
     def flaky_cases(self, since_run: int) -> list[sqlite3.Row]:
-        """Those that were flaky in a run, or both passed and failed at one commit."""
+        """The cases that were flaky in a run, or that both passed and failed at one commit."""
         query = """
           SELECT board, config, suite, name, git_commit,
             sum(status = 'passed') AS passed, sum(status != 'passed') AS failed,

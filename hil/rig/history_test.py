@@ -35,7 +35,7 @@ def test_a_new_failure_is_traced_past_nights_that_did_not_test_it(history):
     night(history, "c1", a="passed", b="passed", old="failed")
     night(history, "c2", a="rig-error", b="passed", old="failed")
     run = night(history, "c3", a="failed", b="failed", old="failed", new="failed", fine="passed")
-    assert {it["name"]: it["last_good"] for it in history.new_failures(run)} == {
+    assert {row["name"]: row["last_good"] for row in history.new_failures(run)} == {
         "a": "c1",
         "b": "c2",
         "new": None,
@@ -47,7 +47,7 @@ def test_a_case_is_flaky_if_one_commit_gave_both_verdicts(history):
     night(history, "c1", sways="failed", broke="passed", sick="passed", rebooted="flaky")
     night(history, "c1", is_clean=False, edited="failed")
     night(history, "c2", sways="passed", broke="failed")
-    assert {it["name"]: it["units"] for it in history.flaky_cases(1)} == {
+    assert {row["name"]: row["units"] for row in history.flaky_cases(1)} == {
         "sways": "m1",
         "rebooted": "m1",
     }
@@ -91,8 +91,8 @@ def test_a_kill_in_mid_write_loses_only_that_write(tmp_path):
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert (tmp_path / "history.sqlite-journal").exists()
     with open_history(tmp_path) as history:
-        assert [it["exit_status"] for it in history.runs(9, 9)] == [None, 0]
-        assert [it["last_good"] for it in history.new_failures(2)] == ["c1"]
+        assert [row["exit_status"] for row in history.runs(9, 9)] == [None, 0]
+        assert [row["last_good"] for row in history.new_failures(2)] == ["c1"]
         assert history.new_failures(night(history, "c3", lost="failed"))[0]["last_good"] is None
 
 

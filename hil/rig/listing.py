@@ -28,9 +28,11 @@ def list_cases(lab: Lab, suite: str, firmware: Firmware, seconds: float) -> list
         result = Result(
             firmware.board, firmware.config, "rig", suite, whole_suite.name, Status.PASSED
         )
-        if run.accident or run.has_rebooted or not cases:
-            reason = f"it did not list its cases: {run.accident or 'it has none, or it rebooted'}"
-            return replace(result, status=Status.FAILED, reason=reason + run.last_words)
+        if run.abnormal_end or run.has_rebooted or not cases:
+            reason = (
+                f"it did not list its cases: {run.abnormal_end or 'it has none, or it rebooted'}"
+            )
+            return replace(result, status=Status.FAILED, reason=reason + run.final_output)
         return result
 
     job = Job(

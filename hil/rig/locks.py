@@ -40,7 +40,8 @@ class Mark:
         when = (
             f"until {clock_time(self.until)}" if self.until else f"since {clock_time(self.since)}"
         )
-        return f"{self.kind} by {self.user} {when}" + f": {self.reason}" * bool(self.reason)
+        text = f"{self.kind} by {self.user} {when}"
+        return f"{text}: {self.reason}" if self.reason else text
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class UnitLocks:
 
     def _database(self) -> AbstractContextManager[sqlite3.Connection]:
         path = self.folder / "marks.sqlite"
-        if (
-            not path.exists()
-        ):  # Closing it would drop the locks of this process's other connections.
+        # Open the file only to create it. Closing any descriptor of it would drop the locks of
+        # this process's other connections.
+        if not path.exists():
             os.close(self._open_shared(path.name))
         return open_database(path, _SCHEMA, 1)
 
@@ -88,11 +89,11 @@ class UnitLocks:
         for mark in self.marks(unit):
             is_own = in_person and mark.kind == RESERVED and mark.user == getpass.getuser()
             if not is_own and mark.kind != ignoring:
-                cure = "online" if mark.kind == OFFLINE else "unreserve"
-                raise UnavailableError(f"{mark} (./hh hil {cure} {unit.id} ends that)")
+                command = "online" if mark.kind == OFFLINE else "unreserve"
+                raise UnavailableError(f"{mark} (./hh hil {command} {unit.id} ends that)")
 
     def holder(self, unit: Unit) -> str:
-        """Empty if there is none."""
+        """Describes the process that holds the unit's lock. Empty if none does."""
         with open(self._open_shared(f"{unit.key}.lock"), "rb") as file:
             with suppress(BlockingIOError):
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -107,7 +108,11 @@ class UnitLocks:
     def hold(
         self, unit: Unit, seconds: float, is_wanted: Callable[[], bool] = lambda: True
     ) -> Iterator[int]:
-        """Gives the lock's descriptor. The lock lasts until all who inherited that have ended."""
+        """Locks the unit, and yields the lock's descriptor.
+
+        If this process is killed, the lock lasts until every child that inherited the descriptor
+        has ended.
+        """
         deadline = time.monotonic() + seconds
         with open(self._open_shared(f"{unit.key}.lock"), "r+b", buffering=0) as file:
             while True:

@@ -23,12 +23,14 @@ class Unit:
     dtr: bool = True
     rts: bool = True
     emulated: bool = False
-    """Only a label for reports."""
+    """Whether reports call the unit emulated. It changes nothing else."""
     line: int = 0
 
     @property
     def key(self) -> str:
-        """From the console, so that rig files with other ids still agree on which unit this is."""
+        """Identifies the unit by its console, so that rig files that give it different ids share
+        its lock.
+        """
         return hashlib.sha256(str(self.console).lower().encode()).hexdigest()[:16]
 
 

@@ -1,4 +1,4 @@
-"""A unit's console: found by what it is, opened once, and found again when it has moved."""
+"""A unit's console. It is found by its USB identity, and found again if its device node changes."""
 
 import errno
 import os
@@ -37,7 +37,7 @@ def matches(wanted: UsbPort, found: UsbPort) -> bool:
 
 
 def find_node(wanted: UsbPort, ports: Iterable[ListPortInfo]) -> str:
-    nodes = sorted(str(it.device) for it in ports if matches(wanted, identity_of(it)))
+    nodes = sorted(str(port.device) for port in ports if matches(wanted, identity_of(port)))
     if len(nodes) > 1:
         raise UnavailableError(
             f"{' and '.join(nodes)} are both {wanted}; add a location or an interface"
@@ -102,9 +102,8 @@ class Port:
         port = serial.serial_for_url(
             self.node, BAUD, timeout=READ_SECONDS, exclusive=True, do_not_open=True
         )
-        if not self.node.startswith(
-            "rfc2217:"
-        ):  # Which has a timeout of its own, and takes no other.
+        # An RFC 2217 port has a write timeout of its own, and rejects any other.
+        if not self.node.startswith("rfc2217:"):
             port.write_timeout = WRITE_SECONDS
         port.dtr, port.rts = self._unit.dtr, self._unit.rts
         port.open()
@@ -125,8 +124,6 @@ class Port:
         if code in (errno.EBUSY, errno.EAGAIN):
             users = other_users(self.node) or "another program, such as ModemManager or a terminal"
             return UnavailableError(f"{self.node} is busy; close {users}")
-        return (
-            error
-            if isinstance(error, ConsoleError)
-            else ConsoleError(f"cannot open the console: {error}")
-        )
+        if isinstance(error, ConsoleError):
+            return error
+        return ConsoleError(f"cannot open the console: {error}")

@@ -1,4 +1,4 @@
-"""Runs a flasher, a power switch or a user's hook. None can hang the run or outlive its turn."""
+"""Runs a flasher, a power switch or a user's hook with a time limit, then kills its children."""
 
 import os
 import shlex
@@ -30,17 +30,17 @@ class Commands:
 
     def require(self, program: str) -> None:
         if not shutil.which(self.folder / program if "/" in program else program):
-            cure = (
+            advice = (
                 "run: sudo apt-get install openocd"
                 if program == "openocd"
                 else "install it, or correct the rig file"
             )
-            raise UnavailableError(f"there is no program {program}; {cure}")
+            raise UnavailableError(f"there is no program {program}; {advice}")
 
     def run(self, words: Sequence[str], given: bytes = b"") -> None:
         """Raises RigError, with what the command printed, unless it succeeds."""
         self.require(words[0])
-        # Files and not pipes, which a forgotten child could hold open.
+        # These are files because a child left behind could hold a pipe open forever.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as output:
             source.write(given)
             source.seek(0)
@@ -62,13 +62,13 @@ class Commands:
             if ended and process.returncode == 0:
                 return
             output.seek(max(0, os.fstat(output.fileno()).st_size - 4096))
-            fate = (
+            ending = (
                 f"ended with status {process.returncode}"
                 if ended
                 else f"did not end in {self.seconds:g} s"
             )
             raise RigError(
-                f"{shlex.quote(Path(words[0]).name)} {fate}: {show(output.read()) or 'no output'}"
+                f"{shlex.quote(Path(words[0]).name)} {ending}: {show(output.read()) or 'no output'}"
             )
 
     def _await(self, pid: int) -> bool:

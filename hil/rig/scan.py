@@ -14,7 +14,7 @@ from hil.rig.usb import UsbPort
 def _is_listed(device: UsbPort, ports: Sequence[UsbPort], unit: Unit) -> bool:
     if unit.flasher.uses_probe(device):
         return True
-    return isinstance(unit.console, UsbPort) and any(matches(unit.console, it) for it in ports)
+    return isinstance(unit.console, UsbPort) and any(matches(unit.console, port) for port in ports)
 
 
 def proposals(
@@ -28,24 +28,26 @@ def proposals(
     ids = {unit.id for unit in listed}
     for device in devices:
         own = sorted(
-            (it for it in ports if it.location == device.location), key=lambda it: it.interface or 0
+            (port for port in ports if port.location == device.location),
+            key=lambda port: port.interface or 0,
         )
         board = next((name for name, facts in boards.items() if device.usb in facts.usb_ids), None)
         if board is None or any(_is_listed(device, own, unit) for unit in listed):
             continue
-        name = next(it for it in (f"{board}-{number}" for number in count(1)) if it not in ids)
+        candidates = (f"{board}-{number}" for number in count(1))
+        name = next(candidate for candidate in candidates if candidate not in ids)
         ids.add(name)
-        is_telling = (
+        has_usable_serial = (
             serials[device.serial] == 1 and device.serial.isascii() and device.serial.isalnum()
         )
-        which = (
+        selector = (
             f"serial = {json.dumps(device.serial)}"
-            if is_telling
+            if has_usable_serial
             else f'location = "{device.location}"'
         )
         console = '"/dev/serial/by-id/..."  # This probe has no serial port: name the adapter\'s.'
         if own:
-            console = f'{{ usb = "{device.usb}", {which}, interface = {own[-1].interface} }}'
-        flasher = f'{{ kind = "openocd", {which} }}'
+            console = f'{{ usb = "{device.usb}", {selector}, interface = {own[-1].interface} }}'
+        flasher = f'{{ kind = "openocd", {selector} }}'
         head = f'[[unit]]\nid = "{name}"\nboard = "{board}"\n'
         yield f"{head}console = {console}\nflasher = {flasher}\n"

@@ -23,7 +23,7 @@ DEVICES = {
 
 def port(device, location):
     usb, serial = DEVICES[location.partition(":")[0]]
-    vid, pid = (int(it, 16) for it in usb.split(":"))
+    vid, pid = (int(digits, 16) for digits in usb.split(":"))
     return SimpleNamespace(
         device=device, vid=vid, pid=pid, serial_number=serial.decode(), location=location
     )
@@ -52,11 +52,14 @@ def test_proposals_make_a_rig_file_and_are_not_made_twice(tmp_path):
             ("idVendor", "idProduct", "serial"), [*usb.encode().split(b":"), serial], strict=True
         ):
             (tmp_path / location / name).write_bytes(text + b"\n")
-    found = (usb_devices(tmp_path), [identity_of(it) for it in PORTS], BOARDS)
+    found = (usb_devices(tmp_path), [identity_of(listed) for listed in PORTS], BOARDS)
     (tmp_path / "rigs.toml").write_text("format = 1\n" + "".join(proposals(*found, [])))
     units = read_rig(tmp_path / "rigs.toml").units
-    assert [it.id for it in units] == ["microbit-1", "lm3s6965evb-1", "stm32vldiscovery-1"]
-    assert [find_node(it.console, PORTS) for it in units[:2]] == ["/dev/ttyACM7", "/dev/ttyUSB1"]
+    assert [unit.id for unit in units] == ["microbit-1", "lm3s6965evb-1", "stm32vldiscovery-1"]
+    assert [find_node(unit.console, PORTS) for unit in units[:2]] == [
+        "/dev/ttyACM7",
+        "/dev/ttyUSB1",
+    ]
     assert units[2].flasher == OpenOcd(location="1-3.1")
     assert list(proposals(*found, units)) == []
 

@@ -24,16 +24,17 @@ USB_DEVICES = Path("/sys/bus/usb/devices")
 
 def usb_devices(folder: Path = USB_DEVICES) -> list[UsbPort]:
     def read(device: Path, name: str) -> str:
-        return (
-            (device / name).read_text("utf-8", "replace").strip()
-            if (device / name).exists()
-            else ""
-        )
+        file = device / name
+        return file.read_text("utf-8", "replace").strip() if file.exists() else ""
 
-    devices = sorted(it.parent for it in folder.glob("*/idVendor"))
+    devices = sorted(file.parent for file in folder.glob("*/idVendor"))
     return [
-        UsbPort(f"{read(it, 'idVendor')}:{read(it, 'idProduct')}", read(it, "serial"), it.name)
-        for it in devices
+        UsbPort(
+            f"{read(device, 'idVendor')}:{read(device, 'idProduct')}",
+            read(device, "serial"),
+            device.name,
+        )
+        for device in devices
     ]
 
 

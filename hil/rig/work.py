@@ -1,4 +1,4 @@
-"""The work of a run, and how twins share it."""
+"""The jobs and tasks of a run, and how units of the same board share them."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from hil.run.results import Result, Status
 from hil.run.suite import Case
 
 RunCase = Callable[[Case], Result]
-"""Raises RigError."""
+"""Runs one case. It may raise RigError."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Job:
 
 @dataclass(eq=False)
 class Task:
-    """One case, on its way to exactly one result."""
+    """One case to run, with its attempts so far. It gets exactly one result."""
 
     job: Job
     case: Case
@@ -50,15 +50,14 @@ class Task:
 
     @property
     def failures(self) -> list[Result]:
-        return [it for it in self.attempts if it.status is Status.FAILED]
+        return [attempt for attempt in self.attempts if attempt.status is Status.FAILED]
 
     def result(self, why_not_run: str = "") -> Result:
-        """No later attempt can make a failure green."""
-        last = (
-            self.attempts[-1]
-            if self.attempts
-            else self.blank(Status.RIG_ERROR, f"not run: {why_not_run}")
-        )
+        """Combines the attempts. A pass after a failure counts as flaky, never as passed."""
+        if self.attempts:
+            last = self.attempts[-1]
+        else:
+            last = self.blank(Status.RIG_ERROR, f"not run: {why_not_run}")
         if self.failures and last.status in (Status.PASSED, Status.FLAKY):
             first = self.failures[0]
             reason = f"failed on {first.unit}, then passed on {last.unit}: {first.reason}"
@@ -66,9 +65,12 @@ class Task:
         elif self.failures:
             last = self.failures[-1]
         attempts = [
-            {"unit": it.unit, "status": it.status, "reason": it.reason} for it in self.attempts
+            {"unit": attempt.unit, "status": attempt.status, "reason": attempt.reason}
+            for attempt in self.attempts
         ]
-        return replace(last, attempts=attempts, seconds=sum(it.seconds for it in self.attempts))
+        return replace(
+            last, attempts=attempts, seconds=sum(attempt.seconds for attempt in self.attempts)
+        )
 
 
 class Backlog:
@@ -80,7 +82,7 @@ class Backlog:
         self._changed = threading.Condition()
 
     def has_work_for(self, unit: Unit) -> bool:
-        """Now, or when a twin hands some back."""
+        """Whether the unit has tasks now, or may get some when a busy unit hands them back."""
         with self._changed:
             return self._busy_units > 0 or bool(self._open_to(unit))
 
@@ -89,12 +91,17 @@ class Backlog:
 
     @contextmanager
     def take(self, unit: Unit, build: bytes) -> Iterator[list[Task]]:
-        """Gives nothing when all is done. Work for the `build` that the unit has comes first."""
+        """Yields the tasks of one suite, or none when all are done.
+
+        Suites for `build`, which the unit already runs, come first.
+        """
         with self._changed:
             self._changed.wait_for(lambda: self._open_to(unit) or self._busy_units == 0)
             tasks = self._open_to(unit)
             jobs = [task.job for task in tasks]
-            job = min(jobs, key=lambda it: it.firmware.build_id != build, default=None)
+            job = min(
+                jobs, key=lambda candidate: candidate.firmware.build_id != build, default=None
+            )
             tasks = [task for task in tasks if task.job is job]
             taken = set(tasks)
             self._waiting = [task for task in self._waiting if task not in taken]

@@ -52,12 +52,12 @@ class RunLimits:
     """The conditions of an attempt."""
 
     seconds: float = math.inf
-    """By the board's clock, which a busy host does not hurry."""
+    """The time limit by the board's clock, so a busy host does not shorten it."""
     output_bytes: float = math.inf
     deadline: float = math.inf
-    """By `time.monotonic`. Passing it is the rig's failure, not the program's."""
+    """A value of `time.monotonic`. Passing it is a rig error, not a failure of the program."""
     memory: Memory | None = None
-    """None shares out all that the board has."""
+    """With None, all of the board's free memory is divided between stack and heap."""
     largest_stack: int = _LARGEST_DEFAULT_STACK
     timeouts: LinkTimeouts = field(default_factory=LinkTimeouts)
     log: BinaryIO | None = None
@@ -154,11 +154,11 @@ class _Attempt:
         if outcome.ending is Ending.CRASHED:
             self._board.power_off()
         elif self._has_ended and self._board.takes_images_directly:
-            self._board.conversation = self._session, greeting
+            self._board.reusable_session = self._session, greeting
         return replace(outcome, output=bytes(self._output))
 
     def _load(self, image: bytes) -> tuple[Greeting, Message | None]:
-        earlier, self._board.conversation = self._board.conversation, None
+        earlier, self._board.reusable_session = self._board.reusable_session, None
         if earlier:
             self._session, greeting = earlier
             self.had_greeted = True

@@ -48,12 +48,12 @@ class CcSuiteRun:
         # With an end of 0 the program only lists its cases.
         self._end = 0 if wanted and OUTSIDE not in wanted else EVERY_CASE
         self._is_finished = False
-        self._had_accident = False
+        self._had_abnormal_end = False
         self._link_error: RigError | None = None
-        """Until it is raised, the board must be restarted before further use."""
+        """A link error that is not yet handled. While it is set, the board needs a restart."""
         self._interruptions: dict[tuple[str, str], Verdict] = {}
         """By case and stage, each silence or reboot that has happened there once."""
-        self._given_as_green: set[str] = set()
+        self._reported_green: set[str] = set()
 
     def run(self) -> list[Result]:
         """For a board that `power_off` restarts. Raises InputError if there are no cases."""
@@ -88,18 +88,17 @@ class CcSuiteRun:
             self._run_program()
         self._record_interruptions(Status.FLAKY)
         absent = Verdict(Status.FAILED, "the program did not list it on this board")
-        verdict = self._verdicts.get(
-            case.name, Verdict(Status.PASSED) if case.name == OUTSIDE else absent
-        )
+        default = Verdict(Status.PASSED) if case.name == OUTSIDE else absent
+        verdict = self._verdicts.get(case.name, default)
         if is_last:
-            shown = {it.name for it in cases} - self._given_as_green
+            shown = {asked.name for asked in cases} - self._reported_green
             for name in self._reported_names():
                 other = self._verdicts[name]
                 if name not in shown and other.status in (Status.FAILED, Status.FLAKY):
                     reason = f"{verdict.reason}\n{name} failed: {other.reason}".strip()
                     verdict = replace(verdict, status=Status.FAILED, reason=reason)
         if verdict.status in (Status.PASSED, Status.SKIPPED):
-            self._given_as_green.add(case.name)
+            self._reported_green.add(case.name)
         return self._result(case.name, verdict)
 
     def _record_interruptions(self, *statuses: Status) -> None:
@@ -108,7 +107,7 @@ class CcSuiteRun:
                 self._record(name, verdict)
 
     def _reported_names(self) -> list[str]:
-        names = dict.fromkeys([*(it.name for it in self._listing), *self._verdicts])
+        names = dict.fromkeys([*(listed.name for listed in self._listing), *self._verdicts])
         return [
             name
             for name in names
@@ -127,7 +126,7 @@ class CcSuiteRun:
             self._link_error = error
         if len(run.listing) > len(self._listing):
             self._listing = run.listing
-            self._places = {it.name: it.place for it in run.listing}
+            self._places = {listed.name: listed.place for listed in run.listing}
         if self._end == 0 and run.listing and not (self._link_error or run.has_rebooted):
             self._choose_end()
             return
@@ -140,13 +139,15 @@ class CcSuiteRun:
             self._judge_link_error(run, self._link_error)
         elif run.has_rebooted:
             self._judge_reboot(run)
-        elif run.accident:
-            self._judge_accident(run, run.accident)
+        elif run.abnormal_end:
+            self._judge_abnormal_end(run, run.abnormal_end)
         else:
             self._judge_exit(run)
 
     def _choose_end(self) -> None:
-        places = [index for index, it in enumerate(self._listing) if it.name in self._wanted]
+        places = [
+            index for index, listed in enumerate(self._listing) if listed.name in self._wanted
+        ]
         self._end = max(places, default=-1) + 1
         self._is_finished = not places
 
@@ -159,10 +160,14 @@ class CcSuiteRun:
         return False
 
     def _judge_link_error(self, run: ProgramRun, error: RigError) -> None:
-        """A board that starts again, and falls silent in the same place again, is not at fault."""
+        """Handles a link error.
+
+        If a restarted board falls silent in the same place again, the program is at fault and not
+        the rig.
+        """
         if time.monotonic() > self._limits.deadline:
             self._record_failures(run)
-            if self._had_accident:
+            if self._had_abnormal_end:
                 self._finish(Verdict(Status.FAILED, "not run: crashes and hangs used up the time"))
             else:
                 self._finish(Verdict(Status.RIG_ERROR, str(error)))
@@ -173,24 +178,24 @@ class CcSuiteRun:
         is_linux = self._board.firmware.os == "linux"
         if is_gone or is_linux or run.stage is Stage.NOT_BEGUN:
             self._record_failures(run)
-            # This key is no stage, so that it never counts as a first silence there.
+            # The empty stage matches no real one, so `_is_repeated` never counts this error.
             self._interruptions[run.case or OUTSIDE, ""] = Verdict(Status.RIG_ERROR, str(error))
         elif self._is_repeated(run, Status.RIG_ERROR, str(error)):
             detail = fatal[1] if fatal else str(error)
-            self._judge_accident(run, f"it hung or locked up the core: {detail}")
+            self._judge_abnormal_end(run, f"it hung or locked up the core: {detail}")
 
     def _judge_reboot(self, run: ProgramRun) -> None:
         if self._is_repeated(run, Status.FLAKY, "the board rebooted, but not on a second try"):
-            self._judge_accident(run, "the board rebooted")
+            self._judge_abnormal_end(run, "the board rebooted")
 
     def _record_failures(self, run: ProgramRun) -> None:
         if run.failures:
             self._record(run.case, Verdict(Status.FAILED, "\n".join(run.failures)))
 
-    def _judge_accident(self, run: ProgramRun, accident: str) -> None:
-        self._had_accident = True
-        summary = accident if run.case else f"{accident}, {run.where}"
-        reason = "\n".join([*run.failures, summary]) + run.last_words
+    def _judge_abnormal_end(self, run: ProgramRun, abnormal_end: str) -> None:
+        self._had_abnormal_end = True
+        summary = abnormal_end if run.case else f"{abnormal_end}, {run.where}"
+        reason = "\n".join([*run.failures, summary]) + run.final_output
         self._record(
             run.case or OUTSIDE, Verdict(Status.FAILED, reason, run.case_seconds, run.backtrace)
         )
@@ -199,14 +204,16 @@ class CcSuiteRun:
             for name in self._unjudged():
                 if name.startswith(f"{run.suite}."):
                     self._record(name, not_run)
-        judged = {index for index, it in enumerate(self._listing) if it.name in self._verdicts}
+        judged = {
+            index for index, listed in enumerate(self._listing) if listed.name in self._verdicts
+        }
         if judged == self._left_out or not self._unjudged():
             self._finish(not_run)
         self._left_out = judged
 
     def _judge_exit(self, run: ProgramRun) -> None:
         if run.exit_status != "0" and not run.has_failed:
-            reason = f"the program exited with status {run.exit_status}{run.last_words}"
+            reason = f"the program exited with status {run.exit_status}{run.final_output}"
             self._record(OUTSIDE, Verdict(Status.FAILED, reason))
         if run.outside_skip is None:
             self._finish(Verdict(Status.FAILED, "not run: the program ended without it"))
@@ -215,7 +222,11 @@ class CcSuiteRun:
 
     def _unjudged(self) -> list[str]:
         chosen = self._listing[: self._end or None]
-        return [it.name for it in chosen if it.intent == "run" and it.name not in self._verdicts]
+        return [
+            listed.name
+            for listed in chosen
+            if listed.intent == "run" and listed.name not in self._verdicts
+        ]
 
     def _finish(self, for_the_rest: Verdict) -> None:
         unjudged = self._unjudged()
@@ -223,9 +234,11 @@ class CcSuiteRun:
             unjudged = [OUTSIDE]
         for name in unjudged:
             self._record(name, for_the_rest)
-        for it in self._listing:
-            if it.intent in _NOT_RUN:
-                self._verdicts.setdefault(it.name, Verdict(Status.SKIPPED, _NOT_RUN[it.intent]))
+        for listed in self._listing:
+            if listed.intent in _NOT_RUN:
+                self._verdicts.setdefault(
+                    listed.name, Verdict(Status.SKIPPED, _NOT_RUN[listed.intent])
+                )
         self._is_finished = True
 
     def _record(self, name: str, verdict: Verdict) -> None:
@@ -242,9 +255,9 @@ class CcSuiteRun:
 
     def _result(self, name: str, verdict: Verdict) -> Result:
         place = self._places.get(name, _NOWHERE)
-        at = re.match(r"([^\n:]+):(\d+): ", verdict.reason)
-        if at and verdict.status is Status.FAILED and place.file in ("", at[1]):
-            place = Place(at[1], int(at[2]))
+        location = re.match(r"([^\n:]+):(\d+): ", verdict.reason)
+        if location and verdict.status is Status.FAILED and place.file in ("", location[1]):
+            place = Place(location[1], int(location[2]))
         firmware = self._board.firmware
         return Result(
             board=firmware.board,

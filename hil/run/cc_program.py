@@ -20,8 +20,9 @@ _MOST_PLAN_BITS = 8000
 _LONGEST_MILLISECONDS = 2**31
 # Such as "[ RUN      ] Suite.Case", from GoogleTest's own printer.
 _BANNER = re.compile(r"\[[ A-Z=-]{10}\] .*\n")
-# The C library's way from a failure to a signal, and from the start of the process to `main`.
-_PLUMBING = re.compile(
+# Frames to leave out of a backtrace: GoogleTest's own, and those of the C library's start-up and
+# abort code.
+_RUNTIME_FRAME = re.compile(
     r"_(?!GLOBAL__|_static_initialization)|0x|(\w+ )?testing::"
     r"|(raise|gsignal|abort|pthread_kill|RUN_ALL_TESTS\(\))$"
 )
@@ -95,13 +96,13 @@ class ProgramRun:
     stage: Stage = Stage.NOT_BEGUN
     suite: str = ""
     case: str = ""
-    """The one that is running."""
+    """The name of the case that is running."""
     failures: list[str] = field(default_factory=list)
-    """Of the case that is running."""
+    """The failure messages of the case that is running."""
     outside_failures: list[str] = field(default_factory=list)
     outside_skip: str | None = None
-    accident: str = ""
-    """How the program ended, unless it exited after its tests."""
+    abnormal_end: str = ""
+    """How the program ended abnormally. Empty if it exited after its tests."""
     exit_status: str = ""
     is_out_of_time: bool = False
     has_rebooted: bool = False
@@ -121,8 +122,8 @@ class ProgramRun:
         return round(time.monotonic() - self._case_start, 4) if self.case else 0.0
 
     @property
-    def last_words(self) -> str:
-        """What it printed since GoogleTest last did, as a line to add to a reason."""
+    def final_output(self) -> str:
+        """What the program printed after GoogleTest's last output, as a line to add to a reason."""
         text = _BANNER.split(self._printed)[-1].partition("qemu: uncaught target signal")[0]
         if self.failures:
             text = text.rpartition(self.failures[-1].partition(": ")[2] or "\0")[2]
@@ -138,18 +139,22 @@ class ProgramRun:
         if self.stage is Stage.NOT_BEGUN:
             raise RigError(f"the program did not begin: {describe(outcome, limits)}")
         if outcome.ending is Ending.REBOOTED:
-            self.has_rebooted, self.accident = True, "the board rebooted"
+            self.has_rebooted, self.abnormal_end = True, "the board rebooted"
         elif self.is_out_of_time:
-            self.accident = f"still running after {limits.seconds:g} s"
+            self.abnormal_end = f"still running after {limits.seconds:g} s"
         elif self.exit_status and self.stage is not Stage.ENDING:
-            self.accident = f"it exited with status {self.exit_status} before the tests had ended"
+            self.abnormal_end = (
+                f"it exited with status {self.exit_status} before the tests had ended"
+            )
             if self.stage is Stage.STARTING:
-                self.accident = f"it exited with status {self.exit_status} and never ran the tests"
-        elif not (self.exit_status or self.accident):
-            self.accident = "it ended without saying how"
-        if self.accident and self._addresses:
+                self.abnormal_end = (
+                    f"it exited with status {self.exit_status} and never ran the tests"
+                )
+        elif not (self.exit_status or self.abnormal_end):
+            self.abnormal_end = "it ended without saying how"
+        if self.abnormal_end and self._addresses:
             names = function_names(board.firmware.elf, self._addresses)
-            own = [name for name in names if not _PLUMBING.match(name)]
+            own = [name for name in names if not _RUNTIME_FRAME.match(name)]
             self.backtrace = tuple(dict.fromkeys(own or names))
 
     def _read(self, data: bytes) -> None:
@@ -194,7 +199,7 @@ class ProgramRun:
             case Event.PRINTED:
                 self._printed = text
             case Event.CRASHED:
-                self.accident = self.accident or f"it crashed: {text}"
+                self.abnormal_end = self.abnormal_end or f"it crashed: {text}"
             case Event.OUT_OF_TIME:
                 self.is_out_of_time = True
             case Event.EXITED:

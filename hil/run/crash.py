@@ -33,5 +33,5 @@ def function_names(elf: Path, addresses: Iterable[int]) -> list[str]:
 
 def describe_crash(elf: Path, cause: int, pc: int, return_address: int) -> str:
     symbols = _symbols(elf)
-    caller = f", called from {_located(return_address, symbols)}" * bool(return_address)
+    caller = f", called from {_located(return_address, symbols)}" if return_address else ""
     return f"cause {cause}, at {_located(pc, symbols)}{caller}"

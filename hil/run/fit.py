@@ -1,7 +1,8 @@
 """Measures the memory that a case needs.
 
-Running out of memory on a small board can excuse a case only if it passes on a large one and is
-seen there to need more than the small one has. Stack and heap use are the same on every board.
+A case that runs out of memory on a small board may be skipped only if it passes on a large board,
+and is measured there to need more than the small one has. Stack and heap use are the same on every
+board.
 """
 
 from collections.abc import Callable, Sequence
@@ -42,9 +43,11 @@ def _least(suffices: Callable[[int], bool], most: int, likely: float = 0) -> int
 def measure(name: str, reference: Reference, limits: RunLimits, likely: float = 0) -> Memory | None:
     """The least stack and heap with which the case passes, or None if it does not pass.
 
-    `likely` is what the two came to before, if that is known.
+    `likely` is the sum of stack and heap from an earlier measurement, if there was one.
     """
-    case = next((it for it in reference.cases if it.name == name and not it.unavailable), None)
+    case = next(
+        (known for known in reference.cases if known.name == name and not known.unavailable), None
+    )
     if case is None:
         return None
     limits = replace(limits, log=None)

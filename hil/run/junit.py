@@ -32,7 +32,7 @@ def _totals(results: list[Result]) -> str:
     )
 
 
-def _story(result: Result) -> str:
+def _failure_text(result: Result) -> str:
     """Some viewers show only an element's text, and not its message."""
     place = f"{result.file}:{result.line}: " if result.file else ""
     return "\n  at ".join([place + result.reason, *result.backtrace])
@@ -46,7 +46,7 @@ def _case(suite: str, result: Result) -> str:
     if element is None:
         return f"{start}/>"
     detail = f'<{element} message="{_escaped(result.reason)}" type="{result.status}">'
-    return f"{start}>{detail}{_escaped(_story(result))}</{element}></testcase>"
+    return f"{start}>{detail}{_escaped(_failure_text(result))}</{element}></testcase>"
 
 
 def write_junit(results: Iterable[Result], path: Path) -> None:

@@ -39,16 +39,16 @@ class Result:
     seconds: float = 0.0
     file: str = ""
     line: int = 0
-    """Of the failure if that is known, else of the case."""
+    """The line of the failure if that is known, and otherwise the line of the case."""
     backtrace: list[str] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
-    """In the code, for that backtrace."""
+    """The byte code offsets from which the backtrace is made."""
     bytes_needed: int | None = None
     bytes_available: int | None = None
     emulated: bool = False
     unit: str = ""
     attempts: list[dict[str, str]] = field(default_factory=list)
-    """On a rig: the `unit`, `status` and `reason` of each, the last included."""
+    """On a rig: the `unit`, `status` and `reason` of each attempt, including the last."""
 
     @property
     def is_red(self) -> bool:
@@ -66,7 +66,9 @@ class Result:
 
 def exit_status(results: Iterable[Result]) -> ExitStatus:
     red = {result.status for result in results if result.is_red}
-    return worst(ExitStatus.UNTESTED if it is Status.RIG_ERROR else ExitStatus.FAILED for it in red)
+    return worst(
+        ExitStatus.UNTESTED if status is Status.RIG_ERROR else ExitStatus.FAILED for status in red
+    )
 
 
 def save_results(results: Iterable[Result], path: Path) -> None:
@@ -74,7 +76,7 @@ def save_results(results: Iterable[Result], path: Path) -> None:
 
 
 def results_in(rows: Iterable[dict[str, Any]]) -> list[Result]:
-    return [Result(**it | {"status": Status(it["status"])}) for it in rows]
+    return [Result(**row | {"status": Status(row["status"])}) for row in rows]
 
 
 def load_results(path: Path) -> list[Result]:

@@ -8,7 +8,10 @@ from hil.run.results import Result, Status, exit_status
 
 
 def results(*statuses):
-    return [Result("b", "c", "qemu", "s", f"case-{it}", Status(it), "why") for it in statuses]
+    return [
+        Result("b", "c", "qemu", "s", f"case-{status}", Status(status), "why")
+        for status in statuses
+    ]
 
 
 @pytest.mark.parametrize(
@@ -28,13 +31,13 @@ def test_exit_status(statuses, expected):
 def test_junit_counts_flaky_as_a_failure_and_a_rig_error_as_an_error(tmp_path):
     write_junit(results(*Status), tmp_path / "junit.xml")
     root = ElementTree.parse(tmp_path / "junit.xml").getroot()
-    assert [root.get(it) for it in ("tests", "failures", "errors", "skipped")] == [
+    assert [root.get(name) for name in ("tests", "failures", "errors", "skipped")] == [
         "5",
         "2",
         "1",
         "1",
     ]
-    assert {case.get("name"): [it.tag for it in case] for case in root.iter("testcase")} == {
+    assert {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")} == {
         "case-passed": [],
         "case-failed": ["failure"],
         "case-flaky": ["failure"],

@@ -14,7 +14,7 @@ from hil.run.verdict import objection
 from support.image_header import is_intact
 
 MAX_OUTPUT_BYTES = 256 * 1024
-_MISHAPS_BEFORE_GIVING_UP = 3
+_ERRORS_BEFORE_GIVING_UP = 3
 
 
 def _why_no_skip(case: Case) -> str:
@@ -22,9 +22,9 @@ def _why_no_skip(case: Case) -> str:
     return f"{SKIPS_FILE} {listing} (./hh farm --accept-skips would)"
 
 
-def _after_mishap(mishap: str, again: Result) -> Result:
+def _retry_result(first_failure: str, again: Result) -> Result:
     status = Status.FLAKY if again.status is Status.PASSED else Status.FAILED
-    reason = f"{mishap}; on a second try: {again.reason or 'passed'}"
+    reason = f"{first_failure}; on a second try: {again.reason or 'passed'}"
     return replace(again, status=status, reason=reason)
 
 
@@ -36,25 +36,25 @@ class SuiteRun:
     limits: RunLimits
 
     def run(self, cases: Iterable[Case]) -> Iterator[Result]:
-        mishaps = 0  # In a row.
+        errors_in_a_row = 0
         last = Status.RIG_ERROR, ""
         for case in cases:
             start = time.monotonic()
-            if mishaps >= _MISHAPS_BEFORE_GIVING_UP and not case.unavailable:
+            if errors_in_a_row >= _ERRORS_BEFORE_GIVING_UP and not case.unavailable:
                 result = self._result(case, last[0], f"not run, after: {last[1]}")
             else:
                 try:
                     result = self._run_twice_if_it_halts(case)
                     if not case.unavailable:
-                        mishaps = 0
+                        errors_in_a_row = 0
                 except FirmwareHaltError as error:
                     # Firmware that does not even start will run no other case either.
-                    mishaps += 1 if error.had_greeted else _MISHAPS_BEFORE_GIVING_UP
+                    errors_in_a_row += 1 if error.had_greeted else _ERRORS_BEFORE_GIVING_UP
                     what = "stopped answering" if error.had_greeted else "did not start"
                     last = Status.FAILED, f"the firmware {what}, twice: {error}"
                     result = self._result(case, *last)
                 except RigError as error:
-                    mishaps += 1
+                    errors_in_a_row += 1
                     last = Status.RIG_ERROR, str(error)
                     result = self._result(case, *last)
             yield replace(result, seconds=round(time.monotonic() - start, 4))
@@ -64,7 +64,7 @@ class SuiteRun:
             return self._run_or_power_off(case)
         except FirmwareHaltError as error:
             first = f"the firmware stopped answering: {error}"
-        return _after_mishap(first, self._run_or_power_off(case))
+        return _retry_result(first, self._run_or_power_off(case))
 
     def _run_or_power_off(self, case: Case) -> Result:
         try:
@@ -126,13 +126,16 @@ class SuiteRun:
         if outcome.ending is not Ending.REBOOTED:
             return self._judge(case, outcome, limits), outcome
         again = self._judge(case, self._attempt(case, limits, "the board rebooted"), limits)
-        return _after_mishap("the board rebooted", again), outcome
+        return _retry_result("the board rebooted", again), outcome
 
     def _attempt(self, case: Case, limits: RunLimits, earlier_failure: str = "") -> Outcome:
         try:
             return attempt(self.board, case.image, limits)
         except RigError as error:
-            error.failure = earlier_failure or ("" if case.expects == "error" else error.failure)
+            if earlier_failure:
+                error.failure = earlier_failure
+            elif case.expects == "error":
+                error.failure = ""
             raise
 
     def _judge(self, case: Case, outcome: Outcome, limits: RunLimits) -> Result:
@@ -142,7 +145,7 @@ class SuiteRun:
         if reason is None:
             return self._result(case, Status.PASSED)
         places = case.lines.places(outcome.offsets)
-        place = next((it for it in places if it.file == case.place.file), case.place)
+        place = next((frame for frame in places if frame.file == case.place.file), case.place)
         failed = self._result(case, Status.FAILED, reason)
-        backtrace = [str(it) for it in places]
+        backtrace = [str(frame) for frame in places]
         return replace(failed, line=place.line, backtrace=backtrace, offsets=[*outcome.offsets])

@@ -15,11 +15,12 @@ class Place:
     function: str = ""
 
     def __str__(self) -> str:
-        return (
-            self.file
-            + f":{self.line}" * bool(self.line)
-            + f" in {self.function}" * bool(self.function)
-        )
+        text = self.file
+        if self.line:
+            text += f":{self.line}"
+        if self.function:
+            text += f" in {self.function}"
+        return text
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Case:
     unavailable: str
     """If not empty, why the target cannot have this case."""
     listed_bytes: float = 0
-    """If it does not fit, it is skipped only if it needs no more than this. See `hil.skips`."""
+    """A case that does not fit is skipped only if it needs at most this. See `hil.run.skips`."""
     has_milestones: bool = False
     """Whether the image marks where its body and a panic begin. Compilers before 3.1.4 do not."""
     is_for_no_board: bool = False

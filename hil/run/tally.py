@@ -21,7 +21,7 @@ class Tally:
 
     @cached_property
     def is_only_built(self) -> bool:
-        """Whether they are all for boards that have no emulator."""
+        """Whether all the results are for boards that have no emulator."""
         return bool(self.results) and all(result.is_only_built for result in self.results)
 
     def __str__(self) -> str:

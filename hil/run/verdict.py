@@ -1,4 +1,7 @@
-"""Whether an outcome is what a case expects. Only a positive end record passes."""
+"""Judges whether an outcome is what a case expects.
+
+A case passes only if the board reports that it ended as expected.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from support.text import printable
 
 _SHOWN_BYTES = 2000
 _SHOWN_OPERAND = 120
-# As stdlib/check.hl words them.
+# These match the messages of failed checks in stdlib/check.hl.
 _FAILED_CHECK = re.compile(
     rb"\nERROR: (Condition .* failed\.\n|.* but should have been )", re.DOTALL
 )
@@ -17,20 +20,25 @@ _ABOUT_A_CHECK = re.compile(rb"Condition|should have been")
 
 
 def show(data: bytes) -> str:
-    """Bytes from a board as text. Of a long output, the end is what tells."""
+    """Bytes from a board as text.
+
+    Long output is cut to its end, which usually shows the failure.
+    """
     cut = "..." if len(data) > _SHOWN_BYTES else ""
     return cut + data[-_SHOWN_BYTES:].decode(errors="backslashreplace").strip()
 
 
+def _show_operand(value: bytes) -> str:
+    text = printable(value[:_SHOWN_OPERAND].decode(errors="backslashreplace"))
+    cut = "..." if len(value) > _SHOWN_OPERAND else ""
+    if text[0] == '"':  # Close the quote that starts a string.
+        return f'{text}{cut}"'
+    return text.strip() + cut
+
+
 def offenders(operands: bytes) -> str:
     """What follows an error's message: the value at fault, or a builtin's arguments."""
-    values = [it for it in operands.split(b"\0") if it]
-    shown = [printable(it[:_SHOWN_OPERAND].decode(errors="backslashreplace")) for it in values]
-    cuts = ["..." * (len(it) > _SHOWN_OPERAND) for it in values]
-    words = [
-        f'{it}{cut}"' if it[0] == '"' else it.strip() + cut
-        for it, cut in zip(shown, cuts, strict=True)
-    ]
+    words = [_show_operand(value) for value in operands.split(b"\0") if value]
     return ": " + ", ".join(words) if words else ""
 
 

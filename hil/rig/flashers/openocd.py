@@ -103,8 +103,8 @@ class OpenOcd(Flasher):
             number = int((devices / probe.location / "devnum").read_text())
             node = nodes / f"{bus:03}/{number:03}"
             if not os.access(node, os.R_OK | os.W_OK):
-                cure = "install hil/system/60-hedgehog.rules"
-                yield f"no permission to use the probe at {node}; {cure}"
+                advice = "install hil/system/60-hedgehog.rules"
+                yield f"no permission to use the probe at {node}; {advice}"
 
     def problem_with(self, board_name: str, board: BoardFacts) -> str:
         if self.files or board.openocd:
