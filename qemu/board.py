@@ -67,7 +67,7 @@ class EmulatedBoard(Board):
         if self.process is not None:
             self.process.kill()
             self.process.wait()
-        self.process = self._port = self.conversation = None
+        self.process = self._port = self.reusable_session = None
         self._resources.close()
 
     def diagnosis(self) -> str:
@@ -79,13 +79,15 @@ class EmulatedBoard(Board):
         except subprocess.TimeoutExpired:
             return ""
         self._errors.seek(0)
-        fate = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        complaint = show(self._errors.read())
+        ending = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+        error_output = show(self._errors.read())
         name = os.path.basename(self._command[0])
-        return f"{name} {fate}" + (f" ({complaint})" if complaint else "")
+        return f"{name} {ending}" + (f" ({error_output})" if error_output else "")
 
     def is_rig_sound(self) -> bool:
-        """There is no cable to fail, so it is unless someone has killed or stopped the process."""
+        """An emulator has no cable to fail, so the rig is sound unless its process was killed or
+        stopped.
+        """
         if self.process is None:
             return False
         if (status := self.process.poll()) is None:

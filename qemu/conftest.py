@@ -59,7 +59,8 @@ class Bench:
             connection.sendall(b'{"execute": "qmp_capabilities"}' + json.dumps(request).encode())
             for reply in map(json.loads, replies):
                 assert "error" not in reply
-                if reply.get("event") == event if event else reply.get("id") == "it":
+                is_awaited = reply.get("event") == event if event else reply.get("id") == "it"
+                if is_awaited:
                     return reply.get("return")
         raise AssertionError(f"QEMU did not answer {command}")
 

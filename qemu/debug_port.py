@@ -46,18 +46,18 @@ class DebugPort:
 
     def read(self, address: int, size: int) -> bytes:
         requests = [
-            b"m%x,%x" % (address + at, min(_BYTES_PER_PACKET, size - at))
-            for at in range(0, size, _BYTES_PER_PACKET)
+            b"m%x,%x" % (address + offset, min(_BYTES_PER_PACKET, size - offset))
+            for offset in range(0, size, _BYTES_PER_PACKET)
         ]
-        return b"".join(bytes.fromhex(it.decode()) for it in self._ask(requests))
+        return b"".join(bytes.fromhex(reply.decode()) for reply in self._ask(requests))
 
     def write(self, places: dict[int, bytes]) -> None:
         """Stores each run of bytes at its address."""
         requests = []
         for address, data in places.items():
-            for at in range(0, len(data), _BYTES_PER_PACKET):
-                part = data[at : at + _BYTES_PER_PACKET]
-                requests.append(b"M%x,%x:%s" % (address + at, len(part), part.hex().encode()))
+            for offset in range(0, len(data), _BYTES_PER_PACKET):
+                part = data[offset : offset + _BYTES_PER_PACKET]
+                requests.append(b"M%x,%x:%s" % (address + offset, len(part), part.hex().encode()))
         self._ask(requests)
 
     def _ask(self, requests: Sequence[bytes]) -> list[bytes]:

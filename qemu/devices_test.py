@@ -98,7 +98,9 @@ def test_blocks_of_an_sd_card_are_read_over_spi(bench_for, tmp_path):
     program = "(set card (sd-open)) (for-each (fn (n) (pr (hex (sd-read-block card n)))) '(0 1234))"
     with bench.board:
         blocks = run(bench, example("sd-card") + program)
-    assert [bytes.fromhex(it) for it in blocks] == [content[512 * n :][:512] for n in (0, 1234)]
+    assert [bytes.fromhex(block) for block in blocks] == [
+        content[512 * number :][:512] for number in (0, 1234)
+    ]
 
 
 def test_an_empty_sd_slot_is_noticed(bench_for):
@@ -108,7 +110,7 @@ def test_an_empty_sd_slot_is_noticed(bench_for):
 
 
 @pytest.fixture(params=PORTS_BETWEEN)
-def converse(request, bench_for):
+def run_with_peer(request, bench_for):
     """Gives a function that runs a program, and plays a script at the other end of its `port`.
 
     The script is pairs of what must come, and what is then sent.
@@ -119,7 +121,7 @@ def converse(request, bench_for):
             assert received.read(len(expected)) == expected
             peer.sendall(reply)
 
-    def converse(source, *script):
+    def run_with_peer(source, *script):
         with ThreadPoolExecutor() as pool:
             playing = pool.submit(play, script)
             lines = run(bench, "(set port (uart-open 1 9600))" + source)
@@ -134,26 +136,26 @@ def converse(request, bench_for):
         bench.board.console()
         with server.accept()[0] as peer, peer.makefile("rb") as received:
             peer.settimeout(SECONDS)
-            yield converse
+            yield run_with_peer
 
 
-def test_a_uart_talks_both_ways_and_can_be_opened_again(converse):
+def test_a_uart_talks_both_ways_and_can_be_opened_again(run_with_peer):
     program = r"""(stream-write port "ping") (print (stream-read-line port))
         (pr (failure (uart-open 1 9600)))
         (stream-close port)
         (set again (uart-open 1 115200))
         (stream-write again "\x00\xff") (pr (hex (stream-read-exactly again 2)))"""
-    lines = converse(program, (b"ping", b"pong\n"), (b"\x00\xff", b"\x80\x00"))
+    lines = run_with_peer(program, (b"ping", b"pong\n"), (b"\x00\xff", b"\x80\x00"))
     assert lines == ["pong", "busy", "80 00"]
 
 
-def test_a_thread_waits_on_a_uart_while_another_sleeps(converse):
+def test_a_thread_waits_on_a_uart_while_another_sleeps(run_with_peer):
     program = """(run-threads (do (pr "waiting") (print (stream-read-line port)))
                               (do (sleep 20000) (pr "slept") (stream-write port "now")))"""
-    assert converse(program, (b"now", b"woken\n")) == ["waiting", "slept", "woken"]
+    assert run_with_peer(program, (b"now", b"woken\n")) == ["waiting", "slept", "woken"]
 
 
-def test_a_uart_wakes_a_state_machine(converse):
+def test_a_uart_wakes_a_state_machine(run_with_peer):
     program = """
         (def-state (listen data msg)
           (when (eq? msg 'start) (wait data (list port) nil 5000))
@@ -163,10 +165,10 @@ def test_a_uart_wakes_a_state_machine(converse):
         (catch (sm-run-machines (dict-set nil 'it (sm-machine 'it listen nil nil nil nil))
                                 (queue-add (queue-make) (sm-msg 'it 'start)))
                stop nil)"""
-    assert converse(program, (b"now", b"x")) == ["readable x"]
+    assert run_with_peer(program, (b"now", b"x")) == ["readable x"]
 
 
-def test_a_uart_takes_more_than_its_buffer_holds(converse, request):
+def test_a_uart_takes_more_than_its_buffer_holds(run_with_peer, request):
     """QEMU holds back what the UART has no room for, so nothing is lost."""
     data = random.Random(2).randbytes(2000)
     size = 64 if "vldiscovery" in request.node.name else 256
@@ -180,7 +182,7 @@ def test_a_uart_takes_more_than_its_buffer_holds(converse, request):
               (echo (- left (strlen piece)) (and pause (< (strlen piece) {size}) (* 2 pause)))
               (pr (if pause "never full" "was full"))))
         (stream-write port "now") (stream-wait port) (echo 2000 100000)"""
-    assert converse(program, (b"now", data), (data, b"")) == ["was full"]
+    assert run_with_peer(program, (b"now", data), (data, b"")) == ["was full"]
 
 
 @pytest.fixture
@@ -251,7 +253,7 @@ def test_a_pin_is_driven(bench_for, board, pin, register, bit, refused):
             assert run(bench, f"(pin-write {pin} {level}) (pr (pin-read {pin}))") == [str(level)]
             shown = bench.monitor("human-monitor-command", **{"command-line": f"x/wx {register}"})
             assert int(shown.split()[-1], 16) >> bit & 1 == level
-        assert [it for it in refused if not refuses(bench, f"(pin-read {it})")] == []
+        assert [number for number in refused if not refuses(bench, f"(pin-read {number})")] == []
 
 
 def test_an_input_follows_its_pull(bench_for):
@@ -266,7 +268,9 @@ def test_an_stm32f100_pin_drives_no_level_on_its_way_to_being_an_input(bench_for
     bench = bench_for("stm32vldiscovery", "-trace", WRITES, "-D", f"{tmp_path}/log")
     with bench.board:
         run(bench, "(pin-write 16 t) (pin-input 16 'down)")
-    writes = [it for it in writes_in(tmp_path / "log") if it[0] in (configuration, set_reset)]
+    writes = [
+        write for write in writes_in(tmp_path / "log") if write[0] in (configuration, set_reset)
+    ]
     assert writes == [(set_reset, 1), (configuration, 2), (configuration, 8), (set_reset, 1 << 16)]
 
 
@@ -295,13 +299,13 @@ def test_an_stm32_watchdog_is_set_not_to_bite_early(
 
 
 # What QEMU logs each time that the firmware reads its clock, or on aplicom sets its alarm.
-LOOKS = {"aplicom": (WRITES, "addr 0x101e2020"), "microbit": (WRITES, "addr 0x40008040")}
+CLOCK_READS = {"aplicom": (WRITES, "addr 0x101e2020"), "microbit": (WRITES, "addr 0x40008040")}
 
 
 @pytest.mark.parametrize("board", [*PORTS_BETWEEN, "microbit"])
 def test_the_core_sleeps_while_the_program_does(bench_for, board, tmp_path):
     """A core that spins looks at its clock 30,000 times or more."""
-    event, sign = LOOKS.get(board, ("systick_read", "systick_read"))
+    event, sign = CLOCK_READS.get(board, ("systick_read", "systick_read"))
     bench = bench_for(board, "-trace", event, "-D", f"{tmp_path}/log")
     with bench.board:
         run(bench, "(sleep 200000)")

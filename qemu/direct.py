@@ -40,8 +40,8 @@ def find_upload(variables: bytes, end: int, free_bytes: int, length: int) -> _Up
     words = [word for (word,) in _WORD.iter_unpack(variables)]
     pairs = list(pairwise(words))
     arenas = [
-        at
-        for at, (address, size) in enumerate(pairs)
+        index
+        for index, (address, size) in enumerate(pairs)
         if size == free_bytes and end <= address < end + free_bytes
     ]
     if arenas:
@@ -54,14 +54,19 @@ def find_upload(variables: bytes, end: int, free_bytes: int, length: int) -> _Up
 
 
 def _end_of_variables(elf: bytes) -> int:
-    """From a 32-bit ELF file. Merely starting `nm` or pyelftools takes as long as a suite."""
+    """The address at which the writable segments of a 32-bit ELF file end.
+
+    The file is parsed here because starting `nm` or pyelftools takes as long as running a suite.
+    """
     table, entry_size, count = struct.unpack_from("<28xI10xHH", elf)
-    segments = (struct.unpack_from("<8xI8xII", elf, table + n * entry_size) for n in range(count))
+    segments = (
+        struct.unpack_from("<8xI8xII", elf, table + index * entry_size) for index in range(count)
+    )
     return max(int(address + size) for address, size, flags in segments if flags & _WRITABLE)
 
 
 class DebugPortBoard(EmulatedBoard):
-    """Bare metal. Its memory is written through QEMU's debug port."""
+    """A bare-metal board whose memory is written through QEMU's debug port."""
 
     takes_images_directly = True
     _upload: _Upload | None = None

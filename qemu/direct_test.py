@@ -25,7 +25,12 @@ RED = {"fails", "endless", "oversleeps"}
 @pytest.fixture
 def requests(monkeypatch):
     sent, ask = [], Session.ask
-    monkeypatch.setattr(Session, "ask", lambda *it: sent.append(it[1]) or ask(*it))
+
+    def record_and_ask(session, request, *rest):
+        sent.append(request)
+        return ask(session, request, *rest)
+
+    monkeypatch.setattr(Session, "ask", record_and_ask)
     return sent
 
 
@@ -33,7 +38,7 @@ def requests(monkeypatch):
 def test_the_verdicts_are_those_of_the_serial_link(bench_for, board, requests):
     bench = bench_for(board)
     direct = bench.run(SUITE, fastest_board(bench.firmware), seconds=0.5)
-    assert {case for case, it in direct.items() if it.status != "passed"} == RED
+    assert {case for case, result in direct.items() if result.status != "passed"} == RED
     assert Request.DATA not in requests
     serial = bench.run(SUITE, seconds=0.5)
     assert Request.DATA in requests
@@ -55,7 +60,12 @@ def test_an_image_that_is_not_placed_is_never_green(bench_for, monkeypatch):
     bench = bench_for("mps2-an385")
     board = fastest_board(bench.firmware)
     place, calls = board.place, []
-    monkeypatch.setattr(board, "place", lambda *it: None if calls else calls.append(place(*it)))
+
+    def place_only_once(*arguments):
+        if not calls:
+            calls.append(place(*arguments))
+
+    monkeypatch.setattr(board, "place", place_only_once)
     found = bench.run("(def-test a (fail-unless t)) (def-test b (fail-unless nil))", board)
     assert (found["a"].status, found["b"].status) == ("passed", "rig-error")
 

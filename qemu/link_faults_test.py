@@ -16,7 +16,7 @@ from hil.run.results import Status, exit_status
 from qemu.relay import RelayedBoard, by_frame
 from support.exit_status import ExitStatus
 
-NUMBERS = "".join(f"{n}," for n in range(120))
+NUMBERS = "".join(f"{number}," for number in range(120))
 SUITE = f"""
 (def (count n) (if (< n 120) (do (print n ",") (count (+ n 1)))))
 (def-test first (fail-unless-equal (sort '(3 1 2) <) '(1 2 3)))
@@ -25,7 +25,7 @@ SUITE = f"""
 (def-test last (fail-unless t))
 """
 RIGHT = {"first": "passed", "wrong": "failed", "talks": "passed", "last": "passed"}
-HASTY = LinkTimeouts(silence=2)
+SHORT_TIMEOUTS = LinkTimeouts(silence=2)
 
 
 @pytest.fixture
@@ -43,7 +43,8 @@ def for_a_while(seconds, change):
 
     def apply(data):
         nonlocal start
-        start = start or (data and time.monotonic())
+        if data and not start:
+            start = time.monotonic()
         return change(data) if start and time.monotonic() < start + seconds else data
 
     return apply
@@ -69,7 +70,7 @@ def test_a_clean_line_gives_the_right_results(bench):
 
 
 def test_first_bytes_lost(bench):
-    lose = [for_a_while(0.3, lambda _: b"") for _ in "ab"]
+    lose = [for_a_while(0.3, lambda _: b"") for _ in range(2)]
     assert verdicts(bench.run(SUITE, RelayedBoard(bench.board, *lose))) == RIGHT
 
 
@@ -79,22 +80,26 @@ def test_old_output_is_not_graded(bench):
     failing = "(def-test a (fail-unless nil))"
 
     def replay_first(data):
-        return data and transcript.getvalue() + data
+        return transcript.getvalue() + data if data else b""
 
     replaying = RelayedBoard(
-        bench.board, to_host=by_frame(lambda it: replay_first(frame.encode(it)))
+        bench.board, to_host=by_frame(lambda message: replay_first(frame.encode(message)))
     )
     assert bench.run(failing, replaying)["a"].status is Status.FAILED
 
-    only_replay = RelayedBoard(bench.board, to_host=lambda it: it and transcript.getvalue())
-    result = bench.run(failing, only_replay, timeouts=HASTY)["a"]
+    only_replay = RelayedBoard(
+        bench.board, to_host=lambda data: transcript.getvalue() if data else b""
+    )
+    result = bench.run(failing, only_replay, timeouts=SHORT_TIMEOUTS)["a"]
     assert result.status is Status.RIG_ERROR
     assert "frames but no reply" in result.reason
 
 
 def test_boot_noise_is_logged_and_passed_over(bench, tmp_path):
     noise, log = b"\x00\xff\x94\x1b[2J\xff", io.BytesIO()
-    noisy = RelayedBoard(bench.board, to_host=by_frame(lambda it: noise + frame.encode(it)))
+    noisy = RelayedBoard(
+        bench.board, to_host=by_frame(lambda message: noise + frame.encode(message))
+    )
     results = bench.run(SUITE + r'(def-test rude (panic "\0\xff\x94\33[2J<&"))', noisy, log=log)
     assert verdicts(results) == RIGHT | {"rude": "failed"}
     assert log.getvalue().startswith(noise)
@@ -126,18 +131,18 @@ def test_an_upload_damaged_behind_good_frames_does_not_run(bench):
 
 
 def test_records_lost_damaged_spliced_and_doubled(bench):
-    turns = itertools.cycle(
+    faults = itertools.cycle(
         [
             lambda _: b"",
-            lambda it: it[:9] + bytes([it[9] ^ 4]) + it[10:],
-            lambda it: it[:9] + b"log text\n" + it[9:],
-            lambda it: it + it,
+            lambda data: data[:9] + bytes([data[9] ^ 4]) + data[10:],
+            lambda data: data[:9] + b"log text\n" + data[9:],
+            lambda data: data + data,
         ]
     )
 
     def spoil(message):
         uploading = message.type == Record.ACCEPTED
-        return frame.encode(message) if uploading else next(turns)(frame.encode(message))
+        return frame.encode(message) if uploading else next(faults)(frame.encode(message))
 
     quick = LinkTimeouts(first_resend=0.02, longest_resend=0.05)
     spoiling = RelayedBoard(bench.board, to_host=by_frame(spoil))
@@ -146,9 +151,9 @@ def test_records_lost_damaged_spliced_and_doubled(bench):
 
 def test_random_damage_in_both_directions(bench):
     def damage(seed):
-        dice = random.Random(seed)
+        rng = random.Random(seed)
         return lambda data: b"".join(
-            bytes([byte]) if dice.random() > 0.004 else dice.choice([b"", dice.randbytes(1)])
+            bytes([byte]) if rng.random() > 0.004 else rng.choice([b"", rng.randbytes(1)])
             for byte in data
         )
 
@@ -166,10 +171,12 @@ def test_a_reboot_in_mid_case_is_never_hidden(bench, attempts, verdict):
 
 @pytest.mark.parametrize(
     ("line", "silence", "heard"),
-    [(lambda _: b"", 0.3, "no bytes"), (lambda it: b"?" * len(it), 2, "bytes but no frames")],
+    [(lambda _: b"", 0.3, "no bytes"), (lambda data: b"?" * len(data), 2, "bytes but no frames")],
 )
 def test_a_silent_or_garbled_board_passes_nothing(bench, line, silence, heard):
-    garbled = RelayedBoard(bench.board, to_host=by_frame(lambda it: line(frame.encode(it))))
+    garbled = RelayedBoard(
+        bench.board, to_host=by_frame(lambda message: line(frame.encode(message)))
+    )
     results = bench.run(SUITE, garbled, timeouts=LinkTimeouts(silence=silence))
     assert verdicts(results) == dict.fromkeys(RIGHT, "rig-error")
     assert heard in results["first"].reason
@@ -182,22 +189,23 @@ def test_a_record_that_never_arrives_is_a_rig_error_and_no_verdict(bench, lost, 
     victims = []
 
     def swallow(message):
-        victims.extend([message.nonce] * (message.type == lost and not victims))
+        if message.type == lost and not victims:
+            victims.append(message.nonce)
         return b"" if message.type == lost and message.nonce in victims else frame.encode(message)
 
     deaf = RelayedBoard(bench.board, to_host=by_frame(swallow))
-    assert verdicts(bench.run(SUITE, deaf, timeouts=HASTY)) == RIGHT | {case: "rig-error"}
+    assert verdicts(bench.run(SUITE, deaf, timeouts=SHORT_TIMEOUTS)) == RIGHT | {case: "rig-error"}
 
 
 def test_a_board_that_stops_costs_only_its_case(bench):
     pause = at_start_of({3}, lambda: bench.monitor("stop", "STOP"))
-    results = bench.run(SUITE, RelayedBoard(bench.board, pause), timeouts=HASTY)
+    results = bench.run(SUITE, RelayedBoard(bench.board, pause), timeouts=SHORT_TIMEOUTS)
     assert verdicts(results) == RIGHT | {"talks": "rig-error"}
 
 
 def test_an_endless_trickle_ends_at_the_deadline(bench):
     trickle = RelayedBoard(bench.board, to_host=lambda _: b"x")
-    result = bench.run("(def-test a (fail-unless t))", trickle, timeouts=HASTY)["a"]
+    result = bench.run("(def-test a (fail-unless t))", trickle, timeouts=SHORT_TIMEOUTS)["a"]
     assert (result.status, "bytes but no frames" in result.reason) == (Status.RIG_ERROR, True)
 
 

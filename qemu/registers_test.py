@@ -125,8 +125,8 @@ SET_UP = {
     ],
 }
 
-# The complaints that are about QEMU and not about the firmware.
-EXCUSED = {
+# Logged errors that are caused by QEMU's model and not by the firmware.
+KNOWN_QEMU_ERRORS = {
     # It lacks the Versatile's system controller.
     "aplicom": ["Invalid read at addr 0x101E0000", "Invalid write at addr 0x101E0000"],
     # It fetches the reset vector once before the flash is mapped.
@@ -143,7 +143,9 @@ FIRMWARE = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name, it in FIRMWARE.items() if it.os == "none"])
+@pytest.mark.parametrize(
+    "name", [name for name, firmware in FIRMWARE.items() if firmware.os == "none"]
+)
 def test_a_board_is_set_up_as_its_chip_needs(name, tmp_path):
     log = tmp_path / "log"
     options = ["-trace", TRACE, "-d", "guest_errors", "-D", str(log)]
@@ -152,10 +154,12 @@ def test_a_board_is_set_up_as_its_chip_needs(name, tmp_path):
     # The last line may have been cut short when the power went.
     *lines, _ = log.read_text().split("\n")
 
-    complaints = [line.partition(",")[0] for line in lines if TRACE not in line]
-    assert complaints == EXCUSED.get(name, [])
+    errors = [line.partition(",")[0] for line in lines if TRACE not in line]
+    assert errors == KNOWN_QEMU_ERRORS.get(name, [])
 
     expected = SET_UP[name]
-    writes = [(int(it[1], 16), int(it[2], 16)) for it in map(BY_THE_CORE.search, lines) if it]
-    seen = [it.show(*write) for it, write in zip(expected, writes, strict=False)]
-    assert seen == [it.show(it.address, it.value) for it in expected]
+    writes = [
+        (int(match[1], 16), int(match[2], 16)) for match in map(BY_THE_CORE.search, lines) if match
+    ]
+    seen = [wanted.show(*write) for wanted, write in zip(expected, writes, strict=False)]
+    assert seen == [wanted.show(wanted.address, wanted.value) for wanted in expected]

@@ -24,7 +24,7 @@ from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.text import printable
 
-# Kept back from Bazel's limit, which would end the test with no results at all.
+# Time reserved for writing the report. At Bazel's own limit the test would end with no results.
 _SECONDS_TO_REPORT = 60
 
 

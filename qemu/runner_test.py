@@ -190,7 +190,8 @@ def test_every_board_reports_a_crash_of_its_firmware(bench_for, board):
     assert results["it"].status is Status.FAILED
     assert "the firmware crashed" in results["it"].reason
     for address in addresses:
-        assert f"at {address + 4 * (board == 'aplicom'):#x}," in results["it"].reason
+        reported = address + 4 if board == "aplicom" else address
+        assert f"at {reported:#x}," in results["it"].reason
     assert results["fine"].status is Status.PASSED
 
 

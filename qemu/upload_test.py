@@ -26,19 +26,24 @@ SUITE = """
 
 
 def foreign(content):
-    """A board calls it `wrong-version` only after its CRC has shown that every byte is right."""
+    """An image for another version.
+
+    A board refuses it as `wrong-version` only after its CRC has shown that every byte arrived.
+    """
     header = bytes(ImageHeader(image_length=ImageHeader.size + len(content)))
     return restamp(header + content, (0, 0, 1), 1)
 
 
-def edited(content, dice):
-    shift, parts = dice.randrange(65536), []
+def edited(content, rng):
+    shift, parts = rng.randrange(65536), []
     for _ in range(6):
-        part = bytearray(content[dice.randrange(len(content)) :][: len(content) // 3])
-        for at in range(0, len(part) - 1, dice.choice([33, 100, 288, 9999])):
-            operand = int.from_bytes(part[at : at + 2], "little") + dice.choice([shift, shift, 1])
-            part[at : at + 2] = (operand % 65536).to_bytes(2, "little")
-        parts += [part, bytes(dice.choices(b"abc", k=dice.choice([1, 31, 60])))]
+        part = bytearray(content[rng.randrange(len(content)) :][: len(content) // 3])
+        for offset in range(0, len(part) - 1, rng.choice([33, 100, 288, 9999])):
+            operand = int.from_bytes(part[offset : offset + 2], "little") + rng.choice(
+                [shift, shift, 1]
+            )
+            part[offset : offset + 2] = (operand % 65536).to_bytes(2, "little")
+        parts += [part, bytes(rng.choices(b"abc", k=rng.choice([1, 31, 60])))]
     return b"".join(parts)
 
 
@@ -46,14 +51,14 @@ def edited(content, dice):
     ("name", "rounds"), [("host", 100), ("powerpc", 20), ("stm32vldiscovery", 12), ("microbit", 4)]
 )
 def test_the_board_spells_what_the_host_meant(bench_for, name, rounds):
-    dice = random.Random(name)
+    rng = random.Random(name)
     with serial_board(bench_for(name).firmware) as board:
         most = min(attempt(board, foreign(b""), RunLimits()).free_bytes, 40000) - 32
-        contents = [dice.randbytes(most)]
+        contents = [rng.randbytes(most)]
         assert attempt(board, foreign(contents[0]), RunLimits()).refusal == "wrong-version"
         for _ in range(rounds):
-            source = dice.choice(contents[-3:] + contents[:1])
-            contents.append(edited(source, dice)[: dice.choice([most, most // 8])])
+            source = rng.choice(contents[-3:] + contents[:1])
+            contents.append(edited(source, rng)[: rng.choice([most, most // 8])])
             assert attempt(board, foreign(contents[-1]), RunLimits()).refusal == "wrong-version"
 
 
@@ -73,10 +78,10 @@ def test_code_is_sent_once_and_again_only_if_a_program_overwrote_it(bench_for, n
     images = {case.name: case.image for case in bench.compile(SUITE)}
     order = ["first", "second", "fills-the-heap", "first", "runs-out", "wrong", "second"]
     with RelayedBoard(bench.board, counting(sizes)) as board:
-        outcomes = [attempt(board, images[it], RunLimits()) for it in order]
+        outcomes = [attempt(board, images[case], RunLimits()) for case in order]
     failing = ("runs-out", "wrong")
-    assert [it.ending for it in outcomes] == [
-        Ending.FAILED if it in failing else Ending.FINISHED for it in order
+    assert [outcome.ending for outcome in outcomes] == [
+        Ending.FAILED if case in failing else Ending.FINISHED for case in order
     ]
     assert min(sizes[1:]) < len(images["second"]) // 4
 

@@ -95,7 +95,9 @@ def test_a_test_that_a_directive_drops_is_reported_by_name(bench_for):
 #endif
 """
     cases = bench_for("microbit").compile(source)
-    assert [(it.name, it.place.line, it.unavailable, it.is_for_no_board) for it in cases] == [
+    assert [
+        (case.name, case.place.line, case.unavailable, case.is_for_no_board) for case in cases
+    ] == [
         ("both", 13, "", False),
         ("misspelt", 4, "left out by #ifdef HH_LINUKS", True),
         ("for-linux", 8, "left out by #ifdef HH_LINUX", False),

@@ -36,5 +36,8 @@ def serial_board(firmware: Firmware, options: Sequence[str] = ()) -> EmulatedBoa
 
 
 def fastest_board(firmware: Firmware) -> Board:
-    """The firmware is the same, and all but the images still crosses the console."""
+    """A board that gets its images by the quickest way that its emulator has.
+
+    It runs the same firmware, and everything but the images still crosses the console.
+    """
     return emulator_for(firmware).fast_board() or serial_board(firmware)

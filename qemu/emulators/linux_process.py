@@ -17,7 +17,7 @@ _FRAMES_PER_BURST = 30  # They fit the buffer of a pty.
 
 
 class BurstBoard(EmulatedBoard):
-    """Linux. Its console is quick, so images are sent unpacked and many frames at a time."""
+    """A Linux board. Its console is fast, so images are sent unpacked and many frames at a time."""
 
     takes_images_directly = True
 

@@ -49,14 +49,14 @@ _FAULTS = (
 )
 
 
-class Saboteur:
+class FaultInjector:
     """Draws one fault for each attempt on a unit: first each kind once, and then any."""
 
-    def __init__(self, unit: VirtualUnit, dice: random.Random) -> None:
+    def __init__(self, unit: VirtualUnit, rng: random.Random) -> None:
         self.drawn: Counter[str] = Counter()
         self._unit = unit
-        self._dice = dice
-        self._untried = dice.sample(sorted(set(_FAULTS)), len(set(_FAULTS)))
+        self._dice = rng
+        self._untried = rng.sample(sorted(set(_FAULTS)), len(set(_FAULTS)))
         self._nonce = -1
         self._fault = "none"
         self._old_records: list[bytes] = []
@@ -76,18 +76,25 @@ class Saboteur:
                     port.restart()
 
     def _spoil(self, message: Message) -> bytes:
-        data, dice = frame.encode(message), random.Random(self._dice.random())
-        spoilers: dict[str, Callable[[], bytes]] = {
-            "noise": lambda: dice.randbytes(dice.randrange(12)) + data,
-            "damage": lambda: damaging(0.004, dice)(data),
-            "loss": lambda: data * (dice.random() > 0.2),
-            "doubling": lambda: data * 2,
-            "stray-input": lambda: b"AT+GCAP\r\n" + data,
-            "lost-end": lambda: data * (message.type != Record.END),
-            "lost-error": lambda: data * (message.type != Record.ERROR),
-            "cut-line": lambda: data * (message.type != Request.NEXT),
-        }
-        return spoilers.get(self._fault if message.nonce == self._nonce else "", lambda: data)()
+        data, rng = frame.encode(message), random.Random(self._dice.random())
+        match self._fault if message.nonce == self._nonce else "none":
+            case "noise":
+                return rng.randbytes(rng.randrange(12)) + data
+            case "damage":
+                return damaging(0.004, rng)(data)
+            case "loss" if rng.random() <= 0.2:
+                return b""
+            case "doubling":
+                return data * 2
+            case "stray-input":
+                return b"AT+GCAP\r\n" + data
+            case "lost-end" if message.type == Record.END:
+                return b""
+            case "lost-error" if message.type == Record.ERROR:
+                return b""
+            case "cut-line" if message.type == Request.NEXT:
+                return b""
+        return data
 
     def _to_board(self, message: Message) -> bytes:
         if message.type == Request.LOAD and message.nonce != self._nonce:
@@ -146,10 +153,10 @@ def campaign(
     tally = Tally()
     with tempfile.TemporaryDirectory() as scratch, virtual_rig([firmware]) as virtual:
         job = suite_job(
-            "campaign", 0.15, *(_compile(hhc, it, Path(scratch)) for it in (firmware, host))
+            "campaign", 0.15, *(_compile(hhc, target, Path(scratch)) for target in (firmware, host))
         )
         rig = replace(read_rig(virtual.write_file(Path(scratch))), timeouts=_TIMEOUTS)
-        saboteur = Saboteur(virtual.units[0], random.Random(seed))
+        injector = FaultInjector(virtual.units[0], random.Random(seed))
         before = -1
         while before < tally.attempts < attempts and not tally.hangs:
             before, lab = tally.attempts, Lab(rig, boards)
@@ -158,9 +165,10 @@ def campaign(
             dispatch.run()
             if dispatch.was_interrupted:
                 raise KeyboardInterrupt
-            tally.hangs += bool(dispatch.stopped)
+            if dispatch.stopped:
+                tally.hangs += 1
             for result in dispatch.results():
                 tally.add(result)
             progress(min(tally.attempts, attempts), attempts)
-        tally.faults = saboteur.drawn
+        tally.faults = injector.drawn
     return tally

@@ -27,7 +27,8 @@ SUITE = """
 """
 RIGHT = {"first": "passed", "wrong": "failed", "last": "passed"}
 UNTESTED = dict.fromkeys(RIGHT, "rig-error")
-# Short where a test waits for nothing to come. Too short a wait costs a retry, and no verdict.
+# These are short because some tests wait for them to expire. A timeout that is too short causes a
+# retry, but changes no verdict.
 TIMEOUTS = Timeouts(command=30, port=5, boot=1, silence=1.5, power_off=0.05, lock=60, run=200)
 
 
@@ -38,7 +39,7 @@ def facts_of(board):
     )
 
 
-class Trial:
+class RigHarness:
     def __init__(self, virtual, board, folder):
         self.virtual, self.units, self.board = virtual, virtual.units, board
         self.bench = Bench(board, folder)
@@ -64,12 +65,15 @@ class Trial:
         )
 
     def run(self, *jobs, retries=0, only=None, tick=lambda: None, **timeouts):
-        """The status of each case. `results` and `health` have the rest."""
-        units = [it for index, it in enumerate(self.rig.units) if only in (None, index)]
+        """Runs the jobs, and returns each case's status.
+
+        `results` and `health` keep the details.
+        """
+        units = [unit for index, unit in enumerate(self.rig.units) if only in (None, index)]
         dispatch = Dispatch(self.lab(**timeouts), units, jobs or [self.job()], retries)
         dispatch.run(tick)
         self.results, self.health = dispatch.results(), dispatch.health
-        return {it.case: it.status for it in self.results}
+        return {result.case: result.status for result in self.results}
 
     def calls(self, event="start"):
         log = self.virtual.folder / "calls"
@@ -79,27 +83,31 @@ class Trial:
     def actions(self):
         """What the stand-in was asked to do, in a word each."""
         names = {"init;": "reset", "program": "flash"}
-        return [
-            it[1] if it[0] == "power" else names[it[-1].split()[0]] for _, _, it in self.calls()
-        ]
+        actions = []
+        for _, _, words in self.calls():
+            if words[0] == "power":
+                actions.append(words[1])
+            else:
+                actions.append(names[words[-1].split()[0]])
+        return actions
 
 
 @contextmanager
-def trial_of(folder, board="lm3s6965evb", units=1):
+def rig_harness(folder, board="lm3s6965evb", units=1):
     with virtual_rig([Bench.load(board)] * units) as virtual:
-        yield Trial(virtual, board, folder)
+        yield RigHarness(virtual, board, folder)
 
 
 @pytest.fixture
 def one(tmp_path):
-    with trial_of(tmp_path) as trial:
-        yield trial
+    with rig_harness(tmp_path) as harness:
+        yield harness
 
 
 @pytest.fixture
 def twins(tmp_path):
-    with trial_of(tmp_path, units=2) as trial:
-        yield trial
+    with rig_harness(tmp_path, units=2) as harness:
+        yield harness
 
 
 def at_start(unit, numbers, action):

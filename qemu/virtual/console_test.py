@@ -46,7 +46,7 @@ def test_a_unit_behind_a_real_ser2net_passes(one, accepter, url):
             assert one.run() == RIGHT
         finally:
             server.terminate()
-    assert [len(it.attempts) for it in one.results] == [1, 1, 1]
+    assert [len(result.attempts) for result in one.results] == [1, 1, 1]
 
 
 class ResettingLine:
@@ -91,11 +91,11 @@ class ResettingLine:
 
 
 @contextmanager
-def resetting_line(trial, **changes):
-    line = ResettingLine(trial.units[0])
+def resetting_line(harness, **changes):
+    line = ResettingLine(harness.units[0])
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=line.serve, args=(listener,), daemon=True).start()
-        trial.change(console=f"rfc2217://127.0.0.1:{listener.getsockname()[1]}", **changes)
+        harness.change(console=f"rfc2217://127.0.0.1:{listener.getsockname()[1]}", **changes)
         yield line
 
 
@@ -139,16 +139,18 @@ def test_faults_7_and_20_a_busy_port_is_waited_for_and_its_board_left_alone(one)
         assert "is busy" in one.results[0].reason
         assert one.calls() == []
         release_at = time.monotonic() + 1
-        assert (
-            one.run(tick=lambda: time.monotonic() > release_at and fcntl.flock(port, fcntl.LOCK_UN))
-            == RIGHT
-        )
+
+        def release_when_due():
+            if time.monotonic() > release_at:
+                fcntl.flock(port, fcntl.LOCK_UN)
+
+        assert one.run(tick=release_when_due) == RIGHT
 
 
 class TestDoctor:
     @staticmethod
-    def says(trial):
-        return "\n".join(examine(trial.lab(), trial.rig.units[0]))
+    def says(harness):
+        return "\n".join(examine(harness.lab(), harness.rig.units[0]))
 
     def test_tells_silence_from_garble_from_echo_from_health(self, one):
         assert self.says(one).startswith(
@@ -177,7 +179,7 @@ class TestDoctor:
         assert "adduser $USER dialout" in self.says(one)
 
     @pytest.mark.parametrize(
-        ("changes", "cure"),
+        ("changes", "advice"),
         [
             (
                 lambda _: {"flasher": OpenOcd("1", program=("./flash",))},
@@ -187,6 +189,6 @@ class TestDoctor:
             (lambda folder: {"console": str(folder / "absent")}, "cannot open the console"),
         ],
     )
-    def test_names_what_is_missing(self, one, changes, cure):
+    def test_names_what_is_missing(self, one, changes, advice):
         one.change(**changes(one.folder))
-        assert cure in self.says(one)
+        assert advice in self.says(one)

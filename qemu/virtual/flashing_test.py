@@ -14,26 +14,26 @@ from hil.rig.flashers.command import Command
 from hil.rig.flashers.drive import Drive
 from hil.rig.flashers.openocd import OpenOcd
 from hil.run.results import exit_status
-from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, facts_of, trial_of
+from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, facts_of, rig_harness
 from support.exit_status import ExitStatus
 
 BOARDS = sorted(path.name for path in Path("platforms/boards").iterdir())
 NEVER = 0.1  # The seconds to wait for a board that will not boot.
 
 
-def minimal_job(trial):
-    firmware = Firmware.load(trial.bench.firmware.elf.with_name(f"{trial.board}-minimal.json"))
-    return trial.job("(def-test old (fail-unless t))", firmware)  # Only its flash matters.
+def minimal_job(harness):
+    firmware = Firmware.load(harness.bench.firmware.elf.with_name(f"{harness.board}-minimal.json"))
+    return harness.job("(def-test old (fail-unless t))", firmware)  # Only its flash matters.
 
 
 @pytest.mark.parametrize(
     "board", ["microbit", "stm32vldiscovery", "mps2-an385", "nucleo-f401re", "aplicom"]
 )
 def test_a_blank_unit_is_flashed_once_and_not_again(tmp_path, board):
-    with trial_of(tmp_path, board) as trial:
-        assert trial.run() == trial.run() == RIGHT
-        assert trial.actions().count("flash") == 1
-        assert {(it.runner, it.unit, it.emulated) for it in trial.results} == {
+    with rig_harness(tmp_path, board) as harness:
+        assert harness.run() == harness.run() == RIGHT
+        assert harness.actions().count("flash") == 1
+        assert {(result.runner, result.unit, result.emulated) for result in harness.results} == {
             ("rig", f"{board}-1", True)
         }
 
@@ -64,7 +64,7 @@ def test_fault_5_a_drive_is_believed_only_without_fail_txt(one, works):
 
     def daplink():
         while not done.wait(0.05):
-            if [it.read_bytes() for it in drive.glob("*.bin")] == [
+            if [file.read_bytes() for file in drive.glob("*.bin")] == [
                 firmware.elf.with_suffix(".bin").read_bytes()
             ]:
                 subprocess.run(
@@ -97,32 +97,34 @@ def test_a_users_command_gets_the_image_as_one_argument(one):
 def test_faults_6_and_11_each_twin_gets_its_own_flash_and_a_share(twins):
     slow = "(def (spin n) (if n (spin (- n 1)) t)) (def-test slow (fail-unless (spin 300000)))"
     twins.run(*(twins.job(slow + SUITE, name=f"suite-{number}") for number in range(12)), boot=3)
-    assert [it.status for it in twins.results] == ["passed", *RIGHT.values()] * 12
-    assert {it.unit for it in twins.results} == {it.id for it in twins.units}
-    assert [it.flashes for it in twins.health] == [1, 1]
+    assert [result.status for result in twins.results] == ["passed", *RIGHT.values()] * 12
+    assert {result.unit for result in twins.results} == {unit.id for unit in twins.units}
+    assert [health.flashes for health in twins.health] == [1, 1]
 
 
 def test_fault_11_two_flashers_at_once_do_not_collide(twins):
     twins.fault("lingers", 0)
     twins.fault("lingers", 1)
     commands = [
-        it.flasher.flash_command(facts_of(twins.board), twins.bench.firmware.elf)
-        for it in twins.rig.units
+        unit.flasher.flash_command(facts_of(twins.board), twins.bench.firmware.elf)
+        for unit in twins.rig.units
     ]
 
     def statuses(commands):
-        return sorted(it.wait() for it in [subprocess.Popen(it) for it in commands])
+        processes = [subprocess.Popen(command) for command in commands]
+        return sorted(process.wait() for process in processes)
 
     assert statuses(commands) == [0, 0]
     assert statuses(
-        [[it.replace("tcl_port disabled", "x") for it in words] for words in commands]
+        [[word.replace("tcl_port disabled", "x") for word in words] for words in commands]
     ) == [0, 1]
 
 
 @pytest.mark.parametrize("flashed_before", [False, True])
 def test_fault_6_swapped_consoles_test_nothing(twins, flashed_before):
-    for index in range(2 * flashed_before):
-        twins.run(only=index)
+    if flashed_before:
+        twins.run(only=0)
+        twins.run(only=1)
     first, second = twins.rig.units
     twins.change(0, console=second.console)
     twins.change(1, console=first.console)
@@ -149,15 +151,15 @@ def test_fault_10_a_flash_error_is_the_rigs_and_no_console_is_awaited(one):
     assert one.run(silence=600, boot=NEVER) == UNTESTED
     assert exit_status(one.results) is ExitStatus.UNTESTED
     assert "flash write failed at address 0x400" in one.results[0].reason
-    assert not any("after flashing" in it for it in one.health[0].events)
+    assert not any("after flashing" in event for event in one.health[0].events)
 
 
 @pytest.mark.parametrize(("choice", "verdicts"), [(None, RIGHT), (False, UNTESTED)])
 def test_fault_12_a_sleeping_chip_is_reached_under_reset(tmp_path, choice, verdicts):
-    with trial_of(tmp_path, "stm32vldiscovery") as trial:
-        trial.fault("asleep")
-        trial.change(flasher=replace(trial.rig.units[0].flasher, connect_under_reset=choice))
-        assert trial.run(boot=1 if verdicts is RIGHT else NEVER) == verdicts
+    with rig_harness(tmp_path, "stm32vldiscovery") as harness:
+        harness.fault("asleep")
+        harness.change(flasher=replace(harness.rig.units[0].flasher, connect_under_reset=choice))
+        assert harness.run(boot=1 if verdicts is RIGHT else NEVER) == verdicts
 
 
 def test_firmware_that_does_not_start_is_the_codes_fault_and_the_unit_stays_online(one):
@@ -178,7 +180,7 @@ def test_a_missing_flasher_is_named_and_takes_no_unit_offline(one):
     assert one.lab().locks.marks(one.rig.units[0]) == []
 
 
-@pytest.mark.parametrize("board", [it for it in BOARDS if facts_of(it).openocd])
+@pytest.mark.parametrize("board", [board for board in BOARDS if facts_of(board).openocd])
 @pytest.mark.parametrize(
     "flasher", [OpenOcd('a b"[exit 7]$x\x83'), OpenOcd(location="1-2.3", connect_under_reset=True)]
 )
@@ -187,7 +189,7 @@ def test_the_real_openocd_parses_each_command_line(board, flasher, tmp_path):
     elf = tmp_path / "a {b} [c] $ä.elf"
     shutil.copy(f"platforms/boards/{board}/{board}-full.elf", elf)
     steps = ("init", "reset", "flash", "verify_image", "poll")
-    stubs = "; ".join(f'proc {it} args {{echo "{it} [join $args]"}}' for it in steps)
+    stubs = "; ".join(f'proc {step} args {{echo "{step} [join $args]"}}' for step in steps)
 
     def said(words):
         command = [words[0], "-c", "noinit", *words[1:-2], "-c", stubs, *words[-2:]]

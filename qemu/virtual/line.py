@@ -20,14 +20,14 @@ def paced(baud: int) -> Filter:
     return pace
 
 
-def damaging(share: float, dice: random.Random) -> Filter:
+def damaging(share: float, rng: random.Random) -> Filter:
     """Drops or changes this share of the bytes."""
 
     def damage(byte: int) -> bytes:
-        return dice.choice([b"", bytes([byte ^ dice.randrange(1, 256)])])
+        return rng.choice([b"", bytes([byte ^ rng.randrange(1, 256)])])
 
     return lambda data: b"".join(
-        damage(it) if dice.random() < share else bytes([it]) for it in data
+        damage(byte) if rng.random() < share else bytes([byte]) for byte in data
     )
 
 

@@ -25,7 +25,7 @@ COUNT_DOWN = "(def (spin n) (if n (spin (- n 1)) t))"
 
 
 def attempts_of(result):
-    return [(it["unit"][-1], it["status"]) for it in result.attempts]
+    return [(attempt["unit"][-1], attempt["status"]) for attempt in result.attempts]
 
 
 def test_fault_1_a_port_that_comes_back_under_another_name_is_found(one):
@@ -86,11 +86,9 @@ def test_fault_13_a_switch_that_does_not_cut_the_power_is_found_out(one):
     def lose_two_ends(message):
         if message.type == Record.END and message.nonce not in ends:
             ends.append(message.nonce)
-        return (
-            b""
-            if message.type == Record.END and message.nonce in ends[:2]
-            else frame.encode(message)
-        )
+        if message.type == Record.END and message.nonce in ends[:2]:
+            return b""
+        return frame.encode(message)
 
     one.fault("power-stays-on")
     one.units[0].to_host = by_frame(lose_two_ends)
@@ -138,7 +136,11 @@ def test_fault_24_what_went_wrong_before_the_line_failed_is_not_forgotten(one, s
 
     one.units[0].to_host = by_frame(spoil)
     assert one.run() == RIGHT | {"first": "flaky"}
-    assert [it["status"] for it in one.results[0].attempts] == ["failed", "rig-error", "passed"]
+    assert [attempt["status"] for attempt in one.results[0].attempts] == [
+        "failed",
+        "rig-error",
+        "passed",
+    ]
 
 
 def test_fault_19_the_runs_deadline_ends_it_with_every_case_accounted_for(one):
@@ -157,7 +159,7 @@ def test_fault_21_junk_in_flash_and_ram_changes_nothing(one):
 
 
 def test_fault_22_a_wrong_baud_rate_is_told_from_silence(one):
-    one.units[0].to_host = lambda data: bytes(it ^ 0x55 for it in data)
+    one.units[0].to_host = lambda data: bytes(byte ^ 0x55 for byte in data)
     assert one.run(boot=0.6) == UNTESTED
     assert "bytes but no frames" in one.results[0].reason
 
@@ -177,7 +179,9 @@ def test_fault_24_a_failure_is_not_retried_unasked_and_never_turns_green(twins, 
     for unit in twins.units:
         unit.to_host = by_frame(fail_once)
     assert twins.run(retries=retries) == RIGHT | {"first": verdict}
-    assert [it["status"] for it in twins.results[0].attempts] == ["failed", "passed"][: retries + 1]
+    assert [attempt["status"] for attempt in twins.results[0].attempts] == ["failed", "passed"][
+        : retries + 1
+    ]
     assert twins.results[0].unit == twins.results[0].attempts[0]["unit"] != ""
     assert len(twins.results[1].attempts) == retries + 1
 
@@ -204,11 +208,11 @@ def test_fault_25_a_starved_emulator_fails_no_timed_case(one):
     starvers[0].join()
 
 
-def other_process(trial, code):
-    """Starts Python with this trial's `locks` and `unit`, and waits for its first line."""
+def other_process(harness, code):
+    """Starts Python with this harness's `locks` and `unit`, and waits for its first line."""
     start = "from pathlib import Path; from hil.rig.rig_file import read_rig; import time\n"
     start += "from hil.rig.locks import UnitLocks; from hil.rig.processes import Commands\n"
-    start += f"rig = read_rig(Path({str(trial.rig.path)!r})); unit = rig.units[0]\n"
+    start += f"rig = read_rig(Path({str(harness.rig.path)!r})); unit = rig.units[0]\n"
     start += "with UnitLocks(rig.state).hold(unit, 1) as lock:\n print(flush=True)\n "
     process = subprocess.Popen([sys.executable, "-c", start + code], stdout=subprocess.PIPE)
     assert process.stdout.readline()

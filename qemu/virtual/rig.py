@@ -42,7 +42,7 @@ class VirtualUnit:
         self._away_until = 0.0
 
     def unplug(self, seconds: float) -> None:
-        """The console then comes back as another node."""
+        """Removes the console for this long. It then comes back as another device node."""
         self._away_until = time.monotonic() + seconds
 
     @contextmanager
@@ -126,7 +126,7 @@ nightly = {{ history = {json.dumps(str(history), ensure_ascii=False)} }}
 
 @contextmanager
 def virtual_rig(machines: Sequence[Firmware]) -> Iterator[VirtualRig]:
-    """One unit for each, named BOARD-1, BOARD-2 and so on."""
+    """Starts one unit for each of `machines`, named BOARD-1, BOARD-2 and so on."""
     # In /tmp, because a socket's path must be short.
     with (
         tempfile.TemporaryDirectory(prefix="hh-rig-", dir="/tmp") as folder,
@@ -134,7 +134,7 @@ def virtual_rig(machines: Sequence[Firmware]) -> Iterator[VirtualRig]:
     ):
         units: list[VirtualUnit] = []
         for firmware in machines:
-            number = 1 + sum(it.machine.firmware.board == firmware.board for it in units)
+            number = 1 + sum(unit.machine.firmware.board == firmware.board for unit in units)
             units.append(VirtualUnit(firmware, Path(folder, f"{firmware.board}-{number}")))
             running.enter_context(units[-1].running())
         yield VirtualRig(Path(folder), units)

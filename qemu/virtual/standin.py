@@ -43,14 +43,18 @@ class DebugPort:
             self._heard += data
 
     def write(self, address: int, data: bytes) -> None:
-        for at in range(0, len(data), _PACKET_BYTES):
-            piece = data[at : at + _PACKET_BYTES]
-            self.ask(f"M{address + at:x},{len(piece):x}:{piece.hex()}")
+        for offset in range(0, len(data), _PACKET_BYTES):
+            piece = data[offset : offset + _PACKET_BYTES]
+            self.ask(f"M{address + offset:x},{len(piece):x}:{piece.hex()}")
 
     def holds(self, address: int, data: bytes) -> bool:
-        pieces = {at: data[at : at + _PACKET_BYTES] for at in range(0, len(data), _PACKET_BYTES)}
+        pieces = {
+            offset: data[offset : offset + _PACKET_BYTES]
+            for offset in range(0, len(data), _PACKET_BYTES)
+        }
         return all(
-            self.ask(f"m{address + at:x},{len(it):x}") == it.hex() for at, it in pieces.items()
+            self.ask(f"m{address + offset:x},{len(piece):x}") == piece.hex()
+            for offset, piece in pieces.items()
         )
 
     def restart(self) -> None:
@@ -71,12 +75,15 @@ def debug_port(unit: Path) -> Iterator[DebugPort]:
 
 
 def _unquoted(word: str) -> str:
-    return os.fsdecode(re.sub(rb"\\x(..)", lambda it: bytes([int(it[1], 16)]), word.encode()))
+    return os.fsdecode(re.sub(rb"\\x(..)", lambda match: bytes([int(match[1], 16)]), word.encode()))
 
 
 def _program(port: DebugPort, file: str, options: list[str], fault: str) -> None:
     with open(file, "rb") as stream:
-        segments = [(it["p_paddr"], it.data()) for it in ELFFile(stream).iter_segments("PT_LOAD")]
+        segments = [
+            (segment["p_paddr"], segment.data())
+            for segment in ELFFile(stream).iter_segments("PT_LOAD")
+        ]
     for address, data in segments:
         if fault != "keeps-old":
             kept = len(data) // 2 if fault == "writes-half" else len(data)
@@ -94,7 +101,7 @@ def _misbehave(fault: str, commands: list[str]) -> None:
         sys.exit("Error: flash write failed at address 0x400")
     if fault in ("wedged", "dead"):
         sys.exit("Error: libusb transfer timed out")
-    if fault == "asleep" and not any("connect_assert_srst" in it for it in commands):
+    if fault == "asleep" and not any("connect_assert_srst" in command for command in commands):
         sys.exit("Error: init mode failed (unable to connect to the target)")
 
 
@@ -106,12 +113,20 @@ def _openocd(rig: Path, words: list[str]) -> None:
     commands = [
         value for option, value in zip(words[::2], words[1::2], strict=True) if option == "-c"
     ]
-    serials = [_unquoted(it.split()[2]) for it in commands if it.startswith("adapter serial ")]
-    unit = rig / serials[0] if serials else min(it.parent for it in rig.glob("*/gdb"))
+    serials = [
+        _unquoted(command.split()[2])
+        for command in commands
+        if command.startswith("adapter serial ")
+    ]
+    unit = (
+        rig / serials[0] if serials else min(gdb_socket.parent for gdb_socket in rig.glob("*/gdb"))
+    )
     fault = _fault_of(unit)
     before_files = words[: words.index("-f")] if "-f" in words else words
     with (rig / "tcp-ports").open("w") as ports:
-        if not all(f"{it}_port disabled" in before_files for it in ("gdb", "telnet", "tcl")):
+        if not all(
+            f"{server}_port disabled" in before_files for server in ("gdb", "telnet", "tcl")
+        ):
             fcntl.flock(ports, fcntl.LOCK_EX | fcntl.LOCK_NB)
         _misbehave(fault, commands)
         action, *arguments = commands[-1].split()
@@ -120,7 +135,8 @@ def _openocd(rig: Path, words: list[str]) -> None:
                 _program(port, _unquoted(arguments[0]), arguments[1:], fault)
             if "reset" in arguments:
                 port.restart()
-        time.sleep(2 if fault == "lingers" else 0)
+        if fault == "lingers":
+            time.sleep(2)
 
 
 def _power(unit: Path, state: str) -> None:
