@@ -10,7 +10,7 @@ from pathlib import Path
 from support.cache import Cache, digest
 from support.git import Repository
 from versions.bundle import Bundle
-from versions.excuses import excuse
+from versions.excuses import toolchain_change
 from versions.ledger import Release
 from versions.system import BuildTools
 
@@ -20,7 +20,7 @@ argument. If the third names boards, it needs no others. Returns the bundle's fo
 
 
 def copy_bundle(source: Path, destination: Path) -> None:
-    """Bazel's outputs are read-only, which would make the copy hard to remove."""
+    """Copies a bundle and makes it writable. Bazel's read-only outputs would be hard to remove."""
     shutil.copytree(source, destination)
     for path in [destination, *destination.rglob("*")]:
         path.chmod(0o755 if path.is_dir() or path.parent.name == "bin" else 0o644)
@@ -36,7 +36,10 @@ class Builder:
     build_bundle: BuildBundle
 
     def bundle_at(self, commit: str, name: str, boards: Collection[str] = ()) -> Bundle:
-        """With `boards`, it may have no others."""
+        """Builds a commit's bundle, or finds it in the cache.
+
+        If `boards` is given, the bundle may lack the firmware of other boards.
+        """
         whole = digest(commit, self.tools.digest)
         key = digest(whole, sorted(boards)) if boards else whole
         folder = self.cache.find("bundles", whole) or self.cache.get(
@@ -67,27 +70,30 @@ class Discrepancy:
     version: str
     message: str
     excused: bool
-    """Each file that differs was rebuilt with another toolchain than it was released with."""
+    """Whether every file that differs was rebuilt with another toolchain than at its release."""
 
 
 def compare(release: Release, bundle: Bundle, boards: Collection[str] = ()) -> Discrepancy | None:
-    """With `boards`, only their firmware."""
+    """Compares a rebuilt release with the ledger.
+
+    If `boards` is given, only their firmware counts.
+    """
     if bundle.version != release.version:
         return Discrepancy(str(release.version), f"its commit declares {bundle.version}", False)
     built = bundle.firmware_checksums
-    excuses = {
-        file: excuse(release, bundle, file)
+    changed_tools = {
+        file: toolchain_change(release, bundle, file)
         for file in sorted(built | release.firmware)
         if built.get(file) != release.firmware.get(file)
         and (not boards or file.rpartition("-")[0] in boards)
     }
-    if not excuses:
+    if not changed_tools:
         return None
-    unexcused = [file for file in excuses if not excuses[file]]
-    files = unexcused or list(excuses)
+    unexplained = [file for file in changed_tools if not changed_tools[file]]
+    files = unexplained or list(changed_tools)
     message = f"{len(files)} rebuilt firmware files differ from the ledger, first {files[0]}"
-    if not unexcused:
-        message += f"; it was not released with {excuses[files[0]]}"
-    elif len(unexcused) < len(excuses):
-        message += f"; other toolchains explain only {len(excuses) - len(unexcused)} more"
-    return Discrepancy(str(release.version), message, not unexcused)
+    if not unexplained:
+        message += f"; it was not released with {changed_tools[files[0]]}"
+    elif len(unexplained) < len(changed_tools):
+        message += f"; other toolchains explain only {len(changed_tools) - len(unexplained)} more"
+    return Discrepancy(str(release.version), message, not unexplained)

@@ -42,14 +42,14 @@ class Suite:
     arguments: list[str]
     case_seconds: float
     sources: Path | None = None
-    """Of a project's suite. With none, they are in the bundle."""
+    """The folder of a project's suite. With None, the sources are in the bundle."""
     targets: frozenset[Target] = frozenset()
-    """Where a project's suite has a case to run."""
+    """The targets on which a project's suite has a case to run."""
 
 
 def firmware_digest(description: Path) -> str:
-    """As `Bundle.firmware_digest` gives it."""
-    return digest([file_digest(description.with_suffix(it)) for it in (".elf", ".json")])
+    """The same digest as `Bundle.firmware_digest`, computed from the files."""
+    return digest([file_digest(description.with_suffix(suffix)) for suffix in (".elf", ".json")])
 
 
 class Bundle:
@@ -68,7 +68,8 @@ class Bundle:
 
     def _suites(self, key: str) -> list[Suite]:
         return [
-            Suite(it["name"], it["arguments"], it["case_seconds"]) for it in self._manifest[key]
+            Suite(suite["name"], suite["arguments"], suite["case_seconds"])
+            for suite in self._manifest[key]
         ]
 
     def _description_file(self, target: Target) -> Path:
@@ -81,7 +82,7 @@ class Bundle:
     @cached_property
     def firmware(self) -> dict[Target, Firmware]:
         loaded = (Firmware.load(self.folder / path) for path in self._manifest["firmware"])
-        return {Target(it.board, it.config): it for it in loaded}
+        return {Target(firmware.board, firmware.config): firmware for firmware in loaded}
 
     @cached_property
     def _skips(self) -> list[Skip]:
@@ -95,7 +96,7 @@ class Bundle:
         return skips_of(self._skips, suite.name, target.board, target.config)
 
     def field_firmware(self, board: str) -> Path:
-        """Not every board and release has it."""
+        """The path of a board's field firmware. Not every board and release has that file."""
         return self.folder / f"field/{board}-field.elf"
 
     @property
@@ -112,23 +113,27 @@ class Bundle:
 
     def compiler_of(self, name: str) -> str:
         """The C++ compiler of one of `firmware_checksums`."""
-        (path,) = (it for it in self._firmware_files if it.name == name)
+        (path,) = (file for file in self._firmware_files if file.name == name)
         core = json.loads((self.folder / path).with_suffix(".json").read_bytes())["board"]["core"]
         cores: dict[str, str] = self._manifest.get("cores", _EARLY_CORES)
         return cores.get(core, "arm-none-eabi-g++")
 
     @property
     def executables(self) -> list[str]:
-        """The paths of all that holds an interpreter."""
-        linked = [it for it in self.checksums if it.endswith(".elf") and "sources/" not in it]
+        """The paths of all the files that contain an interpreter."""
+        linked = [
+            path for path in self.checksums if path.endswith(".elf") and "sources/" not in path
+        ]
         return [*linked, "bin/hhi"]
 
     @property
     def has_blank_firmware(self) -> bool:
-        return any(it.startswith("gate/blank/") for it in self.checksums)
+        return any(path.startswith("gate/blank/") for path in self.checksums)
 
     def firmware_digest(self, target: Target) -> str:
-        return digest([self.checksums[f"firmware/{target}{it}"] for it in (".elf", ".json")])
+        return digest(
+            [self.checksums[f"firmware/{target}{suffix}"] for suffix in (".elf", ".json")]
+        )
 
     def compile(self, arguments: list[str], target: Target, output: Path, folder: Path) -> None:
         """Runs this version's `hhc` in `folder`."""
@@ -146,12 +151,12 @@ class Bundle:
 
     @cached_property
     def _compiler_digest(self) -> str:
-        read = [it for it in self.checksums if it.startswith(("bin/hhc", "sources/"))]
+        read = [path for path in self.checksums if path.startswith(("bin/hhc", "sources/"))]
         return digest({path: self.checksums[path] for path in read})
 
     def compiled_suite(self, suite: Suite, target: Target, cache: Cache) -> Path:
         own = sorted(suite.sources.rglob("*.*")) if suite.sources else []
-        texts = [file_digest(it) for it in own if it.is_file()]
+        texts = [file_digest(file) for file in own if file.is_file()]
         folder = suite.sources or self.folder / "sources"
         return cache.get(
             "suites",
@@ -166,14 +171,14 @@ class PartialBundle(Bundle):
     def __init__(self, folder: Path, descriptions: Mapping[Target, Path]) -> None:
         super().__init__(folder)
         self._descriptions = descriptions
-        self._digests = {target: firmware_digest(it) for target, it in descriptions.items()}
+        self._digests = {target: firmware_digest(path) for target, path in descriptions.items()}
 
     def _description_file(self, target: Target) -> Path:
         return self._descriptions[target]
 
     @cached_property
     def firmware(self) -> dict[Target, Firmware]:
-        return {target: Firmware.load(it) for target, it in self._descriptions.items()}
+        return {target: Firmware.load(path) for target, path in self._descriptions.items()}
 
     def firmware_digest(self, target: Target) -> str:
         return self._digests[target]

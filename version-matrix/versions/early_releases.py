@@ -10,7 +10,10 @@ from support.errors import ToolError
 from versions.system import BuildTools
 
 STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
-"""What later releases have in .bazelrc. With the same options, one server builds them all."""
+"""The start-up options that later releases have in .bazelrc.
+
+With the same options, one Bazel server builds all releases.
+"""
 
 _HEADER = "precompiled.h"
 _OPTIMISATION = "-O1"
@@ -25,7 +28,7 @@ def is_early(root: Path) -> bool:
 
 
 def remove_other_boards(root: Path, boards: Collection[str]) -> None:
-    """The release takes these folders for its list of boards."""
+    """Removes the other boards' folders, since an early release builds every board that has one."""
     for folder in (root / "platforms/boards").glob("*/"):
         if folder.name not in boards:
             shutil.rmtree(folder)
@@ -54,5 +57,7 @@ def release_options(root: Path, tools: BuildTools) -> list[str]:
     """The build files of releases up to 3.1.3c keep system libraries out of their actions' keys."""
     options = ["--define=release=true"]
     if is_early(root):
-        options += [f"--{it}=HH_TOOLS={tools.digest}" for it in ("action_env", "host_action_env")]
+        options += [
+            f"--{flag}=HH_TOOLS={tools.digest}" for flag in ("action_env", "host_action_env")
+        ]
     return options

@@ -34,8 +34,8 @@ def _programs(tools: list[str], compiler: str) -> Versions:
     return {}
 
 
-def excuse(release: Release, bundle: Bundle, file: str) -> str:
-    """The first part of this file's own toolchain that is not what it was released with."""
+def toolchain_change(release: Release, bundle: Bundle, file: str) -> str:
+    """Names the first tool in this file's toolchain that has changed since the release, if any."""
     if file not in bundle.firmware_checksums:
         return ""
     compiler = bundle.compiler_of(file)

@@ -1,4 +1,4 @@
-"""What git remembers of the ledger. An entry is what it was when it was first committed."""
+"""Checks the ledger against git's history. An entry must stay as it was first committed."""
 
 import json
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def _first_recorded(repository: Repository, revisions: str) -> dict[_Key, _Entry
 
 
 def alterations(repository: Repository) -> list[str]:
-    """The entries of this history that the ledger has lost or changed, each with its cure."""
+    """A message for each committed entry that was removed or edited, saying how to restore it."""
     now = dict(_entries((repository.root / LEDGER).read_bytes()))
     found = []
     for key, first in _first_recorded(repository, "HEAD").items():
@@ -52,7 +52,7 @@ def alterations(repository: Repository) -> list[str]:
 
 
 def released_on_any_branch(repository: Repository) -> dict[Version, str]:
-    """The commit of each. A branch's own ledger does not know what came after it."""
+    """The commit of each release on any branch. A branch's own ledger lacks the later releases."""
     return {
         Version.parse(version): str(entry.event.get("commit"))
         for (kind, version), entry in _first_recorded(repository, "--all").items()

@@ -24,12 +24,12 @@ class Release:
     firmware: dict[str, str]
     """The SHA-256 of each firmware file."""
     boards: dict[str, str]
-    """Where each passed: `physical`, `emulated`, `native` or `never`. Empty if not recorded."""
+    """How each board was tested: `physical`, `emulated`, `native` or `never`. May be empty."""
     toolchains: Toolchains = field(default_factory=dict)
-    """Empty if not recorded."""
+    """The toolchains that built the release. Empty if the entry does not record them."""
     retired: bool = False
     withdrawn: str = ""
-    """The reason, if it was."""
+    """Why the release was withdrawn. Empty if it was not."""
 
 
 def _apply(event: dict[str, Any], releases: dict[Version, Release]) -> None:

@@ -49,22 +49,27 @@ class Version:
         if step is Step.NONE:
             return self
         kept = {Step.LETTER: 3, Step.PATCH: 2, Step.MINOR: 1}[step]
-        last = max([self, *(it for it in taken if it.numbers[:kept] == self.numbers[:kept])])
+        last = max(
+            [self, *(version for version in taken if version.numbers[:kept] == self.numbers[:kept])]
+        )
         major, minor, patch = last.numbers
         if step is Step.LETTER:
             return Version(last.numbers, last.letter + 1)
-        is_patch = step is Step.PATCH
-        return Version(
-            Numbers(major, minor, patch + 1) if is_patch else Numbers(major, minor + 1, 0), 1
-        )
+        if step is Step.PATCH:
+            return Version(Numbers(major, minor, patch + 1), 1)
+        return Version(Numbers(major, minor + 1, 0), 1)
+
+    @property
+    def _suffix(self) -> str:
+        return "+dev" if self.unreleased else ""
 
     @property
     def interpreter(self) -> str:
-        return f"{self.numbers}{'+dev' * self.unreleased}"
+        return f"{self.numbers}{self._suffix}"
 
     def __str__(self) -> str:
         letters, rest = "", self.letter
         while rest:
             rest, index = divmod(rest - 1, 26)
             letters = ascii_lowercase[index] + letters
-        return f"{self.numbers}{letters}{'+dev' * self.unreleased}"
+        return f"{self.numbers}{letters}{self._suffix}"

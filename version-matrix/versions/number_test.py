@@ -10,7 +10,7 @@ IN_ORDER += ["3.0.9a", "3.0.10a", "3.1.0a", "3.9.0a", "3.10.0a", "3.10.0a+dev", 
 
 def test_versions_sort_by_number_and_past_z():
     shuffled = random.Random(1).sample(IN_ORDER, len(IN_ORDER))
-    assert [str(it) for it in sorted(map(Version.parse, shuffled))] == IN_ORDER
+    assert [str(version) for version in sorted(map(Version.parse, shuffled))] == IN_ORDER
 
 
 @pytest.mark.parametrize("text", ["", "3.0.1", "3.0a", "3.0.01a", "3.0.1A", "3.0.1a+", "3.0.1a\n"])

@@ -1,4 +1,4 @@
-"""What `./hh`'s own caches must know of this machine. Bazel is not asked, so a hit is quick."""
+"""The installed tools, for the keys of `./hh`'s caches. Bazel is not asked, so a hit is quick."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Toolchains = dict[str, Versions]
 class BuildTools:
     toolchains: Toolchains
     digest: str
-    """Of those, and of every other library or module that a build reads."""
+    """A digest of the toolchains, and of every other library or module that a build reads."""
 
 
 def build_tools() -> BuildTools:

@@ -21,7 +21,7 @@ class Sources:
     files: Sequence[str]
     defines: Sequence[str] = ()
     scenario: str = ""
-    """As Lisp source. It stands in for the devices when the application is started."""
+    """The scenario as Lisp source. It simulates the devices when the application is started."""
 
     @classmethod
     def checked(cls, files: Sequence[str], defines: Sequence[str], scenario: str) -> Self:

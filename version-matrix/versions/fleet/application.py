@@ -23,7 +23,7 @@ _MOST_CASES_NAMED = 5
 
 def _builtins(bundle: Bundle, target: Target) -> set[str]:
     known = bundle.description(target)["builtins"] if target in bundle.firmware else []
-    return {it["name"] for it in known if it["number"] is not None}
+    return {builtin["name"] for builtin in known if builtin["number"] is not None}
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,12 @@ class Application:
     files: Sequence[str]
     defines: Sequence[str]
     newest: Callable[[], Bundle]
-    """Of all releases. An old compiler cannot know that a name has become a builtin since."""
+    """Gives the newest release.
+
+    An old compiler cannot know that a name has become a builtin since.
+    """
     scenario: str = ""
-    """As source text."""
+    """The scenario as Lisp source."""
     start: Starter = start_on_test_firmware
 
     def ship(
@@ -41,13 +44,13 @@ class Application:
     ) -> None:
         """Adds each group's outcome to its answer."""
         with tempfile.TemporaryDirectory() as scratch:
-            builds = [
-                Build(
-                    it, it.compiler.bundle, it.interpreter.bundle, Path(scratch, f"{it.group}.hlo")
-                )
-                for it in answers
-                if it.compiler and it.interpreter
-            ]
+            builds = []
+            for answer in answers:
+                if answer.compiler and answer.interpreter:
+                    image = Path(scratch, f"{answer.group}.hlo")
+                    builds.append(
+                        Build(answer, answer.compiler.bundle, answer.interpreter.bundle, image)
+                    )
             trials = [self._prepare(build) for build in builds]
             results = run_trials(filter(None, trials), cache, progress)
             for build, trial in zip(builds, trials, strict=True):
@@ -109,10 +112,10 @@ class Application:
             reference=(build.compiler.firmware[large], reference),
         )
 
-    def _explain(self, build: Build, complaint: str) -> None:
+    def _explain(self, build: Build, message: str) -> None:
         group = build.answer.group
         found = re.search(
-            r"^(.*): error: .*?(unknown name|lacks the builtin) '([^']+)'", complaint, re.MULTILINE
+            r"^(.*): error: .*?(unknown name|lacks the builtin) '([^']+)'", message, re.MULTILINE
         )
         if found and (found[2] != "unknown name" or self._is_builtin_now(found[3], group.target)):
             lack = (
@@ -120,22 +123,22 @@ class Application:
             )
             build.answer.flag("lacks a builtin", f"{found[1]}: {lack}")
         else:
-            build.answer.flag("does not compile", complaint)
+            build.answer.flag("does not compile", message)
 
     def _is_builtin_now(self, name: str, target: Target) -> bool:
         return name in _builtins(self.newest(), Target(target.board, "full"))
 
 
 def _judge_tests(answer: Answer, results: list[Result]) -> None:
-    others = [it for it in results if it.status is not Status.PASSED]
+    others = [result for result in results if result.status is not Status.PASSED]
     answer.notes += [
-        f"{it.file}:{it.line}: {it.case} {it.status}: {it.reason}"
-        for it in others[:_MOST_CASES_NAMED]
+        f"{result.file}:{result.line}: {result.case} {result.status}: {result.reason}"
+        for result in others[:_MOST_CASES_NAMED]
     ]
     tally = f"{len(results) - len(others)} of {len(results)} tests passed"
     if status := exit_status(results):
         answer.flag("tests fail" if status is ExitStatus.FAILED else "untested", tally, status)
-    elif any(it.bytes_needed for it in others):
+    elif any(result.bytes_needed for result in others):
         answer.flag("does not fit", tally)
     elif len(others) == len(results):
         answer.flag("untested", tally, ExitStatus.UNTESTED)

@@ -31,7 +31,7 @@ class Answer:
 
 
 class CompilerSelector:
-    """Recommends only what it has seen run, in the group's configuration, on `boards`."""
+    """Recommends a compiler only after its tests pass on `boards`, in the group's configuration."""
 
     def __init__(
         self,
@@ -52,10 +52,12 @@ class CompilerSelector:
 
     def answer(self, group: Group, serials: list[str]) -> Answer:
         answer = Answer(group, serials)
-        line = [it for it in self._ledger if it.version.numbers == group.interpreter]
-        usable = [it for it in line if not it.withdrawn]
+        line = [release for release in self._ledger if release.version.numbers == group.interpreter]
+        usable = [release for release in line if not release.withdrawn]
         answer.notes += [
-            f"{it.version} is withdrawn: {it.withdrawn}" for it in line if it.withdrawn
+            f"{release.version} is withdrawn: {release.withdrawn}"
+            for release in line
+            if release.withdrawn
         ]
         if not line:
             answer.flag("unknown version", f"{group.interpreter} was never released")
@@ -65,8 +67,11 @@ class CompilerSelector:
             self._choose(answer, usable)
         return answer
 
-    def _having(self, target: Target, releases: Sequence[Release]) -> Iterator[Entry]:
-        """Builds each only when it is reached."""
+    def _entries_with(self, target: Target, releases: Sequence[Release]) -> Iterator[Entry]:
+        """Yields the releases that have this target.
+
+        Each is built only when the caller reaches it.
+        """
         for release in releases:
             if f"{target}.elf" in release.firmware and target.config != "field":
                 if release.commit not in self._entries:
@@ -76,22 +81,24 @@ class CompilerSelector:
 
     def _choose(self, answer: Answer, usable: list[Release]) -> None:
         target = answer.group.target
-        interpreter = next(self._having(target, sorted(usable, key=lambda it: it.retired)), None)
+        interpreter = next(
+            self._entries_with(target, sorted(usable, key=lambda release: release.retired)), None
+        )
         if interpreter is None:
             answer.flag("unknown target", f"no release of {answer.group.interpreter} has {target}")
             return
-        for compiler in self._having(target, usable[::-1]):
-            objection, status = self._objection(compiler, interpreter, target)
-            if not objection:
+        for compiler in self._entries_with(target, usable[::-1]):
+            reason, status = self._rejection_reason(compiler, interpreter, target)
+            if not reason:
                 answer.compiler, answer.interpreter = compiler, interpreter
                 return
             if status is ExitStatus.UNTESTED:
-                answer.flag("untested", f"{compiler.bundle.version} {objection}", status)
+                answer.flag("untested", f"{compiler.bundle.version} {reason}", status)
                 return
-            answer.notes.append(f"{compiler.bundle.version} {objection}")
+            answer.notes.append(f"{compiler.bundle.version} {reason}")
         answer.flag("no compiler", "./hh matrix has the evidence")
 
-    def _objection(
+    def _rejection_reason(
         self, compiler: Entry, interpreter: Entry, target: Target
     ) -> tuple[str, ExitStatus]:
         for entry in (compiler, interpreter):
@@ -114,6 +121,8 @@ class CompilerSelector:
     def _run_cells(self, compiler: Entry, interpreter: Entry, config: str) -> list[Cell]:
         targets = [Target(board, config) for board in self._boards]
         shared = compiler.bundle.firmware.keys() & interpreter.bundle.firmware.keys()
-        cells = [Cell(compiler, interpreter, it, it) for it in targets if it in shared]
+        cells = [
+            Cell(compiler, interpreter, target, target) for target in targets if target in shared
+        ]
         run_cells(cells, self._builder.cache, self._progress)
         return cells

@@ -40,24 +40,25 @@ class Group:
 def _columns(cells: list[str]) -> dict[str, list[int]]:
     """For each heading that this row has, where it stands."""
     names = [plain(cell) for cell in cells]
-    best = {
-        role: next((it for it in known if it in names), None) for role, known in _HEADINGS.items()
-    }
-    return {
-        role: [i for i, it in enumerate(names) if it == name] for role, name in best.items() if name
-    }
+    columns = {}
+    for role, known in _HEADINGS.items():
+        heading = next((name for name in known if name in names), None)
+        if heading:
+            columns[role] = [index for index, name in enumerate(names) if name == heading]
+    return columns
 
 
 def _find_headings(file: CsvFile) -> tuple[Candidate, list[int]]:
-    """Their row, and the columns in the order of `_HEADINGS`."""
+    """Returns the row of headings, and the column numbers in the order of `_HEADINGS`."""
     nearest: tuple[int, dict[str, list[int]]] = (1, {})
     for headings in chain.from_iterable(file.candidates()):
         line, columns = headings.row.line, _columns(headings.row.cells)
         if len(columns) > len(nearest[1]):
             nearest = (line, columns)
         if len(columns) == len(_HEADINGS):
-            for role in (role for role, places in columns.items() if len(places) > 1):
-                raise InputError(f"{file.path}:{line}: two columns are the {role}; rename one")
+            for role, places in columns.items():
+                if len(places) > 1:
+                    raise InputError(f"{file.path}:{line}: two columns are the {role}; rename one")
             return headings, [places[0] for places in columns.values()]
     missing = ", ".join(role for role in _HEADINGS if role not in nearest[1])
     advice = "" if nearest[1] else f"; {SEPARATOR_ADVICE}"
@@ -113,8 +114,10 @@ def read_fleet(path: Path) -> dict[Group, list[str]]:
         except ValueError as error:
             faults.append(f"{path}:{row.line}: row {row.number}: {error}")
     if faults:
-        more = len(faults) - _MOST_FAULTS_SHOWN
-        raise InputError("\n".join(faults[:_MOST_FAULTS_SHOWN] + [f"and {more} more"] * (more > 0)))
+        shown = faults[:_MOST_FAULTS_SHOWN]
+        if len(faults) > len(shown):
+            shown.append(f"and {len(faults) - len(shown)} more")
+        raise InputError("\n".join(shown))
     if not units:
         raise InputError(f"{path} lists no units")
 

@@ -19,7 +19,7 @@ UNITS = {
 LAYOUTS = {
     "plain": ROWS,
     "title": [['Fleet; Jyväskylä, "December"', "", ""], [], *ROWS],
-    "blank rows": [row for it in ROWS for row in ([""] * 5, it, [])],
+    "blank rows": [row for filled in ROWS for row in ([""] * 5, filled, [])],
     "column order": [["", *reversed(row), ""] for row in ROWS],
     "letter case": [[cell.upper() for cell in row] for row in ROWS],
     "padded": [[f" {cell} " for cell in row] for row in ROWS],

@@ -15,19 +15,21 @@ def print_answers(answers: Sequence[Answer]) -> None:
         ["interpreter", "board", "configuration", "units", "compiler", "verdict", "image"],
         (
             [
-                str(it.group.interpreter),
-                it.group.target.board,
-                it.group.target.config,
-                str(len(it.serials)),
-                str(it.compiler.bundle.version) if it.compiler else "none",
-                marked(it.verdict, not it.status),
-                it.image,
+                str(answer.group.interpreter),
+                answer.group.target.board,
+                answer.group.target.config,
+                str(len(answer.serials)),
+                str(answer.compiler.bundle.version) if answer.compiler else "none",
+                marked(answer.verdict, not answer.status),
+                answer.image,
             ]
-            for it in answers
+            for answer in answers
         ),
     )
-    for it in answers:
-        more = len(it.serials) - _MOST_SERIALS_PRINTED
-        units = ", ".join(it.serials[:_MOST_SERIALS_PRINTED]) + f" and {more} more" * (more > 0)
-        if it.notes:
-            print(printable("\n  ".join([f"{it.group} ({units})", *it.notes])))
+    for answer in answers:
+        more = len(answer.serials) - _MOST_SERIALS_PRINTED
+        units = ", ".join(answer.serials[:_MOST_SERIALS_PRINTED])
+        if more > 0:
+            units += f" and {more} more"
+        if answer.notes:
+            print(printable("\n  ".join([f"{answer.group} ({units})", *answer.notes])))

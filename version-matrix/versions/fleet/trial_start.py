@@ -54,7 +54,10 @@ def line_table(image: Path) -> LineTable:
 
 
 def start_on_test_firmware(build: Build, image: Path) -> StartFailure | None:
-    """Outside a scenario, it runs up to the first heartbeat."""
+    """Starts an image on the emulated board.
+
+    Outside a scenario, it runs up to the first heartbeat.
+    """
     seconds = SECONDS_IN_A_SCENARIO if image == build.simulated_image else 0
     limits = RunLimits(seconds=seconds, output_bytes=MAX_OUTPUT_BYTES)
     with serial_board(build.interpreter.firmware[build.answer.group.target]) as board:
@@ -66,13 +69,17 @@ def start_on_test_firmware(build: Build, image: Path) -> StartFailure | None:
 
 
 def _misses_a_device(build: Build, failure: StartFailure) -> bool:
-    """On bare metal, not-found is a bus that the board lacks, and no wiring mends that."""
+    """Whether the failure comes from a device that is not attached.
+
+    On bare metal, `not-found` does not count: it means that the board lacks the bus, which no
+    wiring can fix.
+    """
     is_linux = build.interpreter.firmware[build.answer.group.target].os == "linux"
     return failure.error == "no-answer" or (failure.error == "not-found" and is_linux)
 
 
-def _may_blame_a_device(build: Build, failure: StartFailure) -> bool:
-    """A program may also see for itself that its device is absent, and panic."""
+def _may_be_a_missing_device(build: Build, failure: StartFailure) -> bool:
+    """Whether the application itself panicked, as it may when it finds that a device is absent."""
     places = line_table(build.image).places(failure.offsets)
     is_its_own = bool(places) and not places[0].file.startswith("stdlib/")
     return failure.error == "panic" and is_its_own and not failure.has_called_server
@@ -88,7 +95,7 @@ def _judge(build: Build, start: Starter) -> None:
     if failure := start(build, build.image):
         explained = _explained(build.image, failure)
         is_absent = _misses_a_device(build, failure)
-        if not is_absent and not (has_scenario and _may_blame_a_device(build, failure)):
+        if not is_absent and not (has_scenario and _may_be_a_missing_device(build, failure)):
             answer.flag(
                 "does not fit" if failure.is_short_of_memory else "does not start", explained
             )

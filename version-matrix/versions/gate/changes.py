@@ -21,7 +21,10 @@ class Change:
 
 
 def shared_targets(old: Bundle, new: Bundle) -> list[Target]:
-    """A board that only one of them has says nothing about the interpreter."""
+    """The targets that both bundles have.
+
+    The others show nothing about changes to the interpreter.
+    """
     return [target for target in new.firmware if target in old.firmware]
 
 
@@ -31,12 +34,14 @@ def _table(description: dict[str, Any]) -> dict[str, tuple[int | None, str]]:
     A compiler reads the builtins' numbers from the description, so those are free to change.
     """
     table: dict[str, tuple[int | None, str]] = {}
-    for it in description["instructions"]:
-        operands = " ".join(f"{each['kind']}:{each['bytes']}" for each in it["operands"])
-        table[f"instruction {it['name']}"] = (it["number"], operands)
-    for it in description["builtins"]:
-        if it["number"] is not None:
-            table[f"builtin {it['name']}"] = (None, it["parameters"])
+    for instruction in description["instructions"]:
+        operands = " ".join(
+            f"{operand['kind']}:{operand['bytes']}" for operand in instruction["operands"]
+        )
+        table[f"instruction {instruction['name']}"] = (instruction["number"], operands)
+    for builtin in description["builtins"]:
+        if builtin["number"] is not None:
+            table[f"builtin {builtin['name']}"] = (None, builtin["parameters"])
     return table
 
 
@@ -65,10 +70,13 @@ def instruction_changes(old: Bundle, new: Bundle) -> list[Change]:
         for change in _table_changes(old.description(target), new.description(target)):
             configs.setdefault(change, set()).add(target.config)
     every = {target.config for target in targets}
-    return [
-        it if where == every else Change(it.step, f"{it.what} in {', '.join(sorted(where))}")
-        for it, where in configs.items()
-    ]
+    changes = []
+    for change, where in configs.items():
+        if where == every:
+            changes.append(change)
+        else:
+            changes.append(Change(change.step, f"{change.what} in {', '.join(sorted(where))}"))
+    return changes
 
 
 def _differing(old: dict[str, str], new: dict[str, str]) -> set[str]:
@@ -76,7 +84,7 @@ def _differing(old: dict[str, str], new: dict[str, str]) -> set[str]:
 
 
 def rebuilt_sources(old: Bundle, new: Bundle, target: Target) -> set[str]:
-    """Those of the target's interpreter whose object files differ."""
+    """The sources of the target's interpreter whose object files differ."""
     return _differing(
         old.description(target)["interpreter"], new.description(target)["interpreter"]
     )
@@ -84,31 +92,38 @@ def rebuilt_sources(old: Bundle, new: Bundle, target: Target) -> set[str]:
 
 def interpreter_changes(old: Bundle, new: Bundle) -> list[Change]:
     sources = {
-        it for target in shared_targets(old, new) for it in rebuilt_sources(old, new, target)
+        source
+        for target in shared_targets(old, new)
+        for source in rebuilt_sources(old, new, target)
     }
-    return [Change(Step.PATCH, f"the interpreter changed in {it}") for it in sorted(sources)]
+    return [
+        Change(Step.PATCH, f"the interpreter changed in {source}") for source in sorted(sources)
+    ]
 
 
 def compiler_changes(
     old: Bundle, new: Bundle, edited_code: Callable[[Sequence[str]], list[str]]
 ) -> list[Change]:
-    """The object files alone decide. Each is made of many sources, so git says which to name."""
+    """The compiler has changed if its object files differ.
+
+    Each object file is made of many sources, so git's list of edits says which sources to name.
+    """
     objects = _differing(old.compiler_objects, new.compiler_objects)
     if not objects:
         return []
-    edited = {it for it in edited_code([_COMPILER]) if it.endswith((".cc", ".h"))}
-    sources = edited | {it for it in objects if not edited or not it.startswith(_COMPILER)}
-    return [Change(Step.LETTER, f"the compiler changed in {it}") for it in sorted(sources)]
+    edited = {file for file in edited_code([_COMPILER]) if file.endswith((".cc", ".h"))}
+    sources = edited | {file for file in objects if not edited or not file.startswith(_COMPILER)}
+    return [Change(Step.LETTER, f"the compiler changed in {source}") for source in sorted(sources)]
 
 
 def library_changes(old: Bundle, new: Bundle, forms: LibraryForms) -> list[Change]:
     def differs(name: str) -> bool:
         if name not in old.library or name not in new.library:
             return True
-        before, after = (it.folder / "sources" / name for it in (old, new))
+        before, after = (bundle.folder / "sources" / name for bundle in (old, new))
         return before.read_bytes() != after.read_bytes() and forms(before) != forms(after)
 
     names = list(filter(differs, sorted({*old.library, *new.library})))
     if not names and old.library != new.library:
         names = ["the order of its files"]
-    return [Change(Step.LETTER, f"the library changed in {it}") for it in names]
+    return [Change(Step.LETTER, f"the library changed in {name}") for name in names]

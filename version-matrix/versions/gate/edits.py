@@ -27,7 +27,10 @@ def _code(file: Path, source: bytes) -> object:
 def edited_code(
     repository: Repository, since: str, until: str | None, paths: Sequence[str]
 ) -> list[str]:
-    """Up to the working tree, if `until` is None. Docs and tests are left out."""
+    """The files whose code changed between two commits, without docs and tests.
+
+    If `until` is None, the working tree is compared.
+    """
 
     def differs(file: Path) -> bool:
         if until:
@@ -38,7 +41,7 @@ def edited_code(
 
     files = map(Path, repository.changed_files(since, until, paths))
     return [
-        str(it)
-        for it in files
-        if it.suffix != ".md" and not it.stem.endswith("_test") and differs(it)
+        str(file)
+        for file in files
+        if file.suffix != ".md" and not file.stem.endswith("_test") and differs(file)
     ]

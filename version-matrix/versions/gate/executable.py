@@ -19,7 +19,7 @@ class Executable:
     layout: list[tuple[int, ...]]
     """The entry point, and where each segment and section lies."""
     sections: dict[int, bytes]
-    """By address. The version, the build id and a linked-in image are zeroed."""
+    """The contents by address. The version, the build id and a linked-in image are zeroed."""
     symbols: dict[str, list[bytes]]
     """The bytes of the functions and variables of each name."""
     image: bytes
@@ -35,8 +35,10 @@ class Executable:
         return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
 
     def resized_symbols(self, other: "Executable") -> list[str]:
-        """With those that only one of the two has."""
-        return [it for it in self.changed_symbols(other) if self._sizes(it) != other._sizes(it)]
+        """The symbols whose sizes differ, including those that only one executable has."""
+        return [
+            name for name in self.changed_symbols(other) if self._sizes(name) != other._sizes(name)
+        ]
 
     def _sizes(self, name: str) -> list[int]:
         return [len(data) for data in self.symbols.get(name, [])]
@@ -49,7 +51,10 @@ def without_version(image: bytes) -> bytes:
 
 
 def demangled(names: list[str]) -> list[str]:
-    """Without parameters or template arguments, which would fill a line."""
+    """Demangles the names.
+
+    Parameters and template arguments are dropped, as they would fill a line.
+    """
     text = subprocess.check_output(["c++filt", "--no-params", *names], text=True)
     count = 1
     while count:
@@ -70,22 +75,30 @@ def _flat_image(path: Path, origin: int, zeroed: list[tuple[int, int]]) -> bytes
 def read_executable(path: Path) -> Executable:
     with path.open("rb") as stream:
         elf = ELFFile(stream)
-        allocated = [it for it in elf.iter_sections() if it["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+        allocated = [
+            section for section in elf.iter_sections() if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+        ]
         layout: list[tuple[int, ...]] = [(elf["e_entry"],)]
-        layout += [(it["sh_addr"], it["sh_size"]) for it in allocated]
+        layout += [(section["sh_addr"], section["sh_size"]) for section in allocated]
         layout += [
-            (it["p_paddr"], it["p_vaddr"], it["p_memsz"], it["p_flags"])
-            for it in elf.iter_segments()
+            (segment["p_paddr"], segment["p_vaddr"], segment["p_memsz"], segment["p_flags"])
+            for segment in elf.iter_segments()
         ]
         sections = {
-            it["sh_addr"]: bytearray(it.data())
-            for it in allocated
-            if it["sh_size"] and it["sh_type"] != "SHT_NOBITS" and it.name != _BUILD_ID_SECTION
+            section["sh_addr"]: bytearray(section.data())
+            for section in allocated
+            if section["sh_size"]
+            and section["sh_type"] != "SHT_NOBITS"
+            and section.name != _BUILD_ID_SECTION
         }
         zeroed = [
-            (it["sh_addr"], it["sh_size"]) for it in allocated if it.name == _BUILD_ID_SECTION
+            (section["sh_addr"], section["sh_size"])
+            for section in allocated
+            if section.name == _BUILD_ID_SECTION
         ]
-        origin = min(it["p_paddr"] for it in elf.iter_segments("PT_LOAD") if it["p_filesz"])
+        origin = min(
+            segment["p_paddr"] for segment in elf.iter_segments("PT_LOAD") if segment["p_filesz"]
+        )
         table = list(elf.get_section_by_name(".symtab").iter_symbols())
         is_arm = elf["e_machine"] == "EM_ARM"
 
@@ -101,11 +114,12 @@ def read_executable(path: Path) -> Executable:
         zeroed.append((address, size))
         return taken
 
-    named = {it.name: it for it in table}
+    named = {symbol.name: symbol for symbol in table}
     if version := named.get(_VERSION_SYMBOL):
         take(version["st_value"], version["st_size"])
     start, end = (
-        named[it]["st_value"] if it in named else 0 for it in ("hh_image_start", "hh_image_end")
+        named[name]["st_value"] if name in named else 0
+        for name in ("hh_image_start", "hh_image_end")
     )
     image = without_version(take(start, end - start))
 
@@ -113,8 +127,10 @@ def read_executable(path: Path) -> Executable:
     for symbol in table:
         if symbol["st_size"]:
             # The lowest bit of an ARM function's address says that it is Thumb code.
-            thumb_bit = is_arm and symbol["st_info"]["type"] == "STT_FUNC"
-            data = view(symbol["st_value"] & ~int(thumb_bit), symbol["st_size"])
+            address = symbol["st_value"]
+            if is_arm and symbol["st_info"]["type"] == "STT_FUNC":
+                address &= ~1
+            data = view(address, symbol["st_size"])
             symbols.setdefault(symbol.name, []).append(data.tobytes())
     contents = {address: bytes(data) for address, data in sections.items()}
     return Executable(layout, contents, symbols, image, _flat_image(path, origin, zeroed))

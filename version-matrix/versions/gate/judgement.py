@@ -36,7 +36,7 @@ class Judgement:
     taken: Sequence[Version]
     changes: Sequence[Change] = ()
     edited: Sequence[str] = ()
-    """The sources that differ from the base's. A header shows only here."""
+    """The sources that differ from the base's. An edited header is named only here."""
 
     @property
     def smallest_lawful(self) -> Version:
@@ -52,9 +52,11 @@ class Judgement:
         if self.declared in self.taken:
             return "that version was released from another line"
         is_new_interpreter = self.base is None or self.declared.numbers != self.base.numbers
-        if is_new_interpreter and any(it.numbers == self.declared.numbers for it in self.taken):
+        if is_new_interpreter and any(
+            version.numbers == self.declared.numbers for version in self.taken
+        ):
             return f"interpreter {self.declared.numbers} belongs to another line"
-        before = max((it for it in self.taken if it < self.declared), default=None)
+        before = max((version for version in self.taken if version < self.declared), default=None)
         if before != self.base:
             return f"that would follow {before}, whose commit is not in this history"
         return ""
@@ -65,7 +67,7 @@ class Gate:
     ledger: Sequence[Release]
     builder: Builder
     boards: Sequence[str]
-    """Where a changed interpreter runs the last release's tests."""
+    """The boards on which a changed interpreter runs the last release's tests."""
     library_forms: LibraryForms
     progress: Progress
 
@@ -74,10 +76,17 @@ class Gate:
         repository = self.builder.repository
         for release in self.ledger:
             repository.require(release.commit, f"release {release.version}")
-        pins = released_on_any_branch(repository) | {it.version: it.commit for it in self.ledger}
+        pins = released_on_any_branch(repository) | {
+            release.version: release.commit for release in self.ledger
+        }
         newest_first = sorted(pins, reverse=True)
         base = next(
-            (it for it in newest_first if repository.is_ancestor(pins[it], commit or "HEAD")), None
+            (
+                version
+                for version in newest_first
+                if repository.is_ancestor(pins[version], commit or "HEAD")
+            ),
+            None,
         )
         judgement = Judgement(replace(new.version, unreleased=False), base, newest_first)
         if base is None:
@@ -92,14 +101,14 @@ class Gate:
         return replace(judgement, changes=changes, edited=edited)
 
     def _changes(self, old: Bundle, new: Bundle, sources: BaseSources) -> list[Change]:
-        targets = [it for it in shared_targets(old, new) if it.board in self.boards]
+        targets = [target for target in shared_targets(old, new) if target.board in self.boards]
         if not targets:
             raise InputError(
                 f"{old.version} and this tree have none of {', '.join(self.boards)} in common"
             )
         changes = instruction_changes(old, new)
         if all(change.step < Step.MINOR for change in changes):
-            rebuilt = [it for it in targets if rebuilt_sources(old, new, it)]
+            rebuilt = [target for target in targets if rebuilt_sources(old, new, target)]
             changes += meaning_changes(old, new, rebuilt, self.builder.cache, self.progress)
         changes += interpreter_changes(old, new)
         changes += compiler_changes(old, new, sources.edited_code)

@@ -6,7 +6,7 @@ from versions.gate.changes import Change, compiler_changes
 from versions.gate.judgement import Judgement
 from versions.number import Step, Version
 
-TAKEN = [Version.parse(it) for it in ("3.0.0a", "3.0.0b", "3.0.0c", "3.0.1a", "3.1.0a")]
+TAKEN = [Version.parse(text) for text in ("3.0.0a", "3.0.0b", "3.0.0c", "3.0.1a", "3.1.0a")]
 
 
 @pytest.mark.parametrize(
@@ -64,5 +64,5 @@ def test_objects_say_whether_the_compiler_changed_and_edits_say_where(rebuilt, e
     old = SimpleNamespace(compiler_objects=before)
     new = SimpleNamespace(compiler_objects=before | dict.fromkeys(rebuilt, "new"))
     assert compiler_changes(old, new, lambda _: edited) == [
-        Change(Step.LETTER, f"the compiler changed in {it}") for it in named
+        Change(Step.LETTER, f"the compiler changed in {source}") for source in named
     ]

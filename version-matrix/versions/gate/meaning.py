@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from hil.run.results import Result, Status
@@ -24,7 +25,7 @@ def retargeted(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     a changed value shows, and no new name can hide one that the old tests define.
     """
     known: dict[str, dict[str, Any]] = {
-        it["name"]: it for it in old["builtins"] if it["number"] is not None
+        builtin["name"]: builtin for builtin in old["builtins"] if builtin["number"] is not None
     }
 
     def row(builtin: dict[str, Any]) -> dict[str, Any]:
@@ -33,13 +34,15 @@ def retargeted(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         return builtin | {"name": f"$added-{builtin['name']}", "reserved": False}
 
     # The compiler also finds a builtin by its position, so each number needs a row.
-    builtins = [row(it) for it in new["builtins"] if it["number"] is not None]
-    builtins += [it for it in old["builtins"] if it["number"] is None]
+    builtins = [row(builtin) for builtin in new["builtins"] if builtin["number"] is not None]
+    builtins += [builtin for builtin in old["builtins"] if builtin["number"] is None]
     changed = {key: new[key] for key in ("version", "seed", "errors")} | {"builtins": builtins}
     return {key: old[key] for key in old if key not in ("firmware", "interpreter")} | changed
 
 
-def _moved(trial: Trial, old: Bundle, new: Bundle, target: Target, cache: Cache) -> Trial:
+def _on_new_interpreter(
+    trial: Trial, old: Bundle, new: Bundle, target: Target, cache: Cache
+) -> Trial:
     text = json.dumps(retargeted(old.description(target), new.description(target)))
     description = cache.get("suites", digest(text), lambda path: path.write_text(text))
     suite = replace(trial.suite, arguments=["--target", str(description), *trial.suite.arguments])
@@ -58,27 +61,39 @@ def _suites(old: Bundle, target: Target) -> list[Suite]:
     if target.board != REFERENCE_BOARD:
         return suites
     return suites + [
-        replace(it, arguments=[*it.arguments, level]) for it in suites for level in ("-O0", "-Os")
+        replace(suite, arguments=[*suite.arguments, level])
+        for suite in suites
+        for level in ("-O0", "-Os")
     ]
 
 
 def meaning_changes(
     old: Bundle, new: Bundle, targets: Sequence[Target], cache: Cache, progress: Progress
 ) -> list[Change]:
-    """A case counts only if it passes on the old interpreter, which a withdrawn one may not."""
+    """Finds the old release's cases that fail on the new interpreter.
+
+    A case counts only if it passes on the old one, since a withdrawn release may fail its own
+    tests.
+    """
     own = [
-        (it, suite_trial(old, old, suite, it, it, cache))
-        for it in targets
-        for suite in _suites(old, it)
+        (target, suite_trial(old, old, suite, target, target, cache))
+        for target in targets
+        for suite in _suites(old, target)
     ]
     try:
-        pairs = [(trial, _moved(trial, old, new, target, cache)) for target, trial in own]
+        pairs = [
+            (trial, _on_new_interpreter(trial, old, new, target, cache)) for target, trial in own
+        ]
     except CompileError as error:
         return [Change(Step.MINOR, f"{old.version}'s tests no longer compile: {error}")]
     results = run_trials((after for _, after in pairs), cache, progress)
-    pairs = [pair for pair in pairs if any(it.is_red for it in results[pair[1].key()])]
+    pairs = [
+        (before, after)
+        for before, after in pairs
+        if any(result.is_red for result in results[after.key()])
+    ]
     results |= run_trials((before for before, _ in pairs), cache, progress)
-    for result in (it for found in results.values() for it in found):
+    for result in chain.from_iterable(results.values()):
         if result.status is Status.RIG_ERROR:
             raise ToolError(f"{result.suite}/{result.case} on {result.board}: {result.reason}")
 
@@ -88,9 +103,10 @@ def meaning_changes(
             if was.status is Status.PASSED and now.is_red:
                 changed.setdefault(f"{now.suite}/{now.case}", now)
     lines = [
-        f"{old.version}'s case {name} now fails on {it.board}: {it.reason}"
-        for name, it in changed.items()
+        f"{old.version}'s case {name} now fails on {result.board}: {result.reason}"
+        for name, result in changed.items()
     ]
     more = len(lines) - _MOST_CASES_NAMED
-    lines = lines[:_MOST_CASES_NAMED] + [f"{more} more of its cases fail"] * (more > 0)
-    return [Change(Step.MINOR, f"a meaning changed: {it}") for it in lines]
+    if more > 0:
+        lines = [*lines[:_MOST_CASES_NAMED], f"{more} more of its cases fail"]
+    return [Change(Step.MINOR, f"a meaning changed: {line}") for line in lines]

@@ -47,20 +47,22 @@ class _Comparison:
     base: BaseSources
 
     def findings(self) -> Iterator[tuple[str, Change]]:
-        """Each with the name of the firmware that it is about."""
+        """Yields each change, with the name of the firmware that it is about."""
         for place in self.old.executables:
             name, files = Path(place).stem, (place, place.replace(".elf", ".bin"))
             if place not in self.new.executables:
                 yield name, Change(Step.PATCH, "is no longer built")
-            elif any(self.old.checksums.get(it) != self.new.checksums.get(it) for it in files):
+            elif any(
+                self.old.checksums.get(file) != self.new.checksums.get(file) for file in files
+            ):
                 yield from ((name, change) for change in self._changes(place))
         for board in sorted({target.board for target in self.old.firmware}):
-            before, after = (it.field_firmware(board) for it in (self.old, self.new))
+            before, after = (bundle.field_firmware(board) for bundle in (self.old, self.new))
             if after.exists() and not before.exists():
                 yield after.stem, Change(Step.PATCH, "is new on an existing board")
 
     def _changes(self, place: str) -> Iterator[Change]:
-        before, after = (read_executable(it.folder / place) for it in (self.old, self.new))
+        before, after = (read_executable(bundle.folder / place) for bundle in (self.old, self.new))
         if before.image != after.image:
             yield self._bootstrap_change(Path(place).stem.removesuffix("-field"), after.image)
         # An image of another size moves the code around it. The blank firmware shows that code.
@@ -69,7 +71,11 @@ class _Comparison:
             yield Change(Step.PATCH, what)
 
     def _bootstrap_change(self, board: str, image: bytes) -> Change:
-        """It is a letter if the new compiler makes this very image of the old bootstrap."""
+        """Judges a changed bootstrap image.
+
+        It needs only a letter step if the new compiler makes exactly this image from the old
+        source.
+        """
         with tempfile.TemporaryDirectory() as scratch:
             source, output = Path(scratch, BOOTSTRAP), Path(scratch, "bootstrap.hlo")
             source.parent.mkdir(parents=True)
@@ -90,7 +96,7 @@ class _Comparison:
             return []
         paths = ["platforms/application", "platforms/field/main.cc", "rules/impl/application.bzl"]
         files = self.base.edited_code(paths)
-        return [Change(Step.PATCH, f"what firmware links changed in {it}") for it in files]
+        return [Change(Step.PATCH, f"what firmware links changed in {file}") for file in files]
 
 
 def shipped_changes(old: Bundle, new: Bundle, base: BaseSources) -> list[Change]:
@@ -98,5 +104,7 @@ def shipped_changes(old: Bundle, new: Bundle, base: BaseSources) -> list[Change]
     names = defaultdict(list)
     for name, change in comparison.findings():
         names[change].append(name)
-    changes = [Change(it.step, f"firmware {_listed(names[it])} {it.what}") for it in names]
+    changes = [
+        Change(change.step, f"firmware {_listed(names[change])} {change.what}") for change in names
+    ]
     return changes + comparison.unlinked_changes()

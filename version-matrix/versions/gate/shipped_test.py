@@ -39,7 +39,7 @@ NO_EDITS = BaseSources(b"", lambda _: [])
 
 def description(stem, core, builtins):
     board = dict.fromkeys(["summary", "os", "stand_in", "flash_bytes", "ram_bytes"])
-    rows = [it.split(":") for it in builtins.split()]
+    rows = [builtin.split(":") for builtin in builtins.split()]
     return {
         "board": board | {"name": stem.split("/")[1].split("-")[0], "core": core, "emulator": []},
         "config": "full",
@@ -66,7 +66,9 @@ def made_up(folder, source=SOURCE, link=LINK, boards=BOARDS, builtins="car:c", f
         (folder / f"{stem}.json").write_text(json.dumps(description(stem, core, builtins)))
         if flat:
             (folder / f"{stem}.bin").write_bytes(flat)
-    files = {str(it.relative_to(folder)): file_digest(it) for it in sorted(folder.glob("*/*"))}
+    files = {
+        str(file.relative_to(folder)): file_digest(file) for file in sorted(folder.glob("*/*"))
+    }
     manifest = {"version": "3.1.4a", "tools": TOOLS, "sha256": files, "compiler": {}}
     manifest |= {"firmware": [f"{stem}.json" for stem in boards if "firmware/" in stem]}
     manifest |= {"suites": [], "language_suites": [], "library": []}
@@ -80,7 +82,7 @@ def old(tmp_path):
 
 
 def without(stem):
-    return {it: core for it, core in BOARDS.items() if it != stem}
+    return {path: core for path, core in BOARDS.items() if path != stem}
 
 
 @pytest.mark.parametrize(
@@ -133,8 +135,8 @@ def test_with_no_blank_firmware_the_sources_are_compared(old, tmp_path):
     assert shipped_changes(old, old, sources) == []
     main.write_text('int Main() { Say("a // c"); }\n')
     build.write_text('cc_library(name = "main", copts = ["-O3"])\n')
-    blamed = [it.what.split("/")[-1] for it in shipped_changes(old, old, sources)]
-    assert blamed == ["BUILD", "main.cc"]
+    named = [change.what.split("/")[-1] for change in shipped_changes(old, old, sources)]
+    assert named == ["BUILD", "main.cc"]
 
 
 @pytest.mark.parametrize(
@@ -151,9 +153,9 @@ def test_builtins_are_compared_by_name(old, tmp_path, builtins, step, message):
 
 
 def test_the_old_compiler_gets_the_new_numbers_but_no_new_name():
-    before, after = (description("a/b", "native", it) for it in ("car:c", "gc: car:c"))
+    before, after = (description("a/b", "native", builtins) for builtins in ("car:c", "gc: car:c"))
     target = retargeted(before, after)
-    rows = [(it["name"], it["number"]) for it in target["builtins"]]
+    rows = [(builtin["name"], builtin["number"]) for builtin in target["builtins"]]
     assert rows == [("$added-gc", 0), ("car", 1)]
     assert target["seed"] == after["seed"] != before["seed"]
 

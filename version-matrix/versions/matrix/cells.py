@@ -20,7 +20,7 @@ RUNS, REFUSED, BROKEN = "runs", "refused", "broken"
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A release, or with none the working tree."""
+    """A release and its bundle. If `release` is None, the bundle is the working tree's."""
 
     bundle: Bundle
     release: Release | None = None
@@ -37,10 +37,10 @@ class Cell:
     target: Target
     image_target: Target
     suites: Sequence[Suite] | None = None
-    """A project's, to run in place of the compiler's own."""
+    """A project's suites, to run in place of the compiler's own."""
     results: list[Result] = field(default_factory=list)
     problem: str = ""
-    """What kept it from being run."""
+    """Why the cell could not be run, if it could not."""
 
     @property
     def refusal(self) -> str:
@@ -52,8 +52,11 @@ class Cell:
         return "" if image_seed == seed else "wrong-configuration"
 
     @property
-    def excused(self) -> bool:
-        """A project's suites must pass wherever it has chosen to run them."""
+    def tolerates_failure(self) -> bool:
+        """Whether a failure is tolerated because a release is withdrawn.
+
+        A project's suites must pass even then.
+        """
         return self.suites is None and bool(self.compiler.withdrawn or self.interpreter.withdrawn)
 
     @property
@@ -78,7 +81,9 @@ class Cell:
         if self.observed == self.expected:
             return ExitStatus.ALL_WELL
         status = exit_status(self.results) or ExitStatus.FAILED
-        return ExitStatus.ALL_WELL if self.excused and status is ExitStatus.FAILED else status
+        if self.tolerates_failure and status is ExitStatus.FAILED:
+            return ExitStatus.ALL_WELL
+        return status
 
 
 @dataclass(frozen=True)
@@ -99,14 +104,19 @@ class Matrix:
 
     @property
     def status(self) -> ExitStatus:
-        unexcused = [ExitStatus.FAILED for it in self.discrepancies if not it.excused]
+        unexcused = [
+            ExitStatus.FAILED for discrepancy in self.discrepancies if not discrepancy.excused
+        ]
         return worst([*(cell.status for cell in self.cells), *unexcused])
 
 
 def interpreters_of(entries: Sequence[Entry]) -> list[Entry]:
-    """Each interpreter version as its first release built it, which is what units were given."""
+    """Picks the earliest release of each interpreter version, since units were given its firmware.
+
+    A withdrawn release is picked only if there is no other.
+    """
     first: dict[str, Entry] = {}
-    for entry in sorted(entries, key=lambda it: bool(it.withdrawn)):
+    for entry in sorted(entries, key=lambda entry: bool(entry.withdrawn)):
         first.setdefault(entry.bundle.version.interpreter, entry)
     return [entry for entry in entries if entry in first.values()]
 
@@ -128,7 +138,10 @@ def run_cells(
 ) -> None:
     def plan(cell: Cell) -> tuple[Cell, list[Trial]]:
         try:
-            return cell, [replace(it, keeps_failures=cell.excused) for it in _trials(cell, cache)]
+            return cell, [
+                replace(trial, keeps_failures=cell.tolerates_failure)
+                for trial in _trials(cell, cache)
+            ]
         except CompileError as error:
             cell.problem = str(error)
             return cell, []
@@ -159,7 +172,9 @@ def execute(
     ]
     if suites is not None:
         for cell in cells:
-            cell.suites = [it for it in suites if {cell.target, cell.image_target} <= it.targets]
+            cell.suites = [
+                suite for suite in suites if {cell.target, cell.image_target} <= suite.targets
+            ]
         cells = [cell for cell in cells if cell.suites or cell.refusal]
     run_cells(cells, cache, progress, run)
     return Matrix(compilers, interpreters, targets, cells, is_of_project=suites is not None)

@@ -1,4 +1,4 @@
-"""The matrix's runs on attached boards. Their results are never kept for another time."""
+"""The matrix's runs on attached boards. Their results are never cached."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -36,9 +36,12 @@ def _job(trial: Trial) -> Job:
 def run_trials_on(
     lab: Lab, trials: Iterable[Trial], _: Cache, progress: Progress
 ) -> dict[str, list[Result]]:
-    keys = {_job(trial): key for key, trial in {it.key(): it for it in trials}.items()}
+    distinct = {trial.key(): trial for trial in trials}
+    keys = {_job(trial): key for key, trial in distinct.items()}
     dispatch = Dispatch(lab, lab.rig.units, list(keys))
-    dispatch.run(lambda: progress(sum(it.is_done for it in dispatch.tasks), len(dispatch.tasks)))
+    dispatch.run(
+        lambda: progress(sum(task.is_done for task in dispatch.tasks), len(dispatch.tasks))
+    )
     results = defaultdict(list)
     for task in dispatch.tasks:
         results[keys[task.job]].append(dispatch.result_of(task))

@@ -1,4 +1,4 @@
-"""The runs that the matrix is made of. Each is known by its inputs' bytes, and made once."""
+"""The runs that the matrix is made of. Each is cached under a digest of its inputs."""
 
 import os
 from collections import defaultdict
@@ -40,9 +40,15 @@ class Trial:
     refusal: str = ""
     """If given, the suite's smallest image is offered, and must be refused for this reason."""
     reference: tuple[Firmware, Path] | None = None
-    """Otherwise all cases are run, and this is where one that is short of memory is measured."""
+    """Without `refusal`, all cases are run.
+
+    One that is short of memory is measured on this target.
+    """
     keeps_failures: bool = False
-    """For a withdrawn release, whose failures are known and need not be seen anew each time."""
+    """Whether failures are cached too.
+
+    Those of a withdrawn release are known, and need no rerun.
+    """
     skips: Sequence[Skip] | None = None
     """The cases that may be skipped for lack of memory. With None, any may."""
 
@@ -52,7 +58,7 @@ class Trial:
     def key(self) -> str:
         judge = [_farm_digest(), runtime(self.firmware.emulator)]
         what = [_cases_digest(self.cases), self.suite.name, self.suite.case_seconds, self.refusal]
-        skips = None if self.skips is None else [(it.case, it.bytes) for it in self.skips]
+        skips = None if self.skips is None else [(skip.case, skip.bytes) for skip in self.skips]
         return digest(judge, self.firmware_digest, what, skips)
 
 
@@ -81,7 +87,7 @@ def suite_trial(
 def keep_if_same(
     trial: Trial, firmware: Firmware, cases: Path, results: Sequence[Result], store: Cache
 ) -> None:
-    """Files clean results as the trial's, if they are of its very firmware and images."""
+    """Caches green results as the trial's, if they come from the same firmware and images."""
     if store.find("trials", trial.key()) or any(result.is_red for result in results):
         return
     run = load_cases(cases)
@@ -91,15 +97,18 @@ def keep_if_same(
 
 
 def _digest_of(cases: Sequence[Case]) -> str:
-    """Of what is run, and not of its lines."""
+    """A digest of the cases' images and expectations. Their line tables are left out."""
     return digest(
-        [(it.name, it.expects, it.text.hex(), it.image.hex(), it.unavailable) for it in cases]
+        [
+            (case.name, case.expects, case.text.hex(), case.image.hex(), case.unavailable)
+            for case in cases
+        ]
     )
 
 
 @cache
 def _cases_digest(cases: Path) -> str:
-    """It is kept beside the file, which never changes."""
+    """The digest of a compiled suite. It is cached beside the file, which never changes."""
 
     def write(path: Path) -> None:
         path.write_text(_digest_of(load_cases(cases)))
@@ -121,10 +130,10 @@ def _farm_digest() -> str:
 
 def offered_case(trial: Trial) -> Case:
     available = (case for case in load_cases(trial.cases) if not case.unavailable)
-    return min(available, key=lambda it: len(it.image))
+    return min(available, key=lambda case: len(case.image))
 
 
-def _blank(trial: Trial, board: Board, case: Case, status: Status, reason: str) -> Result:
+def _result(trial: Trial, board: Board, case: Case, status: Status, reason: str) -> Result:
     where = (board.firmware.board, board.firmware.config, board.runner)
     return Result(*where, trial.suite.name, case.name, status, reason, emulated=board.emulated)
 
@@ -134,9 +143,9 @@ def offer(trial: Trial, board: Board, limits: RunLimits, case: Case) -> Result:
     limits = replace(limits, seconds=1, output_bytes=4096)
     outcome = attempt(board, case.image, limits)
     if outcome.refusal == trial.refusal and not outcome.started:
-        return _blank(trial, board, case, Status.PASSED, f"refused: {outcome.refusal}")
+        return _result(trial, board, case, Status.PASSED, f"refused: {outcome.refusal}")
     reason = f"should have been refused as {trial.refusal}, but {describe(outcome, limits)}"
-    return _blank(trial, board, case, Status.FAILED, reason)
+    return _result(trial, board, case, Status.FAILED, reason)
 
 
 def _run(trial: Trial, board: Board) -> list[Result]:
@@ -146,7 +155,7 @@ def _run(trial: Trial, board: Board) -> list[Result]:
             return [offer(trial, board, RunLimits(), case)]
         except RigError as error:
             board.power_off()
-            return [_blank(trial, board, case, Status.RIG_ERROR, str(error))]
+            return [_result(trial, board, case, Status.RIG_ERROR, str(error))]
     with fastest_board(trial.reference[0]) as large_board:
         reference = Reference(large_board, load_cases(trial.reference[1]))
         run = SuiteRun(
@@ -163,7 +172,7 @@ def _run_batch(batch: list[Trial]) -> list[list[Result]]:
 def run_trials(
     trials: Iterable[Trial], store: Cache, progress: Progress
 ) -> dict[str, list[Result]]:
-    """The results by each trial's key. Clean ones are kept for another time."""
+    """Returns the results by each trial's key. Green results are cached."""
     results = {}
     batches: dict[str, list[Trial]] = defaultdict(list)
     for key, trial in {trial.key(): trial for trial in trials}.items():
