@@ -1,4 +1,4 @@
-"""Sizes, and pauses in instructions. None of them depends on this machine's speed."""
+"""Checks the budgets for sizes and pauses. They do not depend on this machine's speed."""
 
 from pathlib import Path
 
@@ -15,14 +15,16 @@ def test_the_minimal_vm_for_cortex_m3_fits_16_kb():
 
 def test_the_eight_images_fit_their_budget():
     assert (
-        8 * 50 < sum(len(TOOLS.image(Path(f"bench/programs/{it}.hl"))) for it in PROGRAMS) <= 3085
+        8 * 50
+        < sum(len(TOOLS.image(Path(f"bench/programs/{name}.hl"))) for name in PROGRAMS)
+        <= 3085
     )
 
 
 @pytest.mark.parametrize("load", LOADS)
 def test_pauses_are_short_with_200_kb_live(load):
     run = TOOLS.run_on_cortex_m3(Path("bench/programs/pauses.hl"), LOADS[load])
-    print(run.output, len(run.pauses), [run.pause_at(it) for it in (0.5, 0.99, 0.999, 1)])
+    print(run.output, len(run.pauses), [run.pause_at(share) for share in (0.5, 0.99, 0.999, 1)])
     assert int(run.output.split()[0]) >= 200_000
     assert len(run.pauses) > 10_000
     assert 0 < run.pause_at(0.999) <= 24_000
@@ -30,7 +32,7 @@ def test_pauses_are_short_with_200_kb_live(load):
 
 
 def test_threads_need_at_most_a_tenth_more_than_state_machines():
-    machines, threads = (TOOLS.compressor(Path(), it) for it in ("machines", "threads"))
+    machines, threads = (TOOLS.compressor(Path(), style) for style in ("machines", "threads"))
     print(machines, threads)
     assert threads.inputs == machines.inputs != 0
     assert 1_000_000 < threads.instructions <= 1.1 * machines.instructions

@@ -25,26 +25,26 @@ class Run:
     output: bytes
     instructions: int
     pauses: list[int]
-    """In instructions, the shortest first."""
+    """The length of each pause in instructions, shortest first."""
 
     def pause_at(self, share: float) -> int:
         return self.pauses[math.ceil(share * len(self.pauses)) - 1]
 
 
 @dataclass(frozen=True)
-class Needs:
+class ResourceUse:
     image: int
     instructions: int
     stack: int
     heap: int
     inputs: int
-    """A digest of when it read them, which shows that two programs did the same work."""
+    """A digest of the times at which inputs were read. Equal digests mean equal work."""
 
 
 @dataclass(frozen=True)
 class Meters:
     folder: Path
-    """Where Bazel has put them."""
+    """The folder of Bazel's outputs, which has the compiler and the measuring firmware."""
 
     def image(self, source: Path, options: Sequence[str] = ()) -> bytes:
         return subprocess.check_output(
@@ -54,35 +54,37 @@ class Meters:
     def vm_bytes(self) -> int:
         """The flash of the `minimal` VM for Cortex-M3."""
         with (self.folder / "bench/bare_vm").open("rb") as stream:
-            return sum(it["p_filesz"] for it in ELFFile(stream).iter_segments("PT_LOAD"))
+            return sum(segment["p_filesz"] for segment in ELFFile(stream).iter_segments("PT_LOAD"))
 
     def run_on_cortex_m3(self, source: Path, options: Sequence[str] = ()) -> Run:
         with self._metering(
             "meter", self.image(source, ["--board", "mps2-an385", *options])
         ) as read:
             output = b"".join(iter(lambda: read(1), b"\0"))
-            is_whole, ticks, count = struct.unpack("<?II", read(9))
-            if not is_whole:
+            succeeded, ticks, count = struct.unpack("<?II", read(9))
+            if not succeeded:
                 raise ToolError(f"{source} failed on Cortex-M3, or collected too often to record")
             lengths = struct.unpack(f"<{count}I", read(4 * count))
         # A pause may have begun just after one tick and ended just before another.
-        pauses = [(it + 1) * _INSTRUCTIONS_PER_TICK for it in lengths]
+        pauses = [(length + 1) * _INSTRUCTIONS_PER_TICK for length in lengths]
         return Run(output, ticks * _INSTRUCTIONS_PER_TICK, sorted(pauses))
 
-    def compressor(self, root: Path, style: str) -> Needs:
-        """An hour of the example, on Cortex-M3."""
-        *first, last = (root / f"examples/compressor/{it}.hl" for it in ("model", style, "main"))
+    def compressor(self, root: Path, style: str) -> ResourceUse:
+        """Measures an hour of the compressor example on Cortex-M3."""
+        *first, last = (
+            root / f"examples/compressor/{name}.hl" for name in ("model", style, "main")
+        )
         target = self.folder / "bench/sensors-mps2-an385.json"
         image = self.image(last, ["--target", str(target), *map(str, first)])
         with self._metering("application_meter", image) as read:
-            is_whole, ticks, *rest = struct.unpack("<x?IIII", read(18))
-        if not is_whole:
+            succeeded, ticks, *rest = struct.unpack("<x?IIII", read(18))
+        if not succeeded:
             raise ToolError(f"the compressor failed on Cortex-M3, written with {style}")
-        return Needs(len(image), ticks * _INSTRUCTIONS_PER_TICK, *rest)
+        return ResourceUse(len(image), ticks * _INSTRUCTIONS_PER_TICK, *rest)
 
     @contextmanager
     def _metering(self, meter: str, image: bytes) -> Iterator[Callable[[int], bytes]]:
-        """Gives a function that reads so many bytes of the console."""
+        """Starts QEMU, and yields a function that reads a given number of console bytes."""
 
         def read(size: int) -> bytes:
             data = qemu.stdout.read(size) if qemu.stdout else b""

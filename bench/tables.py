@@ -37,10 +37,12 @@ class Table:
     heads: list[str]
     rows: list[list[str | int | float]] = field(default_factory=list)
     bars: list[int] = field(default_factory=list)
-    """The columns that the page draws."""
+    """The indices of the columns that the page draws as bars."""
 
     def print(self) -> None:
-        rows = ([it if isinstance(it, str) else f"{it:,}" for it in row] for row in self.rows)
+        rows = (
+            [cell if isinstance(cell, str) else f"{cell:,}" for cell in row] for row in self.rows
+        )
         print_table(self.title, self.heads, rows)
 
 
@@ -79,13 +81,15 @@ def _speed(
         table.rows.append(
             [
                 source.stem,
-                *(round(it, 3) for it in (ours, lua, python)),
-                *(round(it, 2) for it in ratios[-1]),
+                *(round(seconds, 3) for seconds in (ours, lua, python)),
+                *(round(ratio, 2) for ratio in ratios[-1]),
             ]
         )
-    means = (statistics.geometric_mean(it) for it in zip(*ratios[: len(PROGRAMS)], strict=True))
+    means = (
+        statistics.geometric_mean(column) for column in zip(*ratios[: len(PROGRAMS)], strict=True)
+    )
     table.rows.insert(
-        len(PROGRAMS), ["geometric mean of those", "", "", "", *(round(it, 2) for it in means)]
+        len(PROGRAMS), ["geometric mean of those", "", "", "", *(round(mean, 2) for mean in means)]
     )
     return table
 
@@ -127,7 +131,7 @@ def _pauses(meters: Meters, source: Path) -> list[Table]:
             Table(
                 f"Pauses with {load}",
                 ["at most", "pauses"],
-                [[*it] for it in sorted(counts.items())],
+                [[*bucket] for bucket in sorted(counts.items())],
                 [1],
             )
         )
@@ -146,15 +150,15 @@ def _threads(meters: Meters, root: Path) -> Table:
 def _sizes(meters: Meters) -> Table:
     table = Table("Bytes that the test firmware takes", ["board", "flash", "RAM"])
     table.rows += [
-        [str(target), it.flash_used, it.ram_used]
-        for target, it in Bundle(meters.folder / "bundle").firmware.items()
+        [str(target), firmware.flash_used, firmware.ram_used]
+        for target, firmware in Bundle(meters.folder / "bundle").firmware.items()
     ]
     table.rows.append(["the minimal VM alone, Cortex-M3", meters.vm_bytes(), ""])
     return table
 
 
 def _program_of(lines: int) -> str:
-    """Functions of ten lines each, all of which can be reached."""
+    """Generates a program of ten-line functions, all of which are reachable."""
     function = """(def (f{n} x state)
   (set key 'k{key})
   (set y (+ (* x {n}) (or (dict-get state key) 0)))
@@ -168,7 +172,8 @@ def _program_of(lines: int) -> str:
 """
     count = lines // 10
     text = "".join(
-        function.format(n=n, key=n % 500, before=n - 1, half=n // 2) for n in range(1, count + 1)
+        function.format(n=index, key=index % 500, before=index - 1, half=index // 2)
+        for index in range(1, count + 1)
     )
     return f"(def (f0 x state) x)\n{text}(f{count} (available-mem) nil)\n"
 
@@ -178,14 +183,14 @@ def _compile_times(meters: Meters, scratch: Path, rounds: int) -> Table:
     for lines in sizes:
         (scratch / f"{lines}.hl").write_text(_program_of(lines))
     commands = [
-        [meters.folder / "compiler/hhc", "-o", scratch / "a.hlo", scratch / f"{it}.hl"]
-        for it in sizes
+        [meters.folder / "compiler/hhc", "-o", scratch / "a.hlo", scratch / f"{lines}.hl"]
+        for lines in sizes
     ]
-    times = _medians([tuple(map(str, it)) for it in commands], b"", rounds)
+    times = _medians([tuple(map(str, command)) for command in commands], b"", rounds)
     return Table(
         "Compile times",
         ["lines", "milliseconds"],
-        [[it, round(1000 * at)] for it, at in zip(sizes, times, strict=True)],
+        [[lines, round(1000 * seconds)] for lines, seconds in zip(sizes, times, strict=True)],
     )
 
 
@@ -194,7 +199,7 @@ def measure_all(outputs: Path, micropython: Path, rounds: int, folder: Path) -> 
     meters = Meters(outputs)
     home = Path(__file__).parent
     sources = [
-        *(home / f"programs/{it}.hl" for it in PROGRAMS),
+        *(home / f"programs/{name}.hl" for name in PROGRAMS),
         *sorted(home.glob("applications/*.hl")),
     ]
     with tempfile.TemporaryDirectory() as name:
@@ -209,6 +214,6 @@ def measure_all(outputs: Path, micropython: Path, rounds: int, folder: Path) -> 
         ]
     for table in tables:
         table.print()
-    write_json(folder / "bench.json", {"format": 1, "tables": [vars(it) for it in tables]})
+    write_json(folder / "bench.json", {"format": 1, "tables": [vars(table) for table in tables]})
     write_page(folder / "bench.html", home / "templates", tables=tables)
     say(f"the charts are in {folder / 'bench.html'}")

@@ -1,4 +1,4 @@
-"""Things that are made once and found again by what they were made from."""
+"""A cache of files and folders, each keyed by a digest of its inputs."""
 
 import hashlib
 import json
@@ -34,7 +34,11 @@ class Cache:
         return path
 
     def get(self, kind: str, key: str, make: Callable[[Path], object]) -> Path:
-        """Calls `make` with a path to create, if need be. A half-made entry is never found."""
+        """Returns an entry's path.
+
+        If the entry is missing, `make` is called to create it at a temporary path, so a partial
+        entry is never visible.
+        """
         path = self.folder / kind / key
         if not self.find(kind, key):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,15 +49,15 @@ class Cache:
         return path
 
     def remove_unused(self) -> None:
-        """Looks at most once a day, since there may be many thousands of entries."""
+        """Deletes old entries. It scans at most once a day, since there may be many thousands."""
         stamp = self.folder / "tidied"
         if stamp.exists() and stamp.stat().st_mtime > time.time() - 86400:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         stamp.touch()
-        for path in (it for kind in _KINDS for it in (self.folder / kind).glob("*")):
-            with suppress(FileNotFoundError):  # Another run was quicker.
+        for path in (entry for kind in _KINDS for entry in (self.folder / kind).glob("*")):
+            with suppress(FileNotFoundError):  # Another run removed it first.
                 if path.stat().st_mtime < time.time() - _DAYS_KEPT * 86400:
-                    # Renamed first, so that half of an entry is never found.
+                    # Rename it first, so that a partly deleted entry is never visible.
                     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                         path.rename(Path(scratch, path.name))

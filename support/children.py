@@ -9,13 +9,15 @@ from pathlib import Path
 _SET_PARENT_DEATH_SIGNAL = 1
 
 
-def tied(command: Sequence[str | Path], by: signal.Signals = signal.SIGKILL) -> list[str | Path]:
-    """`command`, made to get the signal `by` when the thread that started it ends."""
-    return ["setpriv", "--pdeathsig", by.name, "--", *command]
+def tied(
+    command: Sequence[str | Path], death_signal: signal.Signals = signal.SIGKILL
+) -> list[str | Path]:
+    """Wraps `command` so that it gets `death_signal` when the thread that started it ends."""
+    return ["setpriv", "--pdeathsig", death_signal.name, "--", *command]
 
 
 def tie_worker(parent: int) -> None:
-    """The same for this process, a worker that `parent` has forked."""
+    """Has this process, a worker that `parent` forked, killed when its parent ends."""
     ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)

@@ -1,4 +1,4 @@
-"""Failures that are told to the user in words, each with its exit status."""
+"""Errors that are shown to the user as a message, each with its exit status."""
 
 from support.exit_status import ExitStatus
 

@@ -31,11 +31,14 @@ class Repository:
         return done.stdout.decode().strip()
 
     def file_at(self, commit: str, path: Path) -> bytes:
-        """Empty if that commit has no such file."""
+        """The content of a file at a commit. It is empty if the commit has no such file."""
         return self._run("show", f"{commit}:{path}").stdout
 
     def changed_files(self, since: str, until: str | None, folders: Sequence[str]) -> list[str]:
-        """Up to the working tree, if `until` is None."""
+        """The files that changed between two commits.
+
+        If `until` is None, the working tree is used.
+        """
         return self.text(
             "diff", "--name-only", since, *filter(None, [until]), "--", *folders
         ).splitlines()
@@ -43,23 +46,27 @@ class Repository:
     def changes(self) -> list[str]:
         return self.text("status", "--porcelain").splitlines()
 
-    def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
-        return self._run("merge-base", "--is-ancestor", commit, of).returncode == 0
+    def is_ancestor(self, commit: str, descendant: str = "HEAD") -> bool:
+        return self._run("merge-base", "--is-ancestor", commit, descendant).returncode == 0
 
     def require(self, commit: str, what: str) -> None:
-        """Raises, with the cure, unless `commit` is in this history."""
+        """Raises InputError, with advice on the fix, unless `commit` is in this history."""
         if self.is_ancestor(commit):
             return
         shallow = self._run("rev-parse", "--is-shallow-repository")
         if shallow.returncode != 0:
-            cure = "this folder is not a git clone; get one with git clone"
+            advice = "this folder is not a git clone; get one with git clone"
         elif shallow.stdout.strip() == b"true":
-            cure = "this clone is shallow; run git fetch --unshallow"
+            advice = "this clone is shallow; run git fetch --unshallow"
         else:
-            cure = "history was rewritten, or its branch is not joined; git merge -s ours joins it"
-        raise InputError(f"{what} pins commit {commit[:12]}, which is not in this history: {cure}")
+            advice = (
+                "history was rewritten, or its branch is not joined; git merge -s ours joins it"
+            )
+        raise InputError(
+            f"{what} pins commit {commit[:12]}, which is not in this history: {advice}"
+        )
 
     def export(self, commit: str, folder: Path) -> None:
         folder.mkdir(parents=True)
-        # With new times, so that nothing takes a changed file for the one it replaces.
+        # -m gives the files new times, so that a build notices which of them have changed.
         subprocess.run(["tar", "-xm"], cwd=folder, input=self.git("archive", commit), check=True)

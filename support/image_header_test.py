@@ -12,9 +12,9 @@ def test_the_fields_lie_where_the_specification_puts_them():
 
 def test_any_damage_is_noticed():
     assert is_intact(IMAGE)
-    for at in range(len(IMAGE)):
-        assert not is_intact(IMAGE[:at])
-        assert not is_intact(IMAGE[:at] + bytes([IMAGE[at] ^ 1]) + IMAGE[at + 1 :])
+    for offset in range(len(IMAGE)):
+        assert not is_intact(IMAGE[:offset])
+        assert not is_intact(IMAGE[:offset] + bytes([IMAGE[offset] ^ 1]) + IMAGE[offset + 1 :])
 
 
 def test_a_restamped_image_is_intact_and_keeps_its_letter():

@@ -17,7 +17,7 @@ from pathlib import Path
 from support.packages import FOR_BAZEL_TESTS, PYTHON_MODULES, TOOLCHAINS
 
 Versions = dict[str, str]
-"""By the name of a program, package or module."""
+"""Maps the name of a program, package or module to its version."""
 
 ABSENT = "not installed"
 TEST_PATH = "/bin:/usr/bin:/usr/local/bin"
@@ -42,7 +42,10 @@ def _output(*command: str) -> str:
 
 
 def _version_line(program: str) -> str:
-    """A project's emulator may take `--version` for something else, and not end."""
+    """The first line of `--version`.
+
+    The time limit is for a project's emulator, which may not know that option and keep running.
+    """
     return _output("timeout", "-s", "KILL", "5", program, "--version").partition("\n")[0]
 
 
@@ -90,12 +93,17 @@ def module_files() -> dict[str, list[Path]]:
     for name in PYTHON_MODULES:
         spec = importlib.util.find_spec(name)
         folders = spec.submodule_search_locations if spec else None
-        files[name] = sorted(file for it in folders or [] for file in Path(it).rglob("*.py"))
+        files[name] = sorted(
+            file for folder in folders or [] for file in Path(folder).rglob("*.py")
+        )
     return files
 
 
 def python() -> Versions:
-    """pip can put a module before Debian's, so a module is known by its sources too."""
+    """The versions of Python and its modules.
+
+    A module's sources are hashed too, because a copy from pip can hide Debian's.
+    """
     release = f"python{sys.version_info.major}.{sys.version_info.minor}"
     packages = [f"{release}-minimal", f"lib{release}-stdlib", "libsqlite3-0"]
     packages += PYTHON_MODULES.values()
@@ -104,8 +112,11 @@ def python() -> Versions:
 
 
 def emulator(command: Sequence[str], path: str | None = None) -> Versions:
-    """Each program or file that the command names. The first may be a script that starts another,
-    so it is also asked for its version."""
+    """The version of each program or file that the command names.
+
+    Each file is hashed. The first is also asked for its version, since it may be a script that
+    starts another program.
+    """
     versions = {}
     for index, word in enumerate(command):
         file = word if word.startswith("/") else shutil.which(word, path=path)
@@ -118,5 +129,5 @@ def emulator(command: Sequence[str], path: str | None = None) -> Versions:
 
 
 def test_tools() -> Versions:
-    """What only Hedgehog's own tests use."""
+    """The versions of the packages that only Hedgehog's own tests use."""
     return _packages(FOR_BAZEL_TESTS)

@@ -50,7 +50,7 @@ TOOLCHAINS = {
     ),
     "powerpc-linux-gnu-g++": _cross("powerpc-linux-gnu", "powerpc"),
 }
-"""By the name of the compiler, as the cores in platforms/toolchain/cores.bzl have it."""
+"""The keys are the compilers' names, as in platforms/toolchain/cores.bzl."""
 
 PYTHON_MODULES = {
     "elftools": "python3-pyelftools",

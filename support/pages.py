@@ -1,4 +1,4 @@
-"""Templates in which text from boards and users stays text."""
+"""Renders templates, and escapes any text that comes from boards and users."""
 
 import json
 from functools import cache
@@ -15,7 +15,7 @@ def _as_shown(value: object) -> object:
 
 @cache
 def templates_in(folder: Path) -> jinja2.Environment:
-    """They may extend `page.html`, which has the style of every page."""
+    """Loads the templates in `folder`. They may extend `page.html`, which has the shared style."""
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, Path(__file__).parent / "templates"]),
         autoescape=jinja2.select_autoescape(["html"]),

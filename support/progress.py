@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from support.terminal import erase_bar
 
 Progress = Callable[[int, int], None]
-"""Is told how many things are done, and how many there are."""
+"""A callback that takes the number of finished items and the total."""
 
 _BAR_WIDTH = 24
 _SECONDS_BETWEEN_LINES = 15
-_SECONDS_OF_SPEED = 90
+_RATE_WINDOW_SECONDS = 90
 
 
 def _duration(seconds: float) -> str:
@@ -26,9 +26,9 @@ def _duration(seconds: float) -> str:
 class ProgressBar:
     """Counts finished work on standard error: as a bar in a terminal, else in a few lines."""
 
-    def __init__(self, title: str, things: str = "runs") -> None:
+    def __init__(self, title: str, unit: str = "runs") -> None:
         self._title = title
-        self._things = things
+        self._unit = unit
         self._counts: deque[tuple[float, int]] = deque()
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
@@ -37,9 +37,9 @@ class ProgressBar:
             return
         now = time.monotonic()
         self._counts.append((now, done))
-        while now - self._counts[0][0] > _SECONDS_OF_SPEED:
+        while now - self._counts[0][0] > _RATE_WINDOW_SECONDS:
             self._counts.popleft()
-        text = f"{self._title}: {done} of {total} {self._things}{self._time_left(total)}"
+        text = f"{self._title}: {done} of {total} {self._unit}{self._time_left(total)}"
         if sys.stderr.isatty():
             erase_bar()
             if done < total:

@@ -14,7 +14,7 @@ from support.text import printable
 def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
     table = Table(*heads, title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(printable(it)) if isinstance(it, str) else it for it in row))
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 

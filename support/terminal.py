@@ -17,7 +17,7 @@ def say(message: str) -> None:
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:
-    """For thousands of rows, over which a `rich` table would take many seconds."""
+    """Prints aligned columns. Use it for thousands of rows, where a `rich` table is too slow."""
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlparse
 
 from farm.bazel.labels import plain
 
-_COMPLAINT_CHARACTERS = 2000
+_MAX_ERROR_CHARACTERS = 2000
 _COMPLETED = re.compile(rb'^{"id":{"targetCompleted":{"label":"([^"]*)"', re.MULTILINE)
 _ERROR = re.compile(r"\b[Ee]rror:|undefined reference|multiple definition|will not fit")
 
@@ -22,60 +22,62 @@ def _key(event_id: dict[str, Any]) -> str:
 
 
 def _printed(action: dict[str, Any]) -> str:
-    files = [_path(action[it]) for it in ("stdout", "stderr") if it in action]
-    return "".join(it.read_text(errors="backslashreplace") for it in files)
+    files = [_path(action[stream]) for stream in ("stdout", "stderr") if stream in action]
+    return "".join(file.read_text(errors="backslashreplace") for file in files)
 
 
-def _complaint(event: dict[str, Any]) -> str:
-    """What a build event says went wrong, if anything. A compiler's first error tells most."""
+def _error_message(event: dict[str, Any]) -> str:
+    """The error in a build event, or "". Compiler output is shown from its first error on."""
     if "stderr" not in event.get("action", {}):
         detail = (event.get("action") or event.get("completed", {})).get("failureDetail", {})
         return str(detail.get("message") or event.get("aborted", {}).get("description", ""))
     lines = _printed(event["action"]).splitlines()
-    first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), 0)
+    first = next((index for index, line in enumerate(lines) if _ERROR.search(line)), 0)
     text = "\n".join(lines[first:]).strip()
-    return text[:_COMPLAINT_CHARACTERS] + ("..." if len(text) > _COMPLAINT_CHARACTERS else "")
+    return text[:_MAX_ERROR_CHARACTERS] + ("..." if len(text) > _MAX_ERROR_CHARACTERS else "")
 
 
 class Events:
-    """What one invocation's build event stream says. Files of earlier runs are never consulted."""
+    """The build events of one Bazel invocation. Files from earlier runs are never read."""
 
     def __init__(self, stream: Path) -> None:
         lines = stream.read_text().split("\n")[:-1] if stream.exists() else []
         events: list[dict[str, Any]] = [json.loads(line) for line in lines]
-        self.red_runs = {
-            plain(it["action"]["label"]): _printed(it["action"])
-            for it in events
-            if it.get("action", {}).get("type") == "HhRun"
+        self.failed_runs = {
+            plain(event["action"]["label"]): _printed(event["action"])
+            for event in events
+            if event.get("action", {}).get("type") == "HhRun"
         }
-        """What each run of a suite printed, if it failed."""
+        """The output of each suite run that failed, by label."""
         self.built = {
-            plain(it["id"]["targetCompleted"]["label"])
-            for it in events
-            if it.get("completed", {}).get("success")
+            plain(event["id"]["targetCompleted"]["label"])
+            for event in events
+            if event.get("completed", {}).get("success")
         }
-        failures = [it for it in events if it.keys() & {"action", "aborted", "completed"}]
-        failures = [it for it in failures if not it.get("completed", {}).get("success")]
-        texts = {_key(it["id"]): _complaint(it) for it in failures}
-        self.complaints: dict[str, str] = {}
+        failures = [event for event in events if event.keys() & {"action", "aborted", "completed"}]
+        failures = [event for event in failures if not event.get("completed", {}).get("success")]
+        texts = {_key(event["id"]): _error_message(event) for event in failures}
+        self.build_errors: dict[str, str] = {}
         """For each target that was not built, the errors of the steps that it needed."""
         for event in failures:
             target = event["id"].get("targetCompleted") or event["id"].get("targetConfigured")
-            causes = [texts.get(_key(it), "") for it in event.get("children", [])]
+            causes = [texts.get(_key(child), "") for child in event.get("children", [])]
             text = "\n".join(dict.fromkeys(filter(None, causes))) or texts[_key(event["id"])]
             if target and text:
                 # A target's completion comes after its configuration, and says more.
-                self.complaints[plain(target["label"])] = text
-        summaries = [it["buildMetrics"]["actionSummary"] for it in events if "buildMetrics" in it]
+                self.build_errors[plain(target["label"])] = text
+        summaries = [
+            event["buildMetrics"]["actionSummary"] for event in events if "buildMetrics" in event
+        ]
         self.actions = {
-            it["name"]: it.get("count", 0)
+            runner["name"]: runner.get("count", 0)
             for summary in summaries
-            for it in summary.get("runnerCount", [])
-            if it["name"] not in ("total", "internal")
+            for runner in summary.get("runnerCount", [])
+            if runner["name"] not in ("total", "internal")
         }
 
 
-class Tail:
+class EventFollower:
     """Follows a stream that Bazel is still writing."""
 
     def __init__(self, stream: Path) -> None:
@@ -84,7 +86,7 @@ class Tail:
         self._labels: list[bytes] = []
 
     def completed(self, suffix: str) -> int:
-        """How many targets with such a name are built, or have failed."""
+        """Counts the targets whose label ends in `suffix` and that are built or have failed."""
         if self._stream.exists():
             with self._stream.open("rb") as file:
                 file.seek(self._read)

@@ -19,21 +19,29 @@ def _digest(*parts: object) -> str:
 
 
 def _state_of_sources(workspace: Workspace) -> str:
-    """Changes with any file that a build may read. Of programs, it reads only the library."""
+    """A digest of the state of every file that a build may read.
+
+    The only Lisp files that it covers are those of the library.
+    """
     modules = [file for files in installed.module_files().values() for file in files]
     system = [installed.package_database(), *modules, *Path.home().glob(".bazelrc")]
     paths = list(map(str, system))
     library = f"{HOME}/stdlib/"
-    paths += [it for it in workspace.files() if it.startswith(library) or not it.endswith(".hl")]
-    stats = ((it, os.stat(it)) for it in sorted(paths) if os.path.exists(it))
-    return _digest([(path, it.st_ino, it.st_size, it.st_ctime_ns) for path, it in stats])
+    paths += [
+        file for file in workspace.files() if file.startswith(library) or not file.endswith(".hl")
+    ]
+    stats = ((path, os.stat(path)) for path in sorted(paths) if os.path.exists(path))
+    return _digest([(path, stat.st_ino, stat.st_size, stat.st_ctime_ns) for path, stat in stats])
 
 
 def _build(workspace: Workspace, board: str, config: str, is_profiler: bool, folder: Path) -> None:
     target = find_firmware(workspace, board, config)
     shutil.copy(workspace.build("//compiler:hhc") / "compiler/hhc", folder)
-    outputs = workspace.bazel.build(target.label + "_profiler" * is_profiler)
-    stem = target.stem + "-profiler" * is_profiler
+    label, stem = target.label, target.stem
+    if is_profiler:
+        label += "_profiler"
+        stem += "-profiler"
+    outputs = workspace.bazel.build(label)
     for suffix in (".json", ".elf", ".bin"):
         shutil.copy(outputs / (stem + suffix), folder / f"firmware{suffix}")
     if TargetTools(folder).firmware.os == "linux" and not is_profiler:
@@ -44,16 +52,16 @@ def _build(workspace: Workspace, board: str, config: str, is_profiler: bool, fol
 def tools_for(
     workspace: Workspace, board: str, config: str, is_profiler: bool = False
 ) -> TargetTools:
-    shelf = cache_folder() / "built" / _digest(workspace.root, board, config, is_profiler)
-    folder = shelf / _state_of_sources(workspace)
+    target_cache = cache_folder() / "built" / _digest(workspace.root, board, config, is_profiler)
+    folder = target_cache / _state_of_sources(workspace)
     if not folder.exists():
         cache_folder().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
             (fresh := Path(scratch, "tools")).mkdir()
             _build(workspace, board, config, is_profiler, fresh)
-            shelf.mkdir(parents=True, exist_ok=True)
-            # The one before may still be in use by another command.
-            for stale in sorted(shelf.iterdir(), key=os.path.getmtime)[:-2]:
+            target_cache.mkdir(parents=True, exist_ok=True)
+            # Keep the two latest builds, since another command may still be using one.
+            for stale in sorted(target_cache.iterdir(), key=os.path.getmtime)[:-2]:
                 shutil.rmtree(stale, ignore_errors=True)
             if not folder.exists():
                 fresh.rename(folder)

@@ -27,7 +27,7 @@ QUIETLY = ("--show_result=0", "--ui_event_filters=-info")
 
 _PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\]")
 _NOTHING = re.compile("(?!)")
-_CHATTER = re.compile(
+_NOISE = re.compile(
     r"(INFO: )?$|Computing main repo mapping|Loading:|Analyzing:|Starting local Bazel"
     r"|Extracting Bazel|\.\.\. still trying|ERROR: Build did NOT complete|Use --verbose_failures"
     r"|FAILED: $"
@@ -46,13 +46,16 @@ class Bazel:
     root: Path
     installer: Installer
     shared_cache: bool = True
-    """Lets clones and past releases reuse each other's actions."""
+    """Whether to use the disk cache that clones and past releases share."""
     remote: tuple[str, ...] = ()
-    """Options that take the place of that cache, whose hits a remote one would never get."""
+    """Options for a remote cache or executor.
+
+    They turn off the disk cache, because a result found there would never be uploaded.
+    """
     startup: tuple[str, ...] = ()
-    """Bazel restarts if anyone else who uses the workspace leaves these options out."""
+    """Startup options. Bazel's server restarts if another client leaves them out."""
     cases: Sequence[str] = ()
-    """If there are any, a run of a suite has only these."""
+    """The names of the cases to run. If it is empty, every case runs."""
 
     @cached_property
     def _launcher(self) -> list[str]:
@@ -67,20 +70,20 @@ class Bazel:
         return ["env", f"JAVA_HOME={home / 'lib/jvm'}", *real]
 
     def command(self, words: Sequence[str]) -> list[str]:
-        """`words` may be anything that Bazel takes."""
+        """The full command line for `words`, which may be any arguments of Bazel."""
         settings = list(self.remote)
         if self.shared_cache and not self.remote:
             settings.append(f"--disk_cache={cache_folder() / 'actions'}")
-        # Or else a compile that came from a cache is looked up again by every later build.
+        # Without this, every later build looks up a cached compile action again.
         settings += ["--noexperimental_inmemory_dotd_files"]
         if not sys.stderr.isatty():
             settings.append("--show_progress_rate_limit=15")
         launcher = ["env", f"HEDGEHOG_CASES={json.dumps(self.cases)}", *self._launcher]
         launcher += self.startup
-        at = next((i + 1 for i, it in enumerate(words) if it in ("build", "test", "run")), None)
-        if at is None:
-            return [*launcher, *words]
-        return [*launcher, *words[:at], *settings, *words[at:]]
+        for end, word in enumerate(words, 1):
+            if word in ("build", "test", "run"):
+                return [*launcher, *words[:end], *settings, *words[end:]]
+        return [*launcher, *words]
 
     def _client(self, words: Sequence[str]) -> list[str | Path]:
         """On SIGTERM the client has Bazel's server cancel the command."""
@@ -105,9 +108,9 @@ class Bazel:
             try:
                 for line in client.stdout or ():
                     if counts := _PROGRESS.match(line):
-                        done, total = (int(it.replace(",", "")) for it in counts.groups())
-                        progress(done, max(total, done + 1))  # More may yet be found.
-                    elif not (_CHATTER.match(line) or hides.match(line)):
+                        done, total = (int(count.replace(",", "")) for count in counts.groups())
+                        progress(done, max(total, done + 1))  # Bazel may find more steps.
+                    elif not (_NOISE.match(line) or hides.match(line)):
                         erase_bar()
                         sys.stderr.write(line)
                 return client.wait()
@@ -140,7 +143,8 @@ class Bazel:
         """Builds quietly, and returns the folder of the outputs."""
         status = self.call("build", *QUIETLY, *words, progress=ProgressBar(title, "steps"))
         if status != 0:
-            raise (ReportedError if status == BUILD_FAILED else ToolError)("the build failed")
+            error_type = ReportedError if status == BUILD_FAILED else ToolError
+            raise error_type("the build failed")
         return self.outputs
 
     @cached_property

@@ -62,7 +62,7 @@ class SuiteTest:
 
     @property
     def is_external(self) -> bool:
-        """Whether it is one of Hedgehog's own, run by a project."""
+        """Whether this is one of Hedgehog's own suites, run from a user's project."""
         return self.label.startswith("@")
 
     @property
@@ -129,7 +129,7 @@ def list_tests(workspace: Workspace) -> Sequence[SuiteTest]:
 def choose_tests(
     workspace: Workspace, boards: Sequence[str], configs: Sequence[str], suites: Sequence[str]
 ) -> list[SuiteTest]:
-    """An empty filter lets every test through."""
+    """The tests that match all the filters. An empty filter matches every test."""
     tests = list_tests(workspace)
     check_known("board", boards, {test.board for test in tests})
     check_known("config", configs, {test.config for test in tests})

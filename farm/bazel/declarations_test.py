@@ -10,7 +10,7 @@ from support.errors import InputError
 
 @dataclass(eq=False)
 class DeclaringWorkspace:
-    """It answers the query itself, in place of Bazel."""
+    """A fake workspace that answers the query itself, in place of Bazel."""
 
     declared: list[Rule]
     is_project: bool = True

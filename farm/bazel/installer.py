@@ -1,4 +1,4 @@
-"""Installs what is missing, or says exactly how to."""
+"""Installs missing packages, or tells the user the command that does."""
 
 import fcntl
 import os
@@ -16,7 +16,7 @@ from support.folders import cache_folder
 _CONDA_CLIENTS = ["micromamba", "mamba", "conda"]
 
 
-def _is_installed(packages: Sequence[str]) -> set[str]:
+def _installed_packages(packages: Sequence[str]) -> set[str]:
     if shutil.which("dpkg-query") is None:
         raise ToolError(
             "Hedgehog builds on Debian 12, and this system has no dpkg. There it needs: "
@@ -49,7 +49,7 @@ class Installer:
         raise ToolError(f"missing: {what}. {advice}Run:\n  {by_hand}")
 
     def debian_packages(self, packages: Sequence[str]) -> None:
-        missing = sorted(set(packages) - _is_installed(packages)) if packages else []
+        missing = sorted(set(packages) - _installed_packages(packages)) if packages else []
         if missing:
             apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
             install = [*apt, "install", "-y", "--no-install-recommends", *missing]

@@ -10,4 +10,5 @@ def plain(label: str) -> str:
 def output_of(label: str) -> str:
     """The path of a generated file among Bazel's outputs."""
     repository, _, rest = label.lstrip("@").partition("//")
-    return f"external/{repository}/" * bool(repository) + rest.replace(":", "/").lstrip("/")
+    path = rest.replace(":", "/").lstrip("/")
+    return f"external/{repository}/{path}" if repository else path

@@ -10,11 +10,14 @@ from support.terminal import say
 from versions.ledger import LEDGER
 
 PACKED_HISTORY = Path("version-matrix/history.bundle")
-"""In the archive."""
+"""Where the source archive keeps the git history."""
 
 
 def _source(workspace: Workspace) -> str:
-    """Bazel keeps only the files of a `git_repository`."""
+    """Where to clone the history from, or "" to use Hedgehog's own folder.
+
+    Bazel drops the history of a `git_repository`, so a project clones it from that rule's remote.
+    """
     if (HOME / PACKED_HISTORY).exists():
         return str(HOME / PACKED_HISTORY)
     if (HOME / ".git").exists() or not workspace.is_project:

@@ -1,4 +1,4 @@
-"""Gives the commands the built tree and the built releases."""
+"""Builds the bundles of the working tree and of past releases, for the commands."""
 
 import re
 from collections.abc import Collection, Iterator

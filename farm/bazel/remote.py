@@ -18,7 +18,7 @@ def remote_options(cache_url: str | None, executor_url: str | None) -> tuple[str
 
 
 def check_worker(workspace: Workspace) -> None:
-    """A result is filed under this machine's tools, so the worker must have the same."""
+    """Checks that the worker has this machine's tools, whose versions are in the cache keys."""
     status = workspace.bazel.call(
         "test",
         "--nocache_test_results",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from farm.bazel.build_events import Events, Tail
+from farm.bazel.build_events import EventFollower, Events
 from farm.bazel.client import BUILD_FAILED, QUIETLY, Bazel
 from farm.bazel.declarations import SuiteTest
 from farm.bazel.labels import output_of
@@ -22,7 +22,7 @@ from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.progress import Progress, ProgressBar
 
-_OF_A_RED_RUN = re.compile(
+_FAILED_RUN_OUTPUT = re.compile(
     rf"^{REPORT_MARK}|^ERROR: .* Running \S+\.run failed|^Use --sandbox_debug"
 )
 
@@ -31,17 +31,20 @@ _OF_A_RED_RUN = re.compile(
 class SuiteResults:
     results: list[Result]
     firmware: dict[tuple[str, str], Firmware]
-    """By board and configuration, for those that were built."""
+    """The firmware that was built, by board and configuration."""
     actions: dict[str, int]
-    """How many Bazel ran in each way, such as `remote cache hit`."""
+    """The number of actions that Bazel ran in each way, such as `remote cache hit`."""
 
 
 def _report_of(test: SuiteTest, events: Events, outputs: Path) -> dict[str, Any] | None:
-    """As `qemu.suite_action` gives it. A file is read only if Bazel has just vouched for it."""
+    """The report that `qemu.suite_action` wrote for a test, if there is one.
+
+    The file is read only if this invocation of Bazel built it, since it could otherwise be stale.
+    """
     if test.run in events.built:
         text = (outputs / output_of(f"{test.run}.report")).read_text()
     else:
-        text = events.red_runs.get(test.run, "").partition(REPORT_MARK)[2].partition("\n")[0]
+        text = events.failed_runs.get(test.run, "").partition(REPORT_MARK)[2].partition("\n")[0]
     return json.loads(text) if text.endswith("}") else None
 
 
@@ -61,20 +64,23 @@ def _results_of(
         return results_in(report["results"])
     if report:
         return whole_suite(Status.FAILED, report["usage_error"])
-    if test.run in events.red_runs:
-        printed = show(events.red_runs[test.run].encode())
+    if test.run in events.failed_runs:
+        printed = show(events.failed_runs[test.run].encode())
         return whole_suite(Status.RIG_ERROR, f"the runner ended with no report: {printed}")
     if status != BUILD_FAILED:
         return whole_suite(Status.RIG_ERROR, f"not run: Bazel ended with status {status}")
-    complaint = events.complaints.get(test.run, "see Bazel's output")
-    return whole_suite(Status.FAILED, f"it could not be built: {complaint}")
+    build_error = events.build_errors.get(test.run, "see Bazel's output")
+    return whole_suite(Status.FAILED, f"it could not be built: {build_error}")
 
 
 def cases_with_lines(bazel: Bazel, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:
-    """Those that the tests run lack the lines of the library."""
+    """Loads each test's cases with full line tables.
+
+    The compiled suites that the tests run leave out the library's line numbers.
+    """
     if tests:
-        bazel.build("--output_groups=lines", *(f"{it.label}.compile" for it in tests))
-    return {it: load_cases(bazel.outputs / f"{it.cases}.lines") for it in tests}
+        bazel.build("--output_groups=lines", *(f"{test.label}.compile" for test in tests))
+    return {test: load_cases(bazel.outputs / f"{test.cases}.lines") for test in tests}
 
 
 def _with_backtrace(result: Result, cases: Sequence[Case]) -> Result:
@@ -85,20 +91,26 @@ def _with_backtrace(result: Result, cases: Sequence[Case]) -> Result:
 
 
 def _check_usage(found: dict[SuiteTest, list[Result]], errors: dict[SuiteTest, str]) -> None:
-    """A failure elsewhere outranks a usage error, which the report then shows beside it."""
+    """Raises the usage errors, unless another suite failed.
+
+    In that case the report shows both the failure and the usage errors.
+    """
     others = [result for test in found if test not in errors for result in found[test]]
     if errors and exit_status(others) is not ExitStatus.FAILED:
         lines = (f"{test.suite} on {test.board}: {message}" for test, message in errors.items())
         raise InputError("\n".join(dict.fromkeys(lines)))
 
 
-def _progress(tail: Tail, runs: int) -> Progress:
-    """Bazel finds its steps only as it goes, so they tell less than the suites do."""
+def _progress(follower: EventFollower, runs: int) -> Progress:
+    """Shows Bazel's steps at first, and then finished suites.
+
+    Suites are the better measure, because Bazel's total of steps grows as it works.
+    """
     steps, suites = ProgressBar("building", "steps"), ProgressBar("testing", "suites")
 
     def show(done: int, total: int) -> None:
-        # The first few end while the firmware of the rest is still being built.
-        if (finished := tail.completed(".run")) > runs // 20:
+        # The first few suites finish while most firmware is still being built.
+        if (finished := follower.completed(".run")) > runs // 20:
             suites(finished, runs)
         else:
             steps(done, total)
@@ -113,7 +125,7 @@ def _build(bazel: Bazel, labels: Sequence[str], runs: int, jobs: int | None) -> 
         status = bazel.call(
             "build",
             *QUIETLY,
-            *(f"--{it}={jobs or 'HOST_CPUS*2'}" for it in ("jobs", "worker_max_instances")),
+            *(f"--{option}={jobs or 'HOST_CPUS*2'}" for option in ("jobs", "worker_max_instances")),
             *([f"--local_resources=cpu={jobs}"] if jobs else []),
             "--experimental_worker_cancellation",
             "--worker_quit_after_build",
@@ -122,8 +134,8 @@ def _build(bazel: Bazel, labels: Sequence[str], runs: int, jobs: int | None) -> 
             "--keep_going",
             f"--build_event_json_file={stream}",
             f"--target_pattern_file={listing}",
-            progress=_progress(Tail(stream), runs),
-            hides=_OF_A_RED_RUN,
+            progress=_progress(EventFollower(stream), runs),
+            hides=_FAILED_RUN_OUTPUT,
         )
         return status, Events(stream)
 
@@ -131,7 +143,7 @@ def _build(bazel: Bazel, labels: Sequence[str], runs: int, jobs: int | None) -> 
 def run_tests(
     bazel: Bazel, tests: Sequence[SuiteTest], cases: Sequence[str], jobs: int | None = None
 ) -> SuiteResults:
-    descriptions = {it.firmware: it.description for it in tests}
+    descriptions = {test.firmware: test.description for test in tests}
     labels = [*descriptions, *(test.run for test in tests)]
     status, events = _build(replace(bazel, cases=cases), labels, len(tests), jobs)
     loaded = {
@@ -151,12 +163,14 @@ def run_tests(
         if report and "usage_error" in report:
             usage_errors[test] = report["usage_error"]
     _check_usage(found, usage_errors)
-    cases_of = cases_with_lines(
-        bazel, [it for it in tests if any(one.offsets for one in found[it])]
-    )
-    results = [_with_backtrace(one, cases_of.get(it, [])) for it in tests for one in found[it]]
+    with_offsets = [test for test in tests if any(result.offsets for result in found[test])]
+    cases_of = cases_with_lines(bazel, with_offsets)
+    results = []
+    for test in tests:
+        results += [_with_backtrace(result, cases_of.get(test, [])) for result in found[test]]
     # The cases of a suite that did not run are not known.
     if not any(result.is_red or result.case == WHOLE_SUITE for result in results):
-        for absent in sorted(set(cases) - {result.case for result in results}):
-            raise InputError(f"none of these suites has a case {absent!r}")
+        absent = set(cases) - {result.case for result in results}
+        if absent:
+            raise InputError(f"none of these suites has a case {min(absent)!r}")
     return SuiteResults(results, firmware, events.actions)

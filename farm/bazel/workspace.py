@@ -1,4 +1,4 @@
-"""What every command works in."""
+"""The workspace that a command runs in: its sources, its output folder and its Bazel."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ from support.progress import Stages
 
 
 def replace_file(source: Path, destination: Path) -> None:
-    """Unlinks first, since the old file may be running."""
+    """Copies a file. The old one is unlinked first, since it may be a running program."""
     destination.parent.mkdir(parents=True, exist_ok=True)
     destination.unlink(missing_ok=True)
     shutil.copy(source, destination)
@@ -40,7 +40,7 @@ class Workspace:
 
     def build(self, *labels: str) -> Path:
         """Builds some of Hedgehog's own targets, and returns the folder of their outputs."""
-        self.bazel.build(*(f"@hedgehog{it}" for it in labels))
+        self.bazel.build(*(f"@hedgehog{label}" for label in labels))
         return self.own_outputs
 
     @property
@@ -52,22 +52,26 @@ class Workspace:
         return given or self.root / "rigs.toml"
 
     def files(self) -> Iterator[str]:
-        """Those of the project and of Hedgehog, but for hidden folders and output."""
-        outputs = {str(it) for it in (self.root / "out", HOME / "out")}
+        """The files of the project and of Hedgehog, except in hidden and output folders."""
+        outputs = {str(folder) for folder in (self.root / "out", HOME / "out")}
         # `--out` may name a folder of sources.
         if self.root in self.out.parents and not any(self.out.rglob("BUILD*")):
             outputs.add(str(self.out))
         for top in {self.root, HOME}:
             for folder, folders, files in os.walk(top):
                 folders[:] = [
-                    it
-                    for it in folders
-                    if not it.startswith((".", "__pycache__")) and f"{folder}/{it}" not in outputs
+                    name
+                    for name in folders
+                    if not name.startswith((".", "__pycache__"))
+                    and f"{folder}/{name}" not in outputs
                 ]
-                yield from (f"{folder}/{it}" for it in files)
+                yield from (f"{folder}/{name}" for name in files)
 
     def reports(self, *stale: str, name: str = "farm") -> Path:
-        """The reports' folder, without these files: an old green one must not outlast a bad run."""
+        """Creates and returns the folder for reports, and deletes the `stale` files in it.
+
+        Otherwise an old passing report could remain after a run that failed.
+        """
         folder = self.out / name
         folder.mkdir(parents=True, exist_ok=True)
         for file in stale:

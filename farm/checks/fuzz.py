@@ -1,4 +1,4 @@
-"""Builds one of the fuzzers in tests/fuzz, gives it first inputs, and runs it."""
+"""Builds one of the fuzzers in tests/fuzz, seeds its corpus, and runs it."""
 
 import subprocess
 from pathlib import Path

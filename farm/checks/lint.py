@@ -24,11 +24,11 @@ def _passes(root: Path, command: Sequence[str | Path]) -> bool:
 
 def _present(root: Path) -> list[Path]:
     listing = Repository(root).text("ls-files", "-z", "-co", "--exclude-standard")
-    return [Path(it) for it in listing.split("\0") if (root / it).is_file()]
+    return [Path(name) for name in listing.split("\0") if (root / name).is_file()]
 
 
 def is_each_source_tidy(root: Path) -> bool:
-    return is_tidy(root, [it for it in _present(root) if it.suffix == ".cc"], joined=False)
+    return is_tidy(root, [path for path in _present(root) if path.suffix == ".cc"], joined=False)
 
 
 def linters(workspace: Workspace) -> dict[str, Callable[[], bool]]:

@@ -29,7 +29,7 @@ from support.tables import marked, print_table
 from support.terminal import say
 
 # These files of tests/commands share no Bazel server with the others, so they run beside them.
-_SECOND_LANE = ["gate_test.py", "matrix_test.py", "verdicts_test.py"]
+_PARALLEL_TEST_FILES = ["gate_test.py", "matrix_test.py", "verdicts_test.py"]
 
 
 def _lint(passes: Callable[[], bool]) -> ExitStatus:
@@ -37,8 +37,8 @@ def _lint(passes: Callable[[], bool]) -> ExitStatus:
 
 
 def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
-    """Many tests wait for a time-out with their boards halted, so there are two to a core."""
-    jobs = [f"--{it}=HOST_CPUS*2" for it in ("jobs", "local_test_jobs")]
+    """Runs two tests per core, since many only wait for a time-out with their boards halted."""
+    jobs = [f"--{option}=HOST_CPUS*2" for option in ("jobs", "local_test_jobs")]
     words = ["--keep_going", "--test_summary=terse", *jobs, *options]
     status = workspace.bazel.call("test", *words, "//...")
     if status in (BUILD_FAILED, TESTS_FAILED):
@@ -65,7 +65,10 @@ def _matrix(workspace: Workspace) -> ExitStatus:
 
 
 def _pytest_command(*options: str, prefix: Sequence[str] = ()) -> list[str | Path]:
-    """For tests that start `./hh`, and so Bazel, which rules out running them under Bazel."""
+    """The pytest command for tests that start `./hh`.
+
+    They cannot run under Bazel, because they start Bazel themselves.
+    """
     return tied([*prefix, sys.executable, "-m", "pytest", "--durations=5", *options], signal.SIGINT)
 
 
@@ -75,15 +78,15 @@ def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> 
 
 
 def _command_tests(workspace: Workspace) -> ExitStatus:
-    """In two lanes, since a command often keeps only one core busy."""
-    files = [f"tests/commands/{it}" for it in _SECOND_LANE]
+    """Runs the command tests in two processes, since a command often uses only one core."""
+    files = [f"tests/commands/{name}" for name in _PARALLEL_TEST_FILES]
     with (
         tempfile.TemporaryFile("w+", errors="replace") as printed,
         subprocess.Popen(
             _pytest_command(*files), cwd=workspace.root, stdout=printed, stderr=printed
         ) as second,
     ):
-        first = _pytest(workspace, "tests/commands", *(f"--ignore={it}" for it in files))
+        first = _pytest(workspace, "tests/commands", *(f"--ignore={file}" for file in files))
         has_failed = second.wait()
         printed.seek(0)
         print(printed.read(), end="")
@@ -138,8 +141,11 @@ def _run(steps: dict[str, Callable[[], ExitStatus]]) -> ExitStatus:
 
 
 def run_remote_tests(workspace: Workspace) -> ExitStatus:
-    """The worker cannot be told to listen only on loopback, so all runs in a network of its own."""
-    workspace.bazel.ask("version")  # Nothing can be installed from there.
+    """Runs the remote tests in their own network namespace.
+
+    Bazel's worker cannot be told to listen only on loopback.
+    """
+    workspace.bazel.ask("version")  # Install Bazel now, while there is a network.
     apart = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"']
     return _pytest(workspace, "-s", "tests/remote", prefix=[*apart, "sh"])
 

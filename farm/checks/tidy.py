@@ -1,7 +1,7 @@
-"""clang-tidy. Most of its time goes on the system's headers, so it is given sources joined up.
+"""Runs clang-tidy on concatenated sources, since most of its time goes on system headers.
 
-They are joined as text, since some checks look only at the main file. A unit with a finding or a
-clash of names has its sources checked one by one, and that is the verdict.
+The sources are joined as text, because some checks look only at the main file. If a joined unit has
+a finding or a name clash, its sources are checked one by one, and that result counts.
 """
 
 import os
@@ -28,10 +28,10 @@ _NEEDS_A_UNIT_OF_ITS_OWN = re.compile(
             r"\busing\s+(?!namespace\b)[\w:\s]+[;<,]",
             r"\bnamespace\s+\w+\s*=",
             r"\b(class|struct|union)\s+\w+\s*;",
-            # These would reach into the sources that follow.
+            # These would affect the sources that follow.
             r"^\s*#\s*(define|undef|pragma)\b",
             r"NOLINTBEGIN",
-            # Each program has one.
+            # Each program has its own entry point.
             r"\b(main|Main|LLVMFuzzerTestOneInput)\(",
         ]
     ),
@@ -40,15 +40,24 @@ _NEEDS_A_UNIT_OF_ITS_OWN = re.compile(
 
 
 def units_of(root: Path, sources: Sequence[Path]) -> list[list[Path]]:
-    """A folder's tests make one, and its other sources another. The longest come first."""
+    """Groups sources into units, largest first.
+
+    A folder's tests make one unit, and its other sources another.
+    """
     units: dict[tuple[Path, bool], list[Path]] = defaultdict(list)
     for source in sources:
-        is_apart = _NEEDS_A_UNIT_OF_ITS_OWN.search((root / source).read_text(errors="replace"))
-        units[source if is_apart else source.parent, source.stem.endswith("_test")].append(source)
-    return sorted(units.values(), key=lambda unit: -sum((root / it).stat().st_size for it in unit))
+        needs_own_unit = _NEEDS_A_UNIT_OF_ITS_OWN.search(
+            (root / source).read_text(errors="replace")
+        )
+        units[source if needs_own_unit else source.parent, source.stem.endswith("_test")].append(
+            source
+        )
+    return sorted(
+        units.values(), key=lambda unit: -sum((root / source).stat().st_size for source in unit)
+    )
 
 
-def _complaint(root: Path, *words: str | Path) -> str:
+def _run_clang_tidy(root: Path, *words: str | Path) -> str:
     done = subprocess.run(
         ["clang-tidy", "--quiet", *words, "--", *_FLAGS],
         cwd=root,
@@ -61,23 +70,25 @@ def _complaint(root: Path, *words: str | Path) -> str:
     return f"{done.stdout}clang-tidy ended with {done.returncode}\n" if done.returncode else ""
 
 
-def _complaint_about_unit(root: Path, unit: Sequence[Path]) -> str:
+def _check_joined(root: Path, unit: Sequence[Path]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, unit[0].parent)
         folder.mkdir(parents=True, exist_ok=True)
-        for settings in (it / ".clang-tidy" for it in unit[0].parents):
+        for settings in (parent / ".clang-tidy" for parent in unit[0].parents):
             if (root / settings).exists():
                 Path(scratch, settings).symlink_to(root.absolute() / settings)
-        (folder / "unit.cc").write_bytes(b"\n".join((root / it).read_bytes() for it in unit))
-        return _complaint(root, folder / "unit.cc")
+        (folder / "unit.cc").write_bytes(
+            b"\n".join((root / source).read_bytes() for source in unit)
+        )
+        return _run_clang_tidy(root, folder / "unit.cc")
 
 
-def _complaints(root: Path, unit: Sequence[Path]) -> str:
+def _check_unit(root: Path, unit: Sequence[Path]) -> str:
     if len(unit) == 1:
-        return _complaint(root, unit[0])
-    if not (together := _complaint_about_unit(root, unit)):
+        return _run_clang_tidy(root, unit[0])
+    if not (together := _check_joined(root, unit)):
         return ""
-    apart = "".join(_complaint(root, source) for source in unit)
+    apart = "".join(_run_clang_tidy(root, source) for source in unit)
     if not apart:
         why = "".join(re.findall(r"error: (.*)", together)[:1])
         say(f"clang-tidy is slow on {unit[0].parent}, whose sources do not join: {why}")
@@ -85,9 +96,9 @@ def _complaints(root: Path, unit: Sequence[Path]) -> str:
 
 
 def is_tidy(root: Path, sources: Sequence[Path], *, joined: bool = True) -> bool:
-    """Only a source that is checked alone shows that it lacks an `#include`."""
-    units = units_of(root, sources) if joined else [[it] for it in sources]
+    """Whether clang-tidy finds nothing. A missing `#include` shows only without `joined`."""
+    units = units_of(root, sources) if joined else [[source] for source in sources]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        complaints = "".join(pool.map(partial(_complaints, root), units))
-    print(complaints, end="", file=sys.stderr, flush=True)
-    return not complaints
+        diagnostics = "".join(pool.map(partial(_check_unit, root), units))
+    print(diagnostics, end="", file=sys.stderr, flush=True)
+    return not diagnostics

@@ -56,7 +56,7 @@ def test_a_folders_sources_are_one_unit(check, tmp_path, capsys):
 def test_a_fault_is_found_and_placed_in_its_own_file(check, capsys, name):
     assert not check(*FAULTS[name])
     lines = capsys.readouterr().err.splitlines()
-    assert any("vm/b.cc:" in it and f"[{name}" in it for it in lines), lines
+    assert any("vm/b.cc:" in line and f"[{name}" in line for line in lines), lines
 
 
 def test_a_fault_in_a_header_is_found(check, capsys):

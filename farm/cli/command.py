@@ -30,4 +30,4 @@ class CommandGroup:
     summary: str
     commands: Sequence[Command]
     add_more: Callable[[Callable[[Command], ArgumentParser]], None] = lambda _: None
-    """For commands that are declared outside this folder. It is given a function that adds one."""
+    """Adds commands that are declared outside this folder. Its argument adds one command."""

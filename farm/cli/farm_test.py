@@ -35,7 +35,9 @@ class StubbedFarm:
     def _run_suites(self, _, tests, arguments):
         self.ran += [test.suite for test in tests]
         statuses = {test.suite: Status(self.suites[test.suite]) for test in tests}
-        results = [Result("host", "full", "native", name, "a", s) for name, s in statuses.items()]
+        results = [
+            Result("host", "full", "native", name, "a", status) for name, status in statuses.items()
+        ]
         return SuiteResults(results, {}, {})
 
     def run_matrix(self, _, boards, *others, ran):

@@ -40,11 +40,14 @@ COMMANDS: list[Command | CommandGroup] = [
     bazel.COMMAND,
     setup.COMMAND,
 ]
-"""In the order of `./hh --help`."""
+"""`./hh --help` lists the commands in this order."""
 
 
 def _add_common_options(parser: ArgumentParser, default: str | None) -> None:
-    """They may stand before or after the command. With `SUPPRESS`, the earlier value is kept."""
+    """Adds the options that may come before or after the command.
+
+    With the default `SUPPRESS`, a value given before the command is kept.
+    """
     parser.add_argument(
         "--out", type=Path, metavar="DIR", default=default, help="where output goes (default: out)"
     )

@@ -38,13 +38,16 @@ def _publish(bundle: Bundle, folder: Path) -> None:
 
 def _require_green(status: ExitStatus, why: str) -> None:
     if status:
-        raise (ToolError if status is ExitStatus.UNTESTED else ReportedError)(
-            f"not released: {why}"
-        )
+        error_type = ToolError if status is ExitStatus.UNTESTED else ReportedError
+        raise error_type(f"not released: {why}")
 
 
 def _test(releases: Releases, bundle: Bundle, is_head: bool) -> list[Result]:
-    """Bazel has the checked-out commit's results. Another's bundle is run on all its boards."""
+    """Tests a bundle before it is released.
+
+    For the checked-out commit, Bazel runs the suites or has their results cached. The bundle of any
+    other commit is run on each of its boards that can run here.
+    """
     boards = sorted(
         {firmware.board for firmware in bundle.firmware.values() if firmware.can_run_here}
     )
@@ -68,14 +71,16 @@ def _test(releases: Releases, bundle: Bundle, is_head: bool) -> list[Result]:
     return results + [result for cell in own_cells.cells for result in cell.results]
 
 
-def _proof(bundle: Bundle, results: list[Result], on_hardware: set[str]) -> dict[str, str]:
-    proof = dict.fromkeys(sorted(target.board for target in bundle.firmware), "never")
-    proof |= {
-        it.board: "emulated" if it.emulated else "native"
-        for it in results
-        if it.status is Status.PASSED
+def _where_boards_passed(
+    bundle: Bundle, results: list[Result], on_hardware: set[str]
+) -> dict[str, str]:
+    passed_on = dict.fromkeys(sorted(target.board for target in bundle.firmware), "never")
+    passed_on |= {
+        result.board: "emulated" if result.emulated else "native"
+        for result in results
+        if result.status is Status.PASSED
     }
-    return proof | dict.fromkeys(on_hardware & proof.keys(), "physical")
+    return passed_on | dict.fromkeys(on_hardware & passed_on.keys(), "physical")
 
 
 def cut(workspace: Workspace, revision: str, rig_file: Path | None) -> ExitStatus:
@@ -91,12 +96,12 @@ def cut(workspace: Workspace, revision: str, rig_file: Path | None) -> ExitStatu
             raise ReportedError("not released")
     if bundle.version in {
         *released_on_any_branch(repository),
-        *(it.version for it in releases.ledger),
+        *(release.version for release in releases.ledger),
     }:
         raise InputError(f"{bundle.version} is already released; step VERSION in version.bzl")
     results = _test(releases, bundle, is_head=commit == repository.commit_of("HEAD"))
     with open_history(read_rig(rig_file).history if rig_file else state_folder()) as history:
-        boards = _proof(bundle, results, history.passed_on_hardware(commit))
+        boards = _where_boards_passed(bundle, results, history.passed_on_hardware(commit))
 
     folder = workspace.out / "release" / str(bundle.version)
     _publish(bundle, folder)
@@ -116,7 +121,9 @@ def verify(workspace: Workspace, version: str) -> ExitStatus:
         tempfile.TemporaryDirectory() as scratch,
         open_releases(workspace, fresh_cache=Path(scratch)) as releases,
     ):
-        release = next((it for it in releases.ledger if str(it.version) == version), None)
+        release = next(
+            (release for release in releases.ledger if str(release.version) == version), None
+        )
         if release is None:
             raise InputError(f"the ledger has no release {version!r}")
         discrepancy = compare(release, releases.builder.bundle_of(release))

@@ -37,16 +37,21 @@ def _print(judgement: Judgement) -> None:
         else f"Nothing since {judgement.base} needs a step."
     )
     for step in reversed(Step):
-        lines = [it.what for it in judgement.changes if it.step is step]
+        lines = [change.what for change in judgement.changes if change.step is step]
         more = len(lines) - _MOST_PRINTED
-        for line in lines[:_MOST_PRINTED] + [f"and {more} more"] * (more > 0):
+        if more > 0:
+            lines = [*lines[:_MOST_PRINTED], f"and {more} more"]
+        for line in lines:
             print(printable(f"  {step.name.lower()}: {line}"))
     if judgement.changes and judgement.edited:
         print(printable(f"  edited: {', '.join(judgement.edited)}"))
 
 
 def passes_gate(releases: Releases, bundle: Bundle, commit: str | None) -> bool:
-    """Prints the reasons. `bundle` is that of `commit`, or with None that of the working tree."""
+    """Judges a bundle's version, and prints the reasons.
+
+    The bundle was built from `commit`, or from the working tree if that is None.
+    """
     forms = partial(_library_forms, releases.workspace)
     gate = Gate(
         releases.ledger, releases.builder, default_boards(), forms, ProgressBar("old tests")

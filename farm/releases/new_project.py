@@ -24,7 +24,8 @@ def _declaration(module: str, rule: str, **attributes: str) -> str:
         f"    {key} = {json.dumps(value, ensure_ascii=False)},\n"
         for key, value in ({"name": "hedgehog"} | attributes).items()
     )
-    return load * bool(module) + f"{rule}(\n{''.join(lines)})\n"
+    call = f"{rule}(\n{''.join(lines)})\n"
+    return load + call if module else call
 
 
 def _from_git(url: str) -> str:
@@ -42,7 +43,9 @@ def _from_archive(path: Path) -> str:
     try:
         with tarfile.open(path) as archive:
             (top,) = (
-                it.split("/")[0] for it in archive.getnames() if it.endswith(f"/{PACKED_HISTORY}")
+                name.split("/")[0]
+                for name in archive.getnames()
+                if name.endswith(f"/{PACKED_HISTORY}")
             )
     except (EOFError, OSError, ValueError, tarfile.TarError) as error:
         raise InputError(f"{path} is not the source archive that ./hh package writes") from error
@@ -54,7 +57,7 @@ def create_project(
     workspace: Workspace, folder: Path, git_url: str | None, archive: Path | None
 ) -> ExitStatus:
     if folder.exists() and (
-        not folder.is_dir() or any(it.name != ".git" for it in folder.iterdir())
+        not folder.is_dir() or any(entry.name != ".git" for entry in folder.iterdir())
     ):
         raise InputError(f"{folder} exists, and is not an empty folder")
     place = folder.resolve()

@@ -33,7 +33,10 @@ _SERVER_SYSTEM_FILES = {
 
 
 def _write(path: Path, files: dict[str, Path], time: int) -> None:
-    """Under one folder that is named as the archive is. Nothing in it tells of this machine."""
+    """Writes a reproducible archive, with no owners or times from this machine.
+
+    Its files are in one folder, which is named after the archive.
+    """
 
     def neutral(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid, member.gid, member.uname, member.gname, member.mtime = 0, 0, "", "", time
@@ -50,14 +53,18 @@ def _write(path: Path, files: dict[str, Path], time: int) -> None:
 
 
 def _bundle(releases: Releases) -> Bundle:
-    """That of the release, if the tree differs from its commit only in the ledger."""
+    """The bundle to package.
+
+    This is the release's bundle if the tree differs from the released commit only in the ledger,
+    and otherwise the tree's.
+    """
     declared = replace(releases.tree.version, unreleased=False)
-    for it in releases.ledger:
-        releases.repository.require(it.commit, f"release {it.version}")
-        if it.version == declared:
-            changed = set(releases.repository.changed_files(it.commit, None, ["."]))
+    for release in releases.ledger:
+        releases.repository.require(release.commit, f"release {release.version}")
+        if release.version == declared:
+            changed = set(releases.repository.changed_files(release.commit, None, ["."]))
             if changed <= {str(LEDGER)}:
-                return releases.builder.bundle_of(it)
+                return releases.builder.bundle_of(release)
     return releases.tree
 
 
@@ -101,7 +108,7 @@ def package(workspace: Workspace) -> ExitStatus:
         if new := repository.text("ls-files", "--others", "--exclude-standard").splitlines():
             say(f"left out {len(new)} files that git does not track, such as {new[0]}")
         names = repository.text("ls-files", "-z").split("\0")
-        sources = {it: HOME / it for it in names if (HOME / it).is_file()}
+        sources = {name: HOME / name for name in names if (HOME / name).is_file()}
         sources[str(PACKED_HISTORY)] = history = Path(scratch, "history")
         repository.git("bundle", "create", "--quiet", str(history), "HEAD")
         time = int(repository.text("log", "-1", "--format=%ct"))

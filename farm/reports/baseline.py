@@ -16,10 +16,10 @@ from support.errors import InputError
 Statuses = dict[SuiteKey, dict[str, Status]]
 """The status of each case, by suite and name."""
 
-DAMAGE = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
-"""What reading JSON of the wrong shape raises."""
+MALFORMED_JSON_ERRORS = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
+"""The exceptions that come from reading JSON of the wrong shape."""
 
-STATUS_NAMED = {status.value: status for status in Status}
+STATUS_BY_NAME = {status.value: status for status in Status}
 
 
 @dataclass
@@ -28,15 +28,15 @@ class Baseline:
     revision: Revision = field(default_factory=Revision)
     cases: Statuses = field(default_factory=dict)
     complete: set[SuiteKey] = field(default_factory=set)
-    """The suites of which it has every case."""
+    """The suites for which the baseline has every case."""
     is_whole: bool = False
-    """Whether it has every suite and target."""
+    """Whether the baseline has every suite and target."""
     firmware: Sizes = field(default_factory=dict)
     whole_targets: set[TargetKey] = field(default_factory=set)
-    """The targets of which it has every suite."""
+    """The targets for which the baseline has every suite."""
 
     def would_have(self, key: SuiteKey) -> bool:
-        """Whether a case of this suite that it lacks must be new."""
+        """Whether a case of this suite must be new if the baseline lacks it."""
         has_every_suite = self.is_whole or key[1:] in self.whole_targets
         return key in self.complete or (has_every_suite and key not in self.cases)
 
@@ -49,13 +49,18 @@ def statuses_of(results: Iterable[Result]) -> Statuses:
 
 
 def complete_suites(statuses: Statuses, scope: Scope) -> set[SuiteKey]:
-    """A suite that failed as a whole, such as by not building, has not listed its cases."""
+    """The suites for which the run has every case.
+
+    A suite that failed as a whole, such as by not building, has not listed its cases.
+    """
     return {key for key, cases in statuses.items() if not scope.case and WHOLE_SUITE not in cases}
 
 
 def whole_targets(statuses: Statuses, scope: Scope) -> set[TargetKey]:
     has_every_suite = not (scope.suite or scope.case or scope.is_part or scope.is_rerun)
-    return {(board, config) for _, board, config in statuses if has_every_suite}
+    if not has_every_suite:
+        return set()
+    return {(board, config) for _, board, config in statuses}
 
 
 def baseline_in(report: dict[str, Any], name: str) -> Baseline:
@@ -64,7 +69,7 @@ def baseline_in(report: dict[str, Any], name: str) -> Baseline:
     cases: Statuses = defaultdict(dict)
     for row in report["results"]:
         key = str(row["suite"]), str(row["board"]), str(row["config"])
-        cases[key][str(row["case"])] = STATUS_NAMED[row["status"]]
+        cases[key][str(row["case"])] = STATUS_BY_NAME[row["status"]]
     # An older report does not say which filters it had.
     scope = Scope(**report.get("scope", {"is_part": True}))
     return Baseline(
@@ -83,6 +88,6 @@ def read_baseline(path: Path) -> Baseline:
         return baseline_in(json.loads(path.read_bytes()), str(path))
     except OSError as error:
         raise InputError(f"cannot read the baseline {path}: {error.strerror}") from error
-    except DAMAGE as error:
+    except MALFORMED_JSON_ERRORS as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"the baseline {path} is not a report of the farm: {cause}") from error

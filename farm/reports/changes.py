@@ -39,7 +39,7 @@ class SizeChange:
     was: int
     now: int
     symbols: list[tuple[str, int]] | None
-    """Those that grew most, with their growth. None if either run has no symbols."""
+    """The symbols that grew most, with their growth. None if either run has no symbols."""
 
     @property
     def growth(self) -> int:
@@ -58,7 +58,9 @@ def name_targets(targets: list[str]) -> str:
 @dataclass
 class Changes:
     baseline: Baseline
-    cases: dict[str, list[CaseChange]] = field(default_factory=lambda: {k: [] for k in _TITLES})
+    cases: dict[str, list[CaseChange]] = field(
+        default_factory=lambda: {kind: [] for kind in _TITLES}
+    )
     sizes: list[SizeChange] = field(default_factory=list)
     """The largest growth first."""
     added: int = 0
@@ -88,7 +90,10 @@ class Changes:
             for change in changes:
                 targets[f"{change.suite}/{change.case}"].append(f"{change.board} {change.config}")
             if targets:
-                yield _TITLES[kind], [(case, name_targets(on)) for case, on in targets.items()]
+                yield (
+                    _TITLES[kind],
+                    [(case, name_targets(names)) for case, names in targets.items()],
+                )
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -123,7 +128,9 @@ def _compare_suite(
                 changes.added += 1
             if kind := _kind(was, now):
                 changes.cases[kind].append(CaseChange(*key, case, was, now))
-    for case in sorted(old.keys() - cases.keys()) if is_complete else ():
+    if not is_complete:
+        return
+    for case in sorted(old.keys() - cases.keys()):
         if case != WHOLE_SUITE or not cases:
             changes.cases["gone"].append(CaseChange(*key, case, old[case], None))
         elif old[case] in _FAILURES and {*cases.values()} <= {Status.PASSED, Status.SKIPPED}:

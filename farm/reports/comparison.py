@@ -21,7 +21,7 @@ class Run:
     scope: Scope
     revision: Revision
     problems: list[str] = field(default_factory=list)
-    """What was red outside the cases and the matrix."""
+    """The messages of failures outside the cases and the matrix."""
     shard: str = ""
     refused: Collection[TargetKey] = ()
     """In a merge, the firmware that a shard's `--max-growth` refused."""
@@ -35,7 +35,10 @@ class Outcome:
 
 
 class Comparison:
-    """Create it before the old reports are removed, since one of them may be the baseline."""
+    """Compares a run with its baseline.
+
+    Create it before the old reports are removed, since one of them may be the baseline.
+    """
 
     def __init__(
         self, folder: Path, last: LastRun | None, named: Path | None, max_growth: int | None

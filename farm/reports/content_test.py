@@ -85,5 +85,8 @@ def test_text_cannot_leave_the_pages_data():
 
 def test_the_slowest_suite_has_the_largest_sum():
     times = [("one", 3), ("two", 2), ("two", 2)]
-    results = [Result("b", "c", "qemu", name, "", Status.PASSED, seconds=s) for name, s in times]
+    results = [
+        Result("b", "c", "qemu", name, "", Status.PASSED, seconds=seconds)
+        for name, seconds in times
+    ]
     assert slowest_suites(results, 1) == [(("two", "b", "c"), 4)]

@@ -22,7 +22,9 @@ class Finding:
 
     @property
     def targets(self) -> str:
-        return ", ".join(f"{it.unit or it.board} {it.config}" for it in self.results)
+        return ", ".join(
+            f"{result.unit or result.board} {result.config}" for result in self.results
+        )
 
     @property
     def source(self) -> str:
@@ -32,7 +34,7 @@ class Finding:
 
     @property
     def filter_values(self) -> dict[str, list[str]]:
-        """The choices on the page under which it is shown."""
+        """The values of the page's filters that show this finding."""
         boards = sorted({printable(result.board) for result in self.results})
         suite, status = printable(self.first.suite), self.first.status
         return {"board": boards, "suite": [suite], "status": [status]}

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from farm.reports.baseline import (
-    DAMAGE,
-    STATUS_NAMED,
+    MALFORMED_JSON_ERRORS,
+    STATUS_BY_NAME,
     Baseline,
     Statuses,
     baseline_in,
@@ -39,7 +39,10 @@ class LastRun:
     red_matrices: list[dict[str, Any]] = field(default_factory=list)
     """The options of each run of the matrix that was red."""
     problems: dict[str, list[str]] = field(default_factory=dict)
-    """What else was red, in the last whole run and in narrower ones since, by their options."""
+    """Other failures, by the options of the run.
+
+    They are from the last whole run, and from any filtered runs since.
+    """
 
     @property
     def other_problems(self) -> list[str]:
@@ -81,8 +84,8 @@ class LastRun:
             earlier = old.cases.get(key, {})
             cases[key] = dict(found) if key in complete else earlier | found
             # A rig error says nothing about the code, so the case keeps its last verdict.
-            for case in found if Status.RIG_ERROR in found.values() else ():
-                if found[case] is Status.RIG_ERROR and case in earlier:
+            for case, status in found.items():
+                if status is Status.RIG_ERROR and case in earlier:
                     cases[key][case] = earlier[case]
         self.baseline = Baseline(
             "the last run of each suite" if is_mixed else "the last run",
@@ -99,8 +102,9 @@ class LastRun:
         assert self.baseline
         sizes = {key: row for key, row in self.baseline.firmware.items() if key not in firmware}
         for target, row in firmware.items():
-            if kept := earlier.get(target) if target in held else row:
-                sizes[target] = kept
+            recorded = earlier.get(target) if target in held else row
+            if recorded:
+                sizes[target] = recorded
         self.baseline.firmware = sizes
         self.held = (self.held - firmware.keys()) | {*held}
 
@@ -134,15 +138,15 @@ def _baseline_from(content: dict[str, Any]) -> Baseline:
     baseline.whole_targets = {(board, config) for board, config in content.get("whole_targets", [])}
     for (suite, board, config), is_complete, cases in content["suites"]:
         key = suite, board, config
-        baseline.cases[key] = {case: STATUS_NAMED[status] for case, status in cases.items()}
+        baseline.cases[key] = {case: STATUS_BY_NAME[status] for case, status in cases.items()}
         if is_complete:
             baseline.complete.add(key)
     return baseline
 
 
 def _from_older_report(folder: Path) -> LastRun | None:
-    """A farm that did not write this file yet has left only its report."""
-    with suppress(FileNotFoundError, *DAMAGE):
+    """Rebuilds the record from report.json, for a run of a version that wrote no record."""
+    with suppress(FileNotFoundError, *MALFORMED_JSON_ERRORS):
         report = json.loads((folder / "report.json").read_bytes())
         if "scope" not in report:
             baseline = baseline_in(report, "the last run")
@@ -169,6 +173,6 @@ def load_last_run(folder: Path) -> LastRun | None:
         )
     except FileNotFoundError:
         return _from_older_report(folder)
-    except DAMAGE:
+    except MALFORMED_JSON_ERRORS:
         say(f"warning: {folder / FILE} is damaged, so there is no last run")
         return None

@@ -23,17 +23,23 @@ Summary = dict[str, Any]
 
 
 def evidence(cell: Cell) -> list[str]:
-    """What was seen, in a few lines."""
+    """A few lines that say what happened when the cell was run."""
     if cell.problem:
         return [cell.problem]
     if red := cell.red_results:
-        lines = [f"{it.suite}/{it.case}: {it.status}: {it.reason}" for it in red]
+        lines = [
+            f"{result.suite}/{result.case}: {result.status}: {result.reason}" for result in red
+        ]
         more = len(lines) - _MOST_FAILURES_SHOWN
-        return lines[:_MOST_FAILURES_SHOWN] + [f"and {more} more"] * (more > 0)
+        if more > 0:
+            return [*lines[:_MOST_FAILURES_SHOWN], f"and {more} more"]
+        return lines
     if cell.refusal:
         return [f"{cell.cases} images refused as {cell.refusal} before any of them ran"]
-    skipped = [it for it in cell.results if it.status is Status.SKIPPED]
-    return [f"{cell.cases} cases passed"] + [f"{it.case} skipped: {it.reason}" for it in skipped]
+    skipped = [result for result in cell.results if result.status is Status.SKIPPED]
+    return [f"{cell.cases} cases passed"] + [
+        f"{result.case} skipped: {result.reason}" for result in skipped
+    ]
 
 
 @dataclass(frozen=True)
@@ -51,26 +57,30 @@ class Pair:
     @property
     def word(self) -> str:
         observed = {cell["observed"] for cell in self.cells}
-        return next((it for it in (BROKEN, RUNS, REFUSED) if it in observed), "not run")
+        return next((word for word in (BROKEN, RUNS, REFUSED) if word in observed), "not run")
 
 
 def grid(summary: Summary) -> list[tuple[dict[str, Any], list[Pair]]]:
     cells = defaultdict(list)
     for cell in summary["cells"]:
         cells[cell["compiler"], cell["interpreter"]].append(cell)
-    return [
-        (
-            row,
-            [Pair(row["version"], it, cells[row["version"], it]) for it in summary["interpreters"]],
-        )
-        for row in summary["versions"]
-    ]
+    rows = []
+    for row in summary["versions"]:
+        compiler = row["version"]
+        pairs = [
+            Pair(compiler, interpreter, cells[compiler, interpreter])
+            for interpreter in summary["interpreters"]
+        ]
+        rows.append((row, pairs))
+    return rows
 
 
 def standing(entry: Entry) -> str:
     if entry.release is None:
         return "unreleased"
-    return "withdrawn" if entry.withdrawn else "retired" if entry.release.retired else "released"
+    if entry.withdrawn:
+        return "withdrawn"
+    return "retired" if entry.release.retired else "released"
 
 
 def _version_tree(matrix: Matrix) -> dict[str, dict[str, list[Release]]]:
@@ -83,8 +93,8 @@ def _version_tree(matrix: Matrix) -> dict[str, dict[str, list[Release]]]:
 
 def _neighbours(matrix: Matrix) -> list[tuple[str, str, list[Change]]]:
     bundles = sorted(
-        (it.bundle for it in matrix.interpreters),
-        key=lambda it: (it.version.numbers, it.version.unreleased),
+        (entry.bundle for entry in matrix.interpreters),
+        key=lambda bundle: (bundle.version.numbers, bundle.version.unreleased),
     )
     return [
         (old.version.interpreter, new.version.interpreter, instruction_changes(old, new))
@@ -104,7 +114,7 @@ def _cell_json(cell: Cell) -> dict[str, object]:
         "observed": cell.observed,
         "cases": cell.cases,
         "runner": cell.results[0].runner if cell.results else None,
-        "emulated": any(it.emulated for it in cell.results),
+        "emulated": any(result.emulated for result in cell.results),
         "refusal": cell.refusal or None,
         "evidence": evidence(cell),
         "exit_status": cell.status,
@@ -125,16 +135,16 @@ def summarise(matrix: Matrix) -> Summary:
         "format": 1,
         "exit_status": matrix.status,
         "versions": versions,
-        "left_out": [str(it.version) for it in matrix.left_out],
-        "interpreters": [it.bundle.version.interpreter for it in matrix.interpreters],
+        "left_out": [str(release.version) for release in matrix.left_out],
+        "interpreters": [entry.bundle.version.interpreter for entry in matrix.interpreters],
         "targets": list(map(str, matrix.targets)),
         "tested": "the project's suites"
         if matrix.is_of_project
         else "the compiler's library tests and conformance programs",
-        "hardware": hardware_statement(it for cell in matrix.cells for it in cell.results),
-        "discrepancies": [asdict(it) for it in matrix.discrepancies],
+        "hardware": hardware_statement(result for cell in matrix.cells for result in cell.results),
+        "discrepancies": [asdict(discrepancy) for discrepancy in matrix.discrepancies],
         "changes": [
-            {"from": old, "to": new, "changes": [it.what for it in changes]}
+            {"from": old, "to": new, "changes": [change.what for change in changes]}
             for old, new, changes in _neighbours(matrix)
         ],
         "cells": [_cell_json(cell) for cell in matrix.cells],
@@ -155,14 +165,20 @@ def write(matrix: Matrix, folder: Path) -> Summary:
     return summary
 
 
+def _compiler_heading(row: dict[str, Any]) -> str:
+    if row["standing"] == "released":
+        return str(row["version"])
+    return f"{row['version']} ({row['standing']})"
+
+
 def print_matrix(summary: Summary) -> None:
     print_table(
         "Compilers against interpreters",
         ["compiler", *summary["interpreters"]],
         (
             [
-                row["version"] + f" ({row['standing']})" * (row["standing"] != "released"),
-                *(marked(it.word, it.word != BROKEN) for it in pairs),
+                _compiler_heading(row),
+                *(marked(pair.word, pair.word != BROKEN) for pair in pairs),
             ]
             for row, pairs in grid(summary)
         ),
@@ -173,6 +189,6 @@ def print_matrix(summary: Summary) -> None:
         if cell["exit_status"]:
             pair = "{compiler} for {image_board}-{image_config} on {interpreter} {board}-{config}"
             print(printable(f"BROKEN {pair.format_map(cell)}: {cell['evidence'][0]}"))
-    for it in summary["discrepancies"]:
-        word = "NOTE" if it["excused"] else "NOT REPRODUCED"
-        print(printable(f"{word} {it['version']}: {it['message']}"))
+    for discrepancy in summary["discrepancies"]:
+        word = "NOTE" if discrepancy["excused"] else "NOT REPRODUCED"
+        print(printable(f"{word} {discrepancy['version']}: {discrepancy['message']}"))

@@ -48,18 +48,20 @@ class Night:
             ["unit", "state", "attempts", "rig errors", "flashes"],
             (
                 [
-                    it["id"] + " (emulated)" * it["emulated"],
-                    marked("out" if it["trouble"] else "in use", not it["trouble"]),
-                    *(str(it[key]) for key in ("attempts", "rig_errors", "flashes")),
+                    f"{unit['id']} (emulated)" if unit["emulated"] else unit["id"],
+                    marked("out" if unit["trouble"] else "in use", not unit["trouble"]),
+                    *(str(unit[key]) for key in ("attempts", "rig_errors", "flashes")),
                 ]
-                for it in self.units
+                for unit in self.units
             ),
         )
-        for unit in (it for it in self.units if it["trouble"]):
-            print(printable(f"RIG {unit['id']}: {unit['trouble']}"))
-        for it in self.regressions:
-            since = f"since {it.last_good[:12]}" if it.last_good else "with no earlier pass"
-            print(printable(f"NEWLY FAILING {since}: {len(it.cases)}, such as {it.cases[0]}"))
+        for unit in self.units:
+            if unit["trouble"]:
+                print(printable(f"RIG {unit['id']}: {unit['trouble']}"))
+        for regression in self.regressions:
+            last_good, cases = regression.last_good, regression.cases
+            since = f"since {last_good[:12]}" if last_good else "with no earlier pass"
+            print(printable(f"NEWLY FAILING {since}: {len(cases)}, such as {cases[0]}"))
 
 
 def _name(board: str, config: str, suite: str, case: str) -> str:
@@ -81,15 +83,19 @@ def _regressions(
     history: History, run: int, repository: Repository, commit: str
 ) -> list[Regression]:
     cases = defaultdict(list)
-    for it in history.new_failures(run):
-        cases[it["last_good"]].append(_name(it["board"], it["config"], it["suite"], it["name"]))
+    for failure in history.new_failures(run):
+        cases[failure["last_good"]].append(
+            _name(failure["board"], failure["config"], failure["suite"], failure["name"])
+        )
     return [
         Regression(good, _commits(repository, good, commit), names) for good, names in cases.items()
     ]
 
 
 def _disagreements(on_rig: Sequence[Result], emulated: Sequence[Result]) -> list[dict[str, str]]:
-    theirs = {_name(it.board, it.config, it.suite, it.case): it for it in emulated}
+    theirs = {
+        _name(result.board, result.config, result.suite, result.case): result for result in emulated
+    }
     found = []
     for ours in on_rig:
         name = _name(ours.board, ours.config, ours.suite, ours.case)
@@ -110,8 +116,10 @@ def _disagreements(on_rig: Sequence[Result], emulated: Sequence[Result]) -> list
 def _units(history: History, run: int, since: int) -> list[dict[str, Any]]:
     rows = history.units(since)
     units = []
-    for now in (it for it in rows if it["run"] == run):
-        past = [it for it in rows if it["id"] == now["id"]]
+    for now in rows:
+        if now["run"] != run:
+            continue
+        past = [row for row in rows if row["id"] == now["id"]]
         log = history.logs(run) / f"{now['id']}.log"
         units.append(
             dict(now)
@@ -120,8 +128,8 @@ def _units(history: History, run: int, since: int) -> list[dict[str, Any]]:
                 "events": json.loads(now["events"]),
                 "log": log.absolute().as_uri() if log.exists() else None,
                 "recent_runs": len(past),
-                "recent_runs_out": sum(bool(it["trouble"]) for it in past),
-                "recent_rig_errors": sum(it["rig_errors"] for it in past),
+                "recent_runs_out": sum(bool(row["trouble"]) for row in past),
+                "recent_rig_errors": sum(row["rig_errors"] for row in past),
             }
         )
     return units
@@ -129,8 +137,10 @@ def _units(history: History, run: int, since: int) -> list[dict[str, Any]]:
 
 def _plots(history: History, runs: list[dict[str, Any]]) -> list[Plot]:
     series = defaultdict(list)
-    for it in (it for it in reversed(runs) if it["finished"] and it["is_whole"]):
-        series["Seconds of a whole run"].append((it["id"], round(it["finished"] - it["started"])))
+    for run in reversed(runs):
+        if run["finished"] and run["is_whole"]:
+            seconds = round(run["finished"] - run["started"])
+            series["Seconds of a whole run"].append((run["id"], seconds))
     for row in history.sizes(runs[-1]["id"]):
         for memory, key in (("Flash", "flash_bytes"), ("RAM", "ram_bytes")):
             series[f"{memory} bytes, {row['board']} {row['config']}"].append((row["run"], row[key]))
@@ -144,16 +154,17 @@ def review(
     on_rig: Sequence[Result],
     emulated: Sequence[Result],
 ) -> Night:
-    runs = [dict(it) | {"when": clock_time(it["started"])} for it in history.runs(run, _RUNS_SHOWN)]
-    for it in runs:
-        it["logs"] = (
-            history.logs(it["id"]).absolute().as_uri() if history.logs(it["id"]).exists() else None
-        )
+    runs = [
+        dict(row) | {"when": clock_time(row["started"])} for row in history.runs(run, _RUNS_SHOWN)
+    ]
+    for row in runs:
+        logs = history.logs(row["id"])
+        row["logs"] = logs.absolute().as_uri() if logs.exists() else None
     commit, since = runs[0]["git_commit"], runs[-1]["id"]
     return Night(
         commit,
         _regressions(history, run, repository, commit),
-        [dict(it) for it in history.flaky_cases(since)],
+        [dict(case) for case in history.flaky_cases(since)],
         _disagreements(on_rig, emulated),
         _units(history, run, since),
         runs,

@@ -9,7 +9,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def hardware_statement(results: Iterable[Result]) -> str:
-    units = sorted({it.unit for it in results if it.unit and not it.emulated})
+    units = sorted({result.unit for result in results if result.unit and not result.emulated})
     return (
         f"Physical units that took part: {', '.join(units)}."
         if units

@@ -34,24 +34,24 @@ NO_MATRIX = "the matrix was not run"
 
 @dataclass
 class Report:
-    """`results` must not change once it is made."""
+    """The outcome of a run. Do not change `results` afterwards, since tallies are cached."""
 
     root: Path
     results: list[Result]
     firmware: Sizes
     matrix: matrix_report.Summary | None = None
     problems: list[tuple[ExitStatus, str]] = field(default_factory=list)
-    """What went wrong outside any case."""
+    """The failures that belong to no case."""
     notes: list[str] = field(default_factory=list)
-    """What the user should know, though it turns nothing red."""
+    """Messages for the user that do not affect the exit status."""
     command: Sequence[str] = ("./hh", "farm")
-    """What runs a case again."""
+    """The start of the command that reruns a case."""
     night: Night | None = None
     coverage: str = ""
     shard: Shard | None = None
     actions: dict[str, int] = field(default_factory=dict)
     revision: Revision | None = None
-    """By default, that of `root` now."""
+    """The revision that was tested. If it is None, the current revision of `root` is used."""
     scope: Scope = field(default_factory=Scope)
     matrix_options: dict[str, Any] | None = None
     """What `--failed` needs to run the same matrix again."""
@@ -112,12 +112,15 @@ class Report:
 
     def _too_small(self) -> set[tuple[str, str]]:
         """The targets that ran no case, though they have the builtins for some."""
-        return {(it.board, it.config) for it in self._not_passed if it.bytes_needed} - self._ran
+        return {
+            (result.board, result.config) for result in self._not_passed if result.bytes_needed
+        } - self._ran
 
     @property
     def status(self) -> ExitStatus:
         others = [status for status, _ in self.problems]
-        others += [ExitStatus(self.matrix["exit_status"])] if self.matrix else []
+        if self.matrix:
+            others.append(ExitStatus(self.matrix["exit_status"]))
         return worst([exit_status(self._not_passed), *others])
 
     @property
@@ -128,7 +131,9 @@ class Report:
     @property
     def word(self) -> str:
         """A rerun of failures says nothing about the rest, so it is never called green."""
-        return "red" if self.status else "rerun passed" if self.scope.is_rerun else "green"
+        if self.status:
+            return "red"
+        return "rerun passed" if self.scope.is_rerun else "green"
 
     @property
     def counts(self) -> str:
@@ -136,7 +141,7 @@ class Report:
 
     @property
     def limits(self) -> str:
-        """What narrowed the run, if anything did."""
+        """The shard and the filters that limited the run, or "" for a whole run."""
         return " ".join(filter(None, [str(self.shard or ""), self.scope.options]))
 
     @property
@@ -155,7 +160,11 @@ class Report:
     def _ran_on(self, results: list[Result]) -> str:
         result = results[0]
         if result.runner == "rig":
-            units = {it.unit + " (emulated)" * it.emulated for it in results if it.unit}
+            units = {
+                f"{result.unit} (emulated)" if result.emulated else result.unit
+                for result in results
+                if result.unit
+            }
             return ", ".join(sorted(units)) or "no unit"
         firmware = self.firmware.get((result.board, result.config))
         if firmware and firmware["stand_in"] and result.runner == "qemu":
@@ -165,9 +174,11 @@ class Report:
 
     def findings(self, red: bool) -> list[Finding]:
         groups: dict[tuple[object, ...], list[Result]] = defaultdict(list)
-        for it in self._not_passed:
-            if it.is_red == red and not it.is_only_built:
-                groups[it.suite, it.case, it.status, it.reason, it.line].append(it)
+        for result in self._not_passed:
+            if result.is_red == red and not result.is_only_built:
+                groups[result.suite, result.case, result.status, result.reason, result.line].append(
+                    result
+                )
         return [Finding(group, self.root) for group in groups.values()]
 
     def compare(self, comparison: Comparison, refused: Collection[TargetKey] = ()) -> None:
@@ -188,9 +199,10 @@ class Report:
         outcome = comparison.finish(run)
         self.changes, self.growth = outcome.changes, outcome.growth
         self.notes += outcome.notes
-        for problem in self.growth.problems if self.growth else []:
-            if problem not in self.problems:  # A shard may have found it already.
-                self.problems.append(problem)
+        if self.growth:
+            for problem in self.growth.problems:
+                if problem not in self.problems:  # A shard may have found it already.
+                    self.problems.append(problem)
 
     def write(self, folder: Path) -> None:
         when = datetime.now(UTC).isoformat(timespec="seconds")
@@ -233,7 +245,9 @@ class Report:
         failures = [
             (
                 f"{finding.first.suite}/{finding.first.case}",
-                name_targets([f"{it.unit or it.board} {it.config}" for it in finding.results]),
+                name_targets(
+                    [f"{result.unit or result.board} {result.config}" for result in finding.results]
+                ),
                 f"{finding.first.status}: {finding.first.reason}",
             )
             for finding in self.findings(red=True)
@@ -249,7 +263,10 @@ class Report:
         return list(self.matrix.get("left_out", [])) if self.matrix else []
 
     def _other_results(self) -> list[Result]:
-        """For a CI that reads only JUnit: all else that decides the exit status."""
+        """Extra results for everything else that decides the exit status.
+
+        They are for a CI system that reads only JUnit.
+        """
 
         def result(suite: str, case: str, status: ExitStatus, reason: str) -> Result:
             verdicts = {ExitStatus.ALL_WELL: Status.PASSED, ExitStatus.FAILED: Status.FAILED}
@@ -257,10 +274,10 @@ class Report:
                 "all", "all", "", suite, case, verdicts.get(status, Status.RIG_ERROR), reason
             )
 
-        others = [
-            result("farm", "complete run" + f" ({place})" * (place > 1), *problem)
-            for place, problem in enumerate(self.problems, 1)
-        ]
+        others = []
+        for number, problem in enumerate(self.problems, 1):
+            name = "complete run" if number == 1 else f"complete run ({number})"
+            others.append(result("farm", name, *problem))
         if self.matrix:
             status = self.matrix["exit_status"]
             others.append(result("matrix", "as expected", status, "see matrix.html"))

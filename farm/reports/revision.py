@@ -23,7 +23,9 @@ class Revision:
 
         paths = [":/"]
         paths += [
-            f":(exclude,literal){it.relative_to(root)}" for it in reports if root in it.parents
+            f":(exclude,literal){report.relative_to(root)}"
+            for report in reports
+            if root in report.parents
         ]
         status = git("status", "--porcelain=v2", "--branch", "--untracked-files=all", *paths)
         # A repository further up says nothing about a folder that it ignores.

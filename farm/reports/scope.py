@@ -20,7 +20,7 @@ class Scope:
     failed: Sequence[SuiteKey] | None = None
     """With `--failed`, the suites to rerun."""
     is_part: bool = False
-    """Whether it has only some of what the filters allow, as a shard does."""
+    """Whether the run has only some of the suites that the filters allow, as a shard does."""
 
     @property
     def is_rerun(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from hil.link.firmware import Firmware
 
 MEMORIES = {"flash": "flash", "ram": "RAM"}
-"""Their names in report.json, and in text."""
+"""Maps each memory's name in report.json to its name in text."""
 
 TargetKey = tuple[str, str]
 Sizes = dict[TargetKey, dict[str, Any]]
@@ -61,8 +61,9 @@ def sizes_in(rows: Iterable[dict[str, Any]]) -> Sizes:
     sizes = {}
     for row in rows:
         numbers = [row[f"{memory}_used"] for memory in MEMORIES]
-        for memory in MEMORIES if row.get("symbols") else ():
-            numbers += row["symbols"][memory].values()
+        if row.get("symbols"):
+            for memory in MEMORIES:
+                numbers += row["symbols"][memory].values()
         if set(map(type, numbers)) != {int}:
             raise TypeError("a size is not a whole number")
         sizes[str(row["board"]), str(row["config"])] = row

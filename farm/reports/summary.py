@@ -56,9 +56,13 @@ def summary(
     blocks += _section("Problems", list(map(code, problems)))
     if changes:
         for title, cases in changes.sections():
-            blocks += _section(title, [f"{code(case)} on {code(on)}" for case, on in cases])
+            blocks += _section(
+                title, [f"{code(case)} on {code(targets)}" for case, targets in cases]
+            )
         blocks += _section("Flash and RAM", list(map(_size, changes.sizes)))
-    failed = [f"{code(case)} on {code(on)}: {code(reason)}" for case, on, reason in failures]
+    failed = [
+        f"{code(case)} on {code(targets)}: {code(reason)}" for case, targets, reason in failures
+    ]
     blocks += _section("All failures", failed)
     blocks += _section("Notes", list(map(code, notes)))
     return "\n\n".join(blocks) + "\n"

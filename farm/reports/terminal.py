@@ -39,8 +39,9 @@ def print_report(report: Report, folder: Path) -> None:
     for finding in failures[:_MOST_FAILURES_PRINTED]:
         first = finding.first
         lines = [f"{first.status.upper()} {first.suite}/{first.case} on {finding.targets}"]
-        lines += [f"{first.file}:{first.line}: {finding.source}"] * bool(first.file)
-        lines += [*first.reason.splitlines(), *(f"at {it}" for it in first.backtrace)]
+        if first.file:
+            lines.append(f"{first.file}:{first.line}: {finding.source}")
+        lines += [*first.reason.splitlines(), *(f"at {place}" for place in first.backtrace)]
         print(printable("\n  ".join([*lines, finding.rerun(report.command)])))
     if len(failures) > _MOST_FAILURES_PRINTED:
         print(f"and {len(failures) - _MOST_FAILURES_PRINTED} more in the report")
@@ -51,7 +52,10 @@ def print_report(report: Report, folder: Path) -> None:
             [
                 board,
                 ran_on,
-                *(str(it) if it.is_only_built else marked(str(it), it.is_well) for it in tallies),
+                *(
+                    str(tally) if tally.is_only_built else marked(str(tally), tally.is_well)
+                    for tally in tallies
+                ),
             ]
             for board, ran_on, tallies in report.grid()
         ),

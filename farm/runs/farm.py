@@ -22,7 +22,7 @@ from farm.runs.matrix import (
     MatrixOptions,
     NoMatrixError,
     check_interpreters,
-    chooser,
+    release_filter,
     require_interpreters,
     run_matrix,
     unretired,
@@ -32,7 +32,7 @@ from farm.runs.orphans import tests_in_no_suite
 from farm.runs.rerun import nothing_to_rerun, plan_rerun
 from farm.runs.shards import take_shard
 from farm.runs.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
-from farm.runs.unchanged import Unchanged, has_own_bazel_options
+from farm.runs.unchanged import RunCache, has_own_bazel_options
 from support.errors import InputError, ReportedError
 from support.exit_status import ExitStatus
 from support.folders import HOME
@@ -66,7 +66,7 @@ class FarmOptions:
 
     @property
     def must_run(self) -> bool:
-        """Whether the last green run cannot stand for this one, even if no file has changed."""
+        """Whether the run must be made even if no file has changed since the last green run."""
         return bool(self.suite or self.case or self.shard or self.failed or self.accept_skips)
 
 
@@ -76,11 +76,13 @@ def _add_matrix(
     summary: report.Report,
     ran: SuiteResults | None = None,
 ) -> None:
-    configs = [it for it in options.config if it in BUNDLED_CONFIGS]
+    configs = [config for config in options.config if config in BUNDLED_CONFIGS]
     try:
         if options.config and not configs:
             raise NoMatrixError("no release has these configurations")
-        choose = unretired if options.all else chooser(workspace, options.interpreter, window)
+        choose = (
+            unretired if options.all else release_filter(workspace, options.interpreter, window)
+        )
         matrix = run_matrix(workspace, options.board, configs, choose, ran=ran)
         summary.matrix = matrix_report.write(matrix, workspace.reports())
         require_interpreters(matrix, options.interpreter)
@@ -137,12 +139,15 @@ def _run_suites(workspace: Workspace, tests: list[SuiteTest], options: FarmOptio
         return SuiteResults([], {}, {})
     if options.remote_executor:
         check_worker(workspace)
-    listed_skips(workspace)  # A mistake in the list is told before the long run.
+    listed_skips(workspace)  # Report a mistake in the list before the long run.
     found = run_tests(workspace.bazel, tests, options.case, options.jobs)
     if options.accept_skips and accept_skips(workspace, found.results, not options.case):
         found = run_tests(workspace.bazel, tests, options.case, options.jobs)
     results = fail_cases_that_never_run(workspace, found.results)
-    say("actions: " + (", ".join(f"{n} {how}" for how, n in found.actions.items()) or "none"))
+    say(
+        "actions: "
+        + (", ".join(f"{count} {how}" for how, count in found.actions.items()) or "none")
+    )
     return replace(found, results=results)
 
 
@@ -193,16 +198,18 @@ def _report_files(workspace: Workspace) -> list[Path]:
     return [folder / name for name in (*report.FILES, *matrix_report.FILES, last_run.FILE)]
 
 
-def _run_unless_unchanged(
+def _run_or_reuse(
     workspace: Workspace, options: FarmOptions, comparison: Comparison
 ) -> report.Report:
     if options.must_run or workspace.is_project or workspace.remote or has_own_bazel_options(HOME):
         return _run(workspace, options, comparison)[0]
-    unchanged = Unchanged(workspace, asdict(options.matrix), _report_files(workspace))
-    if summary := unchanged.recall(workspace.reports()):
+    run_cache = RunCache(workspace, asdict(options.matrix), _report_files(workspace))
+    if summary := run_cache.load(workspace.reports()):
         return summary
     summary, found = _run(workspace, options, comparison)
-    unchanged.keep(summary, [it.emulator for it in found.firmware.values()], workspace.reports())
+    run_cache.store(
+        summary, [firmware.emulator for firmware in found.firmware.values()], workspace.reports()
+    )
     return summary
 
 
@@ -223,7 +230,7 @@ def run_farm(workspace: Workspace, options: FarmOptions) -> ExitStatus:
     )
     reports = _report_files(workspace)
     revision = Revision.of_tree(workspace.root, reports)
-    summary = _run_unless_unchanged(workspace, options, comparison)
+    summary = _run_or_reuse(workspace, options, comparison)
     with workspace.stages.timed("report"):
         summary.revision = revision.unless_changed(Revision.of_tree(workspace.root, reports))
         summary.compare(comparison)

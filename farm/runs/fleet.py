@@ -35,7 +35,10 @@ def _answer_json(answer: Answer, images: Path) -> dict[str, object]:
 
 
 def clear_answer(workspace: Workspace) -> Path:
-    """Returns the empty folder. An image of an earlier run must not pass for one that may ship."""
+    """Deletes the previous answer, and returns its folder.
+
+    An image from an earlier run must not be mistaken for one that is ready to ship.
+    """
     folder = workspace.reports("fleet.json", "fleet.html", name="fleet")
     if (folder / "images").exists():
         shutil.rmtree(folder / "images")

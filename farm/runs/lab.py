@@ -1,4 +1,4 @@
-"""Gives the commands a rig: the user's, or a virtual one."""
+"""Opens a rig for a command: either the user's rig or a virtual one."""
 
 import json
 import random
@@ -49,16 +49,16 @@ def built_boards(workspace: Workspace) -> tuple[dict[str, Firmware], dict[str, B
 def open_lab(
     workspace: Workspace, path: Path, boards: Sequence[str] = (), units: Sequence[str] = ()
 ) -> Iterator[Lab]:
-    """Its rig has only the chosen units."""
+    """Opens a lab whose rig has only the chosen boards and units."""
     rig = read_rig(path)
     if not rig.units:
         raise InputError(f"{path} lists no units; ./hh hil scan proposes some")
     check_known("board", boards, {unit.board for unit in rig.units})
     check_known("unit", units, {unit.id for unit in rig.units})
     chosen = [
-        it
-        for it in rig.units
-        if (not boards or it.board in boards) and (not units or it.id in units)
+        unit
+        for unit in rig.units
+        if (not boards or unit.board in boards) and (not units or unit.id in units)
     ]
     if not chosen:
         raise InputError("none of these units is one of these boards")
@@ -70,9 +70,9 @@ def open_lab(
 def virtual_machines(workspace: Workspace) -> dict[str, Firmware]:
     """The boards that have a debug port to be programmed through."""
     return {
-        name: it
-        for name, it in built_boards(workspace)[0].items()
-        if it.can_run_here and isinstance(emulator_for(it), QemuSystem)
+        name: firmware
+        for name, firmware in built_boards(workspace)[0].items()
+        if firmware.can_run_here and isinstance(emulator_for(firmware), QemuSystem)
     }
 
 
@@ -84,12 +84,14 @@ def virtual_rig_file(
     boards = chosen_boards or ["lm3s6965evb"]
     check_known("virtual board", boards, machines)
     with virtual_rig(
-        [machines[it] for it in dict.fromkeys(boards) for _ in range(options.twins)]
+        [machines[board] for board in dict.fromkeys(boards) for _ in range(options.twins)]
     ) as virtual:
-        dice = random.Random(options.seed)
+        seeds = random.Random(options.seed)
         for unit in virtual.units:
             unit.to_board, unit.to_host = (
-                chained(paced(options.baud), damaging(options.damage, random.Random(dice.random())))
+                chained(
+                    paced(options.baud), damaging(options.damage, random.Random(seeds.random()))
+                )
                 for _ in range(2)
             )
         yield virtual.write_file(workspace.out / "hil/virtual-history")

@@ -33,7 +33,7 @@ from versions.matrix.rig_trials import run_trials_on
 from versions.matrix.trials import REFERENCE_BOARD, RunTrials, keep_if_same, run_trials, suite_trial
 from versions.releases import default_boards
 
-Choice = Callable[[list[Release]], list[Release]]
+ReleaseFilter = Callable[[list[Release]], list[Release]]
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ class MatrixOptions:
 def choose_targets(
     known: Collection[Target], boards: Sequence[str], configs: Sequence[str]
 ) -> list[Target]:
-    check_known("board", boards, {it.board for it in known})
-    check_known("config", configs, {it.config for it in known})
-    chosen = [it for it in sorted(known) if it.board in boards]
-    chosen.sort(key=lambda it: boards.index(it.board))
-    return [it for it in chosen if not configs or it.config in configs]
+    check_known("board", boards, {target.board for target in known})
+    check_known("config", configs, {target.config for target in known})
+    chosen = [target for target in sorted(known) if target.board in boards]
+    chosen.sort(key=lambda target: boards.index(target.board))
+    return [target for target in chosen if not configs or target.config in configs]
 
 
 def unretired(releases: list[Release]) -> list[Release]:
@@ -62,21 +62,28 @@ def unretired(releases: list[Release]) -> list[Release]:
 
 def latest(releases: list[Release]) -> list[Release]:
     """The newest letter of each of the two newest interpreters."""
-    return list({it.version.numbers: it for it in unretired(releases)}.values())[-2:]
+    newest = {release.version.numbers: release for release in unretired(releases)}
+    return list(newest.values())[-2:]
 
 
 def window(releases: list[Release]) -> list[Release]:
     """The two newest letters of the newest interpreter, and the newest of each of two before it."""
-    letters = [list(it) for _, it in groupby(unretired(releases), lambda it: it.version.numbers)]
-    return [it[-1] for it in letters[-3:-1]] + [it for line in letters[-1:] for it in line[-2:]]
+    groups = groupby(unretired(releases), lambda release: release.version.numbers)
+    by_interpreter = [list(group) for _, group in groups]
+    if not by_interpreter:
+        return []
+    *older, newest = by_interpreter
+    return [letters[-1] for letters in older[-2:]] + newest[-2:]
 
 
 def check_interpreters(names: Sequence[str], releases: list[Release]) -> None:
-    check_known("interpreter", names, {it.version.interpreter for it in releases})
+    check_known("interpreter", names, {release.version.interpreter for release in releases})
 
 
-def chooser(workspace: Workspace, interpreters: Sequence[str], usual: Choice) -> Choice:
-    """The releases of these interpreters, or if none is named, the usual ones."""
+def release_filter(
+    workspace: Workspace, interpreters: Sequence[str], usual: ReleaseFilter
+) -> ReleaseFilter:
+    """A filter for the releases of these interpreters, or the default one if none is named."""
 
     def named(releases: list[Release]) -> list[Release]:
         check_interpreters(interpreters, releases)
@@ -88,22 +95,22 @@ def chooser(workspace: Workspace, interpreters: Sequence[str], usual: Choice) ->
 
 
 def _project_suites(workspace: Workspace, releases: Releases) -> list[Suite]:
-    """Each with the targets on which the tree's compiler finds a case in it to run."""
+    """The project's suites, each with the targets on which it has a case to run."""
     declared: dict[str, list[SuiteTest]] = defaultdict(list)
-    for it in list_tests(workspace):
-        if not (it.is_google_test or it.is_external):
-            declared[it.declaration] += [it] * (
-                Target(it.board, it.config) in releases.tree_targets
-            )
-    tests = [it for group in declared.values() for it in group]
-    outputs = workspace.bazel.build(*declared, *(f"{it.label}.compile" for it in tests))
+    for test in list_tests(workspace):
+        if not (test.is_google_test or test.is_external):
+            group = declared[test.declaration]
+            if Target(test.board, test.config) in releases.tree_targets:
+                group.append(test)
+    tests = [test for group in declared.values() for test in group]
+    outputs = workspace.bazel.build(*declared, *(f"{test.label}.compile" for test in tests))
     suites = []
     for label, group in declared.items():
         folder = outputs / output_of(f"{label}.suite")
         targets = frozenset(
-            Target(it.board, it.config)
-            for it in group
-            if not all(case.unavailable for case in load_cases(outputs / it.cases))
+            Target(test.board, test.config)
+            for test in group
+            if not all(case.unavailable for case in load_cases(outputs / test.cases))
         )
         if targets:
             arguments = json.loads((folder / "arguments.json").read_bytes())
@@ -117,12 +124,17 @@ def _project_targets(
     configs: Sequence[str],
     left_out: Collection[str],
 ) -> list[Target]:
-    targets = sorted({it for suite in suites for it in suite.targets if it.board not in left_out})
-    targets = [it for it in targets if not configs or it.config in configs]
-    usual = [it for it in targets if it.board in default_boards(boards)]
-    for suite in () if boards else suites:
+    targets = sorted(
+        {target for suite in suites for target in suite.targets if target.board not in left_out}
+    )
+    targets = [target for target in targets if not configs or target.config in configs]
+    usual = [target for target in targets if target.board in default_boards(boards)]
+    if boards:
+        return usual
+    # A suite that runs on none of the default boards gets one target of its own.
+    for suite in suites:
         if suite.targets.isdisjoint(usual):
-            usual += [it for it in targets if it in suite.targets][:1]
+            usual += [target for target in targets if target in suite.targets][:1]
     return usual
 
 
@@ -130,14 +142,14 @@ class NoMatrixError(InputError):
     """Nothing that was chosen is in a release's bundle."""
 
 
-def _keep_results(
+def _cache_tree_results(
     workspace: Workspace, tree: Bundle, targets: Sequence[Target], ran: SuiteResults, cache: Cache
 ) -> None:
-    """The tree against itself is what the farm's suites have just executed."""
+    """Caches the farm's results as the matrix's results for the tree against itself."""
     results = defaultdict(list)
     for result in ran.results:
         results[result.suite, Target(result.board, result.config)].append(result)
-    tests = {(it.suite, Target(it.board, it.config)): it for it in list_tests(workspace)}
+    tests = {(test.suite, Target(test.board, test.config)): test for test in list_tests(workspace)}
 
     def keep(suite: Suite, target: Target) -> None:
         firmware = ran.firmware.get((target.board, target.config))
@@ -148,18 +160,18 @@ def _keep_results(
                 keep_if_same(trial, firmware, cases, found, cache)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda it: keep(*it), product(tree.suites, targets)))
+        list(pool.map(lambda pair: keep(*pair), product(tree.suites, targets)))
 
 
 def run_matrix(
     workspace: Workspace,
     boards: Sequence[str] = (),
     configs: Sequence[str] = (),
-    choose: Choice = unretired,
+    choose: ReleaseFilter = unretired,
     run: RunTrials = run_trials,
     ran: SuiteResults | None = None,
 ) -> Matrix:
-    """`ran` is what this same command has run of the tree's suites."""
+    """Runs the matrix. `ran` has the results of the tree's suites, if they have just been run."""
     with workspace.stages.timed("past releases"), open_releases(workspace) as releases:
         chosen = choose(releases.ledger)
         for release in chosen:
@@ -174,18 +186,22 @@ def run_matrix(
                 "these boards have no emulator; ./hh matrix --rigs runs them on a rig"
             )
         suites = _project_suites(workspace, releases) if workspace.is_project else None
-        if suites is not None and not (
-            targets := _project_targets(suites, boards, configs, left_out)
-        ):
-            raise NoMatrixError("no hh_test runs in full or minimal on these boards")
+        if suites is not None:
+            targets = _project_targets(suites, boards, configs, left_out)
+            if not targets:
+                raise NoMatrixError("no hh_test runs in full or minimal on these boards")
         needed = {REFERENCE_BOARD, *(target.board for target in targets)}
         tree = releases.tree_for(needed)
-        entries = [Entry(releases.builder.bundle_of(it, needed), it) for it in chosen]
+        entries = [
+            Entry(releases.builder.bundle_of(release, needed), release) for release in chosen
+        ]
     with workspace.stages.timed("matrix"):
-        discrepancies = [compare(it.release, it.bundle, needed) for it in entries if it.release]
+        discrepancies = [
+            compare(entry.release, entry.bundle, needed) for entry in entries if entry.release
+        ]
         entries.append(Entry(tree))
         if ran and suites is None:
-            _keep_results(workspace, tree, targets, ran, releases.cache)
+            _cache_tree_results(workspace, tree, targets, ran, releases.cache)
         progress = ProgressBar("matrix")
         interpreters = interpreters_of(entries)
         executed = execute(entries, interpreters, targets, releases.cache, progress, run, suites)
@@ -195,9 +211,11 @@ def run_matrix(
 
 
 def require_interpreters(executed: Matrix, names: Sequence[str]) -> None:
-    ran = {it.interpreter.bundle.version.interpreter for it in executed.cells if not it.refusal}
-    for name in set(names) - ran:
-        raise ToolError(f"interpreter {name} ran nothing: it has none of these targets")
+    ran = {
+        cell.interpreter.bundle.version.interpreter for cell in executed.cells if not cell.refusal
+    }
+    if missing := set(names) - ran:
+        raise ToolError(f"interpreter {min(missing)} ran nothing: it has none of these targets")
 
 
 def report_matrix(
@@ -205,7 +223,7 @@ def report_matrix(
 ) -> ExitStatus:
     """Runs the matrix under emulation, or on the units of a rig, and writes its reports."""
     folder = workspace.reports(*matrix_report.FILES)
-    choose = list if options.all else chooser(workspace, options.interpreter, unretired)
+    choose = list if options.all else release_filter(workspace, options.interpreter, unretired)
     if rig_file:
         with open_lab(workspace, rig_file, options.board) as lab:
             boards = list(dict.fromkeys(unit.board for unit in lab.rig.units))

@@ -41,26 +41,28 @@ class _Part:
 
 def _read(path: Path) -> _Part:
     try:
-        it: dict[str, Any] = json.loads(path.read_bytes())
-        if not it.get("shard"):
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        if not content.get("shard"):
             raise InputError(f"{path} is not from ./hh farm --shard")
-        names = matrix_report.FILES * it["has_matrix"]
+        names = matrix_report.FILES if content["has_matrix"] else ()
         files = {name: path.with_name(name).read_bytes() for name in names}
         return _Part(
             path,
-            Shard(**it["shard"]),
-            results_in(it["results"]),
-            sizes_in(it["firmware"]),
-            list(zip(map(ExitStatus, it["problem_statuses"]), it["problems"], strict=True)),
-            it.get("notes", []),
-            it["coverage"],
-            Counter(it["actions"]),
+            Shard(**content["shard"]),
+            results_in(content["results"]),
+            sizes_in(content["firmware"]),
+            list(
+                zip(map(ExitStatus, content["problem_statuses"]), content["problems"], strict=True)
+            ),
+            content.get("notes", []),
+            content["coverage"],
+            Counter(content["actions"]),
             json.loads(files["matrix.json"]) if files else None,
             files,
-            it.get("matrix_options"),
-            Revision.from_json(it),
-            Scope(**it["scope"]) if "scope" in it else None,
-            {(board, config) for board, config in it.get("growth_refused", [])},
+            content.get("matrix_options"),
+            Revision.from_json(content),
+            Scope(**content["scope"]) if "scope" in content else None,
+            {(board, config) for board, config in content.get("growth_refused", [])},
         )
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a whole report of the farm: {error!r}") from error
@@ -87,7 +89,7 @@ def _add_revision(summary: report.Report, revisions: list[Revision]) -> None:
     """Shards of different commits can be merged, as long as their sources are the same."""
     commits = {revision.commit for revision in revisions}
     if len(commits) == 1:
-        summary.revision = Revision(commits.pop(), all(it.is_clean for it in revisions))
+        summary.revision = Revision(commits.pop(), all(revision.is_clean for revision in revisions))
         return
     summary.revision = Revision()
     if commits:
@@ -110,8 +112,8 @@ def merge(
     parts = _parts(places)
     summary = report.Report(
         workspace.root,
-        [it for part in parts.values() for it in part.results],
-        {target: it for part in parts.values() for target, it in part.firmware.items()},
+        [result for part in parts.values() for result in part.results],
+        {target: row for part in parts.values() for target, row in part.firmware.items()},
         actions=sum((part.actions for part in parts.values()), Counter()),
     )
     for part in parts.values():
@@ -130,5 +132,7 @@ def merge(
     scope = next((part.scope for part in parts.values()), None)
     summary.scope = replace(scope, is_part=len(parts) < count) if scope else Scope(is_part=True)
     _add_revision(summary, [part.revision for part in parts.values()])
-    summary.compare(comparison, {it for part in parts.values() for it in part.growth_refused})
+    summary.compare(
+        comparison, {target for part in parts.values() for target in part.growth_refused}
+    )
     return publish(summary, folder)

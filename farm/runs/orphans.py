@@ -1,4 +1,4 @@
-"""Finds the files of tests that no suite has."""
+"""Finds source files that define tests but belong to no suite."""
 
 import re
 from collections.abc import Iterator, Sequence

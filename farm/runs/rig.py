@@ -126,7 +126,7 @@ class _Recorder:
 
     def store(self, everything: bool = False) -> None:
         tasks = self._dispatch.tasks
-        new = [it for it in tasks if (everything or it.is_done) and it not in self._stored]
+        new = [task for task in tasks if (everything or task.is_done) and task not in self._stored]
         self._history.add(self._run, map(self._dispatch.result_of, new))
         self._stored.update(new)
         self._progress(len(self._stored), len(tasks))
@@ -135,19 +135,23 @@ class _Recorder:
 def _emulate(
     workspace: Workspace, lab: Lab, options: RigRunOptions
 ) -> tuple[SuiteResults, list[SuiteTest], list[Result]]:
-    """The results under QEMU, the suites that got so far, and the results of those that did not."""
+    """Builds the suites, and runs them under QEMU.
+
+    Returns the results, the tests that can go on to the rig, and the results of the suites that
+    failed as a whole.
+    """
     boards = sorted({unit.board for unit in lab.rig.units})
     tests = choose_tests(workspace, boards, options.config, options.suite)
     say("building, and running under QEMU for comparison")
     emulated = run_tests(workspace.bazel, tests, options.case)
     unbuilt = {
-        (it.suite, it.board, it.config): replace(it, runner="rig")
-        for it in emulated.results
-        if it.case == WHOLE_SUITE and it.is_red
+        (result.suite, result.board, result.config): replace(result, runner="rig")
+        for result in emulated.results
+        if result.case == WHOLE_SUITE and result.is_red
     }
     return (
         emulated,
-        [it for it in tests if (it.suite, it.board, it.config) not in unbuilt],
+        [test for test in tests if (test.suite, test.board, test.config) not in unbuilt],
         list(unbuilt.values()),
     )
 
@@ -190,10 +194,11 @@ def _run(
     )
     summary.revision = Revision(commit, is_clean)
     summary.scope = Scope(options.board, options.config, options.suite, options.case, is_part=True)
-    summary.problems += [(ExitStatus.UNTESTED, dispatch.stopped)] * bool(dispatch.stopped)
+    if dispatch.stopped:
+        summary.problems.append((ExitStatus.UNTESTED, dispatch.stopped))
     summary.problems += [(ExitStatus.FAILED, message) for message in never_run]
     for board in sorted(
-        {unit.board for unit in lab.rig.units} - {it.board for it in summary.results}
+        {unit.board for unit in lab.rig.units} - {result.board for result in summary.results}
     ):
         summary.problems.append((ExitStatus.UNTESTED, f"nothing was tested on {board}"))
     is_a_night = is_whole and not (options.unit or options.board or dispatch.was_interrupted)

@@ -9,7 +9,7 @@ from farm.reports.shard import Shard
 from support.cache import digest, file_digest
 from support.errors import InputError
 
-# Not every file, since machines differ in what else lies about.
+# Only these kinds of file go into the digest, since other files differ between machines.
 _SOURCES = {
     "BUILD",
     "WORKSPACE",
@@ -39,9 +39,13 @@ def take_shard(
     if count > len(tests):
         raise InputError(f"{len(tests)} runs of suites cannot make {count} shards")
     sources = [
-        it for it in map(Path, workspace.files()) if it.suffix in _SOURCES or it.stem in _SOURCES
+        path
+        for path in map(Path, workspace.files())
+        if path.suffix in _SOURCES or path.stem in _SOURCES
     ]
-    contents = sorted(file_digest(it) for it in sources if it.is_file() and it.name != "rigs.toml")
-    run = digest([it.label for it in tests], sorted(interpreters), contents)
-    by_target = sorted(tests, key=lambda it: (it.board, it.config, it.suite))
+    contents = sorted(
+        file_digest(source) for source in sources if source.is_file() and source.name != "rigs.toml"
+    )
+    run = digest([test.label for test in tests], sorted(interpreters), contents)
+    by_target = sorted(tests, key=lambda test: (test.board, test.config, test.suite))
     return Shard(index, count, run), by_target[index - 1 :: count]

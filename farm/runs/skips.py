@@ -34,7 +34,7 @@ def accept_skips(workspace: Workspace, results: Sequence[Result], has_every_case
         if result.status is Status.RIG_ERROR or result.is_only_built
     }
     settled = set(map(_name, results)) - unsettled
-    whole = {_name(result)[:3] for result in results if has_every_case}
+    whole = {_name(result)[:3] for result in results} if has_every_case else set()
     whole -= {_name(result)[:3] for result in results if result.case == WHOLE_SUITE}
 
     def stays(name: tuple[str, str, str, str]) -> bool:
@@ -54,14 +54,14 @@ def accept_skips(workspace: Workspace, results: Sequence[Result], has_every_case
 
 
 def stale_skips(workspace: Workspace, results: Sequence[Result]) -> Iterator[str]:
-    """A note, if cases that are listed have passed."""
+    """Yields a note if any case in the skip list has passed."""
     passed = {_name(result) for result in results if result.status is Status.PASSED}
     if count := sum(_name(skip) in passed for skip in listed_skips(workspace)):
         yield f"{count} cases in {SKIPS_FILE} now fit; ./hh farm --accept-skips removes them"
 
 
 def _compiled(workspace: Workspace, tests: Sequence[SuiteTest]) -> dict[SuiteTest, list[Case]]:
-    """A suite that does not compile for a target runs nothing there."""
+    """Compiles the tests, and returns their cases. A test that does not compile is left out."""
     if tests:
         quietly = ["--keep_going", "--show_result=0", "--ui_event_filters=-info"]
         workspace.bazel.call("build", *quietly, *(f"{test.label}.compile" for test in tests))
@@ -80,8 +80,14 @@ def _sharing(workspace: Workspace, tests: Sequence[SuiteTest], files: set[str]) 
 
 
 def _suspects(results: Sequence[Result], suites: set[str]) -> list[Result]:
-    tried = {(it.suite, it.case) for it in results if it.status is not Status.SKIPPED}
-    return [it for it in results if it.suite in suites and (it.suite, it.case) not in tried]
+    tried = {
+        (result.suite, result.case) for result in results if result.status is not Status.SKIPPED
+    }
+    return [
+        result
+        for result in results
+        if result.suite in suites and (result.suite, result.case) not in tried
+    ]
 
 
 def fail_cases_that_never_run(workspace: Workspace, results: Sequence[Result]) -> list[Result]:
@@ -90,7 +96,9 @@ def fail_cases_that_never_run(workspace: Workspace, results: Sequence[Result]) -
     A run may have only some of those boards, so the suite is compiled for the others. GoogleTest's
     skips are written out in the source, and Hedgehog's own suites are not a project's concern.
     """
-    tests = [it for it in list_tests(workspace) if not (it.is_google_test or it.is_external)]
+    tests = [
+        test for test in list_tests(workspace) if not (test.is_google_test or test.is_external)
+    ]
     suspects = _suspects(results, {test.suite for test in tests})
     skips = listed_skips(workspace)
 
@@ -99,7 +107,7 @@ def fail_cases_that_never_run(workspace: Workspace, results: Sequence[Result]) -
         return [test for test in candidates if test.suite in suites]
 
     def rounds() -> Iterator[list[SuiteTest]]:
-        """The cheapest first. Every suite is compiled for the host anyway."""
+        """Batches of tests to compile, cheapest first. The host's are compiled anyway."""
         yield of_suspects([test for test in tests if test.board == "host"])
         yield of_suspects([test for test in tests if test.board != "host"])
         if files := {result.file for result in suspects if result.is_left_out}:
@@ -112,7 +120,9 @@ def fail_cases_that_never_run(workspace: Workspace, results: Sequence[Result]) -
             for case in cases:
                 if not case.unavailable and case.name not in listed:
                     running[case.place.file, case.place.line].add((test.suite, case.name))
-        suspects = [it for it in suspects if not _runs(it, running[it.file, it.line])]
+        suspects = [
+            result for result in suspects if not _runs(result, running[result.file, result.line])
+        ]
 
     never = set(map(_name, suspects))
     return [_failed(result) if _name(result) in never else result for result in results]

@@ -1,4 +1,4 @@
-"""Gives the last green run again if nothing at all has changed. Asking Bazel takes seconds."""
+"""Reuses the last green run if no input has changed. Asking Bazel would take seconds."""
 
 import os
 import pickle
@@ -24,7 +24,11 @@ EmulatorCommand = tuple[str, ...]
 
 
 def has_own_bazel_options(root: Path) -> bool:
-    """They can make a build depend on any file or variable, so only Bazel can judge it."""
+    """Whether the user has a bazelrc file of their own.
+
+    Its options can make a build depend on any file or variable, so only Bazel can tell what has
+    changed.
+    """
     names = _IMPORT.findall((root / ".bazelrc").read_text())
     imported = [root / name.strip("\"'").removeprefix("%workspace%/") for name in names]
     files = [*imported, Path.home() / ".bazelrc", Path("/etc/bazel.bazelrc")]
@@ -32,14 +36,18 @@ def has_own_bazel_options(root: Path) -> bool:
 
 
 def _files(root: Path, reports: Collection[Path]) -> Iterator[str]:
-    """Hidden ones too, and those behind links, as Bazel sees them."""
-    left_out = {str(it) for it in (*reports, root / ".git", root / "out", *root.glob("bazel-*"))}
+    """Every file that Bazel can see, including hidden files and those behind links."""
+    left_out = {
+        str(path) for path in (*reports, root / ".git", root / "out", *root.glob("bazel-*"))
+    }
     seen = set()
     for folder, folders, files in os.walk(root, followlinks=True):
-        is_new = (real := os.path.realpath(folder)) not in seen
+        real = os.path.realpath(folder)
+        if real in seen:
+            folders.clear()
         seen.add(real)
-        folders[:] = sorted(it for it in folders if is_new and f"{folder}/{it}" not in left_out)
-        paths = (f"{folder}/{it}" for it in sorted(files) if not it.endswith(".pyc"))
+        folders[:] = sorted(name for name in folders if f"{folder}/{name}" not in left_out)
+        paths = (f"{folder}/{name}" for name in sorted(files) if not name.endswith(".pyc"))
         yield from (path for path in paths if path not in left_out)
 
 
@@ -56,48 +64,53 @@ def _runtimes(emulators: Iterable[EmulatorCommand]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _CachedRun:
     report: Report
     matrix_files: dict[str, bytes]
     runtimes: dict[EmulatorCommand, str]
 
 
-class Unchanged:
-    """It is for Hedgehog's own checkout. A project may read files from anywhere."""
+class RunCache:
+    """The last green run of Hedgehog's own checkout.
+
+    Projects do not use this cache, since they may read files from anywhere.
+    """
 
     def __init__(self, workspace: Workspace, options: object, reports: Collection[Path]) -> None:
         """`reports` are the files that the run writes. Their folder may hold sources too."""
         self._reports = reports
         self._workspace = workspace
         self._options = options
-        self._shelf = cache_folder() / "runs" / digest(str(workspace.root))
+        self._folder = cache_folder() / "runs" / digest(str(workspace.root))
         self._tools = build_tools().digest
         self._state = self._state_now()
 
     def _state_now(self) -> str:
         paths = [*_files(self._workspace.root, self._reports), installed.package_database()]
         commit = Revision.of_tree(self._workspace.root).commit
-        return digest(self._options, self._tools, commit, [_stamp(str(it)) for it in paths])
+        return digest(self._options, self._tools, commit, [_stamp(str(path)) for path in paths])
 
-    def recall(self, folder: Path) -> Report | None:
-        """Also writes the matrix's files into `folder`."""
+    def load(self, folder: Path) -> Report | None:
+        """Returns the cached report if it is valid, and writes its matrix files into `folder`."""
         try:
-            kept: _Kept = pickle.loads((self._shelf / self._state).read_bytes())
+            cached: _CachedRun = pickle.loads((self._folder / self._state).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
-        if _runtimes(kept.runtimes) != list(kept.runtimes.values()):
+        if _runtimes(cached.runtimes) != list(cached.runtimes.values()):
             return None
-        for name, content in kept.matrix_files.items():
+        for name, content in cached.matrix_files.items():
             (folder / name).write_bytes(content)
         note = "nothing has changed since the last green run, so these are its results"
-        return replace(kept.report, actions={}, notes=[note, *kept.report.notes])
+        return replace(cached.report, actions={}, notes=[note, *cached.report.notes])
 
-    def keep(self, report: Report, emulators: Iterable[EmulatorCommand], folder: Path) -> None:
-        """Only a green run counts, and only if no file changed meanwhile."""
-        self._shelf.mkdir(parents=True, exist_ok=True)
-        for old in self._shelf.iterdir():
+    def store(self, report: Report, emulators: Iterable[EmulatorCommand], folder: Path) -> None:
+        """Caches the run if it was green and no file changed while it ran."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for old in self._folder.iterdir():
             old.unlink(missing_ok=True)
         if not report.status and self._state == self._state_now():
-            files = {it: (folder / it).read_bytes() for it in matrix_report.FILES if report.matrix}
-            kept = _Kept(report, files, {it: runtime(it) for it in set(emulators)})
-            (self._shelf / self._state).write_bytes(pickle.dumps(kept))
+            names = matrix_report.FILES if report.matrix else ()
+            files = {name: (folder / name).read_bytes() for name in names}
+            runtimes = {emulator: runtime(emulator) for emulator in set(emulators)}
+            cached = _CachedRun(report, files, runtimes)
+            (self._folder / self._state).write_bytes(pickle.dumps(cached))

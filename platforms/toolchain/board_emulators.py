@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class BoardFiles:
-    """Reads the Starlark files of one workspace, and remembers which."""
+    """Parses the Starlark files of one workspace, and records which files it has read."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -25,7 +25,7 @@ class BoardFiles:
         if file not in self.read:
             try:
                 self.read[file] = ast.parse(file.read_bytes())
-            except (OSError, SyntaxError, ValueError):  # Bazel reports these, and better.
+            except (OSError, SyntaxError, ValueError):  # Bazel gives a better message.
                 self.read[file] = ast.parse("")
         return self.read[file]
 
@@ -37,9 +37,11 @@ class BoardFiles:
         elif isinstance(node, ast.Name):
             yield from self._strings_of(node.id, file, seen)
         elif isinstance(node, ast.BinOp) and not any(
-            isinstance(it, ast.List) for it in ast.walk(node)
+            isinstance(child, ast.List) for child in ast.walk(node)
         ):
-            left, right = (list(self._strings(it, file, seen)) for it in (node.left, node.right))
+            left, right = (
+                list(self._strings(side, file, seen)) for side in (node.left, node.right)
+            )
             yield from left + right
             if len(left) == len(right) == 1:  # Such as a folder and a program in it.
                 yield left[0] + right[0]
@@ -61,8 +63,10 @@ class BoardFiles:
                     yield from self._strings(statement, file, seen)
                 case ast.Expr(value=ast.Call(func=ast.Name(id="load")) as load):
                     label, *names = map(ast.literal_eval, load.args)
-                    loaded = {it: it for it in names}
-                    loaded |= {it.arg: ast.literal_eval(it.value) for it in load.keywords}
+                    loaded = {symbol: symbol for symbol in names}
+                    loaded |= {
+                        keyword.arg: ast.literal_eval(keyword.value) for keyword in load.keywords
+                    }
                     if name in loaded and not label.startswith("@"):
                         yield from self._strings_of(loaded[name], self._file(label, file), seen)
 

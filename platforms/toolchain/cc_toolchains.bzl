@@ -27,7 +27,7 @@ def _flags(name, actions, flags, enabled = True):
 def _config_impl(ctx):
     core = CORES[ctx.attr.core]
     is_clang = core.compiler == "clang++"
-    c, cxx = [ACTION_NAMES.c_compile], [ACTION_NAMES.cpp_compile]
+    c_compile, cxx = [ACTION_NAMES.c_compile], [ACTION_NAMES.cpp_compile]
     assemble = [ACTION_NAMES.assemble, ACTION_NAMES.preprocess_assemble]
     link = [ACTION_NAMES.cpp_link_executable]
     is_bare = core.os == "none"
@@ -46,17 +46,17 @@ def _config_impl(ctx):
         cxx_builtin_include_directories = INCLUDE_DIRECTORIES[core.compiler],
         tool_paths = [tool_path(role, "/usr/bin/" + core.prefix + name) for role, name in _TOOLS.items()] + [tool_path("gcc", "/usr/bin/" + core.compiler)],
         features = [
-            _flags("core", c + cxx + assemble + link, core.flags),
-            _flags("compiling", c + cxx + [ACTION_NAMES.preprocess_assemble], _COMPILE_FLAGS + ([] if is_clang else ["-fno-canonical-system-headers"])),
+            _flags("core", c_compile + cxx + assemble + link, core.flags),
+            _flags("compiling", c_compile + cxx + [ACTION_NAMES.preprocess_assemble], _COMPILE_FLAGS + ([] if is_clang else ["-fno-canonical-system-headers"])),
 
-            # The one driver is that of C++, which would take a .c file for C++.
-            _flags("c", c, ["-xc", "-std=gnu17"] + (["-funwind-tables"] if has_exceptions else [])),
+            # The only compiler driver is the C++ one, which would compile a .c file as C++.
+            _flags("c", c_compile, ["-xc", "-std=gnu17"] + (["-funwind-tables"] if has_exceptions else [])),
             _flags("cxx", cxx, ["-std=gnu++20"]),
 
             # //:REPO.bazel turns this on for Hedgehog's own code.
             _flags("hedgehog_strict", cxx, ["-std=c++20", "-Wall", "-Wextra"] + ([] if is_clang else ["-Werror"]), enabled = False),
             _flags("freestanding", cxx, _FREESTANDING_FLAGS, enabled = not has_exceptions),
-            _flags("dbg", c + cxx + assemble, ["-g"], enabled = False),
+            _flags("dbg", c_compile + cxx + assemble, ["-g"], enabled = False),
             _flags("linking", link, core.link_flags + libraries + ["-Wl,--gc-sections", "-Wl,--build-id=sha1"]),
         ],
     )
@@ -82,7 +82,7 @@ def cc_toolchains(name):
     for core_name, core in CORES.items():
         identity = "@hedgehog_tools//:{}.txt".format(core.compiler)
         native.constraint_value(name = core_name, constraint_setting = name)
-        _config(name = core_name + "_config", core = core_name, runtime = select({":" + it: it for it in _LIBRARIES}))
+        _config(name = core_name + "_config", core = core_name, runtime = select({":" + value: value for value in _LIBRARIES}))
         cc_toolchain(
             name = core_name + "_cc",
             toolchain_config = core_name + "_config",

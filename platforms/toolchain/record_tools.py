@@ -18,8 +18,11 @@ _HEDGEHOG = Path(__file__).parents[2]
 
 
 def _records(compilers: Sequence[str], emulators: Sequence[list[str]]) -> dict[str, Versions]:
-    """What a worker must have too, by the name of its file."""
-    records = {it: installed.toolchain(it) | installed.extra_libraries(it) for it in compilers}
+    """The versions that a remote worker must match, by the name of the record's file."""
+    records = {
+        compiler: installed.toolchain(compiler) | installed.extra_libraries(compiler)
+        for compiler in compilers
+    }
     records["python"] = installed.python()
     records["qemu"] = {}
     for command in emulators:
@@ -36,15 +39,19 @@ def _board_emulators(workspace: Path) -> tuple[list[list[str]], list[Path]]:
         for folder in sorted(filter(Path.is_dir, (root / boards).glob("*"))):
             commands += files.emulators(folder / "BUILD") + files.emulators(folder / "BUILD.bazel")
         watched += [root / boards, *files.read]
-    names_file = [it for it in commands if any(word.startswith("/") for word in it)]
-    return [it for it in commands if it[:1] not in _QEMU or it in names_file], watched
+    names_file = [command for command in commands if any(word.startswith("/") for word in command)]
+    return [
+        command for command in commands if command[:1] not in _QEMU or command in names_file
+    ], watched
 
 
 def _places(word: str) -> list[Path]:
     if word.startswith("/"):
         return [Path(word)] if Path(word).is_file() or not Path(word).exists() else []
     is_name = word.replace("+", "").replace("-", "_").replace(".", "_").isidentifier()
-    return [Path(it, word) for it in installed.TEST_PATH.split(":") if is_name and word.strip(".")]
+    if not is_name or not word.strip("."):
+        return []
+    return [Path(folder, word) for folder in installed.TEST_PATH.split(":")]
 
 
 def write(folder: Path, workspace: Path, compilers: Sequence[str]) -> list[Path]:
@@ -54,7 +61,11 @@ def write(folder: Path, workspace: Path, compilers: Sequence[str]) -> list[Path]
     records = _records(compilers, emulators)
     wanted = {"compilers": compilers, "emulators": emulators, "records": records}
     (folder / "versions.json").write_text(json.dumps(wanted))
-    programs = [records[it][name] for it in compilers for name in (it, installed.linker_of(it))]
+    programs = [
+        records[compiler][name]
+        for compiler in compilers
+        for name in (compiler, installed.linker_of(compiler))
+    ]
     (folder / "compilers.txt").write_text("".join(f"{line}\n" for line in programs))
 
     # Only the fuzzers need Clang, which takes GCC's libraries.
@@ -67,7 +78,7 @@ def write(folder: Path, workspace: Path, compilers: Sequence[str]) -> list[Path]
     watched.append(installed.package_database())
     watched += [place for command in emulators for word in command for place in _places(word)]
     watched += [file for files in installed.module_files().values() for file in files]
-    return watched + [Path(it) for it in sys.path if it.endswith("-packages")]
+    return watched + [Path(entry) for entry in sys.path if entry.endswith("-packages")]
 
 
 def differences(versions_file: Path) -> list[str]:

@@ -12,7 +12,7 @@ from support import installed
 
 @pytest.fixture
 def records(tmp_path):
-    """Writes them afresh, and returns their text."""
+    """A function that writes the records again, and returns their text."""
 
     def written():
         written.watched = write(tmp_path, tmp_path, installed.COMPILERS)

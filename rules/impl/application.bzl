@@ -47,7 +47,7 @@ def hh_firmware(name, srcs, board, deps = [], config = _FULL, defines = [], stac
     """
     if watchdog_ms < 0 or watchdog_ms > _LONGEST_WATCHDOG_MS or stack_bytes < 0 or streams < 0:
         fail("stack_bytes and streams must not be negative, and watchdog_ms must be from 0 to", _LONGEST_WATCHDOG_MS)
-    board, config = [native.package_relative_label(it) for it in [board, config]]
+    board, config = [native.package_relative_label(label) for label in [board, config]]
     _compiled(name, board, config, srcs = srcs, deps = deps, defines = defines)
     _linked(name, name, _APPLICATION, board, config, _settings(stack_bytes, streams, watchdog_ms), visibility = visibility)
 
@@ -102,7 +102,7 @@ def _blank(name, stem, main, board, settings):
     _linked(name, stem, main, board, _FULL, settings, ["-Wl,--unresolved-symbols=ignore-all"], tags = ["manual"])
 
 def _linked(name, stem, main, board, config, settings, linkopts = [], **common):
-    description, builtins = [target_label(board, config, it) for it in [".json", "_builtins"]]
+    description, builtins = [target_label(board, config, suffix) for suffix in [".json", "_builtins"]]
     _source(
         name = name + "_source",
         image = name + ".hlo",

@@ -28,7 +28,7 @@ def _port(name, srcs, deps, defines, linker_scripts = []):
         features = ["freestanding"],
         local_defines = defines,
         additional_linker_inputs = linker_scripts,
-        linkopts = ["-T$(location {})".format(it) for it in linker_scripts],
+        linkopts = ["-T$(location {})".format(script) for script in linker_scripts],
         deps = deps + [Label("//platforms/port")],
         alwayslink = True,
         tags = ["manual"],
@@ -105,7 +105,7 @@ def hh_board(
         native.alias(name = "hosted_platform", actual = "platform", visibility = _PUBLIC)
     else:
         start = ["cortex_m_start.S", "nvic.cc"] if core.startswith("cortex-m") else [core + "_start.S"]
-        srcs = srcs + [Label("//platforms/bare_metal:" + it) for it in start + ["main.cc"]]
+        srcs = srcs + [Label("//platforms/bare_metal:" + file) for file in start + ["main.cc"]]
         deps = deps + [Label("//platforms/bare_metal:board")]
         for script in ["firmware.ld", "hosted.ld"]:
             filled_template(
@@ -134,7 +134,7 @@ def hh_board(
         "connect_under_reset": connect_under_reset,
         "core": core,
         "emulator": emulator,
-        "flash_bytes": flash_kib and flash_kib * 1024,
+        "flash_bytes": flash_kib * 1024 if flash_kib != None else None,
         "name": name,
         "openocd": openocd,
         "os": os,
@@ -149,7 +149,7 @@ def hh_board(
     # The board's tests need this constraint, so `bazel test` skips them if they cannot run here.
     can_run_here = emulator or core.startswith("native")
     native.alias(name = "runs_here", actual = "@platforms//os:linux" if can_run_here else "@platforms//:incompatible", visibility = _PUBLIC)
-    has_unit = provisioning_origin != None or Label("//platforms/linux") in [native.package_relative_label(it) for it in devices]
+    has_unit = provisioning_origin != None or Label("//platforms/linux") in [native.package_relative_label(device) for device in devices]
     field_firmware("field", native.package_relative_label(name), has_unit and configs == CONFIGS, 256 if os == "linux" else 4)
     for config in configs:
         declare_target(native.package_relative_label(name), native.package_relative_label(config), flash_budget = flash_budget)

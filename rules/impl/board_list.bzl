@@ -2,10 +2,10 @@
 
 def _folders(folder):
     children = folder.readdir(watch = "yes") if folder.is_dir else []
-    return sorted([it.basename for it in children if it.is_dir])
+    return sorted([child.basename for child in children if child.is_dir])
 
 def _labels(package, names):
-    return "[{}]".format(", ".join(['Label("{}/{}")'.format(package, it) for it in names]))
+    return "[{}]".format(", ".join(['Label("{}/{}")'.format(package, name) for name in names]))
 
 def _board_list_impl(ctx):
     shipped = _folders(ctx.path(Label("//:WORKSPACE")).dirname.get_child("platforms", "boards"))
@@ -14,10 +14,10 @@ def _board_list_impl(ctx):
     names = _folders(folder)
     own = []
     for name in names:
-        files = [folder.get_child(name, it) for it in ["BUILD", "BUILD.bazel"]]
+        files = [folder.get_child(name, basename) for basename in ["BUILD", "BUILD.bazel"]]
         for file in files:
             ctx.watch(file)
-        if any([it.exists and "hh_board(" in ctx.read(it) for it in files]):
+        if any([file.exists and "hh_board(" in ctx.read(file) for file in files]):
             own.append(name)
             if name in shipped:
                 fail("boards/{} has the name of one of Hedgehog's boards; choose another".format(name))

@@ -14,33 +14,40 @@ def _suite_list_impl(ctx):
 suite_list = rule(implementation = _suite_list_impl, attrs = {"suites": attr.label_list(providers = [SuiteInfo])})
 
 def _listed(targets):
-    suites = [it[SuiteInfo] for it in targets]
-    return [{"arguments": it.arguments, "case_seconds": it.case_seconds, "name": it.name} for it in suites]
+    suites = [target[SuiteInfo] for target in targets]
+    return [{"arguments": suite.arguments, "case_seconds": suite.case_seconds, "name": suite.name} for suite in suites]
 
 def _skips_file(ctx):
-    """The workspace's list. It is there even if empty: only a release with none may skip any case."""
+    """Writes the workspace's skip list, even if it is empty.
+
+    A release with no list may skip any case.
+    """
     lines = ['{"format": 1}'] + [line for listing in SKIPS.values() for line in listing[1:]]
     file = ctx.actions.declare_file(ctx.label.name + ".skips.jsonl")
     ctx.actions.write(file, "".join([line + "\n" for line in lines]))
     return file
 
 def _executables(ctx):
-    """By their places. With `--define=boards=A,B` Bazel builds only what those boards run."""
-    places = {"firmware/" + it.basename: it for it in ctx.files.firmware}
-    places |= {"field/" + it.basename: it for it in ctx.files.field_firmware}
+    """The executables by their paths in the bundle.
+
+    With `--define=boards=A,B`, it has only the firmware of those boards.
+    """
+    places = {"firmware/" + file.basename: file for file in ctx.files.firmware}
+    places |= {"field/" + file.basename: file for file in ctx.files.field_firmware}
     if "boards" in ctx.var:
         boards = ctx.var["boards"].split(",")
-        return {place: it for place, it in places.items() if it.basename.rpartition("-")[0] in boards}
-    places |= {"bin/hhi": ctx.executable.hhi} if ctx.attr.hhi else {}
-    return places | {"gate/blank/" + it.basename: it for it in ctx.files.blank_firmware if it.extension == "elf"}
+        return {place: file for place, file in places.items() if file.basename.rpartition("-")[0] in boards}
+    if ctx.attr.hhi:
+        places["bin/hhi"] = ctx.executable.hhi
+    return places | {"gate/blank/" + file.basename: file for file in ctx.files.blank_firmware if file.extension == "elf"}
 
 def _bundle_impl(ctx):
     language_suites = ctx.attr.language_suites[_SuiteListInfo].targets
-    suites = [it[SuiteInfo] for it in ctx.attr.suites + language_suites]
+    suites = [target[SuiteInfo] for target in ctx.attr.suites + language_suites]
     objects = object_files(ctx.attr.compiler, lambda _: True)
     places = {"bin/hhc": ctx.executable.hhc, "skips.jsonl": _skips_file(ctx)} | _executables(ctx)
-    places |= {"sources/" + it.path: it for suite in suites for it in suite.files}
-    places |= {"sources/" + it.path: it for it in ctx.files.library}
+    places |= {"sources/" + file.path: file for suite in suites for file in suite.files}
+    places |= {"sources/" + file.path: file for file in ctx.files.library}
 
     plan = ctx.actions.declare_file(ctx.label.name + ".plan.json")
     ctx.actions.write(plan, json.encode({
@@ -48,9 +55,9 @@ def _bundle_impl(ctx):
         "cores": {name: core.compiler for name, core in CORES.items()},
         "files": {place: file.path for place, file in places.items()},
         "language_suites": _listed(language_suites),
-        "library": [it.path for it in ctx.files.library],
+        "library": [file.path for file in ctx.files.library],
         "suites": _listed(ctx.attr.suites),
-        "tools": [it.path for it in ctx.files._tools],
+        "tools": [file.path for file in ctx.files._tools],
         "version": compiler_version(ctx),
     }))
     folder = ctx.actions.declare_directory(ctx.label.name)

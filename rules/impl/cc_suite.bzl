@@ -7,7 +7,8 @@ load(":target.bzl", "target_label")
 
 _FULL = Label("//platforms/configs:full")
 
-# On bare metal the linker holds it to the flash, and on Linux a test may be larger than a product.
+# Test firmware has no budget. On bare metal the linker checks that it fits the flash, and on Linux
+# a test may be larger than a product.
 _ANY_SIZE = 1 << 30
 
 def cc_suite_firmware(name, srcs, boards, deps = [], copts = []):
@@ -24,7 +25,7 @@ def cc_suite_firmware(name, srcs, boards, deps = [], copts = []):
 
     # `deps` may name GoogleTest too, and Bazel refuses a label that is listed twice.
     cc_library(name = name + "_cases", srcs = srcs, copts = copts, deps = deps + [Label("//platforms/google_test:gtest")], alwayslink = True, **hidden)
-    for board in [native.package_relative_label(it) for it in boards]:
+    for board in [native.package_relative_label(label) for label in boards]:
         stem = "{}-{}".format(name, board.name)
 
         # The linker takes the first `main` that it finds, so the suite comes first.
@@ -52,6 +53,6 @@ def hh_cc_test(name, srcs, boards, deps = [], copts = [], case_seconds = 60):
       case_seconds: The time allowed to one case, and to each stretch of code between cases.
     """
     cc_suite_firmware(name, srcs, boards, deps, copts)
-    for board in [native.package_relative_label(it) for it in boards]:
+    for board in [native.package_relative_label(label) for label in boards]:
         stem = "{}-{}".format(name, board.name)
         runner_test(name, board, _FULL, case_seconds, {"description": stem + ".json"}, [native.package_relative_label(stem)], is_in_farm = True)

@@ -7,7 +7,7 @@ def _embedded_files_impl(ctx):
     lines = ['#include "compiler/built_in.h"', "namespace hh::compiler {"]
     entries = []
     for index, file in enumerate(ctx.files.srcs):
-        start, end = ["hh_{}_{}_{}".format(ctx.attr.function, index, it) for it in ["start", "end"]]
+        start, end = ["hh_{}_{}_{}".format(ctx.attr.function, index, edge) for edge in ["start", "end"]]
         lines.append('asm(R"(.pushsection .rodata; {}: .incbin "{}"; {}: .popsection)");'.format(start, file.path, end))
         lines.append('extern "C" const char {}[], {}[];'.format(start, end))
         entries.append('{{"{}", {{{}, {}}}}}'.format(path_in_repository(file), start, end))

@@ -10,8 +10,8 @@ def _firmware_impl(ctx):
     objects = object_files(ctx.attr.builtins[0], lambda owner: owner != _STAMP) if ctx.attr.builtins else {}
     ctx.actions.run(
         executable = ctx.executable._finish,
-        arguments = [json.encode({source: it.path for source, it in objects.items()}), str(ctx.attr.budget)] +
-                    [it.path for it in [ctx.executable.binary, ctx.file.description, elf, flat, facts]],
+        arguments = [json.encode({source: file.path for source, file in objects.items()}), str(ctx.attr.budget)] +
+                    [file.path for file in [ctx.executable.binary, ctx.file.description, elf, flat, facts]],
         inputs = [ctx.executable.binary, ctx.file.description] + objects.values(),
         outputs = [elf, flat, facts],
         mnemonic = "HhFirmware",

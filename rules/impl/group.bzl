@@ -9,7 +9,7 @@ GroupsInfo = provider(
 )
 
 def groups_of(targets):
-    return depset([group for it in targets for group in it[GroupsInfo].groups]).to_list()
+    return depset([group for target in targets for group in target[GroupsInfo].groups]).to_list()
 
 # Debian's rules_cc exports neither of these.
 # buildifier: disable=native-cc-info
@@ -18,7 +18,7 @@ def _groups_impl(ctx):
     own = [struct(header = path_in_repository(ctx.file.header), declarations = ctx.attr.declarations)] if ctx.file.header else []
     return [
         GroupsInfo(groups = groups_of(ctx.attr.groups) + own),
-        cc_common.merge_cc_infos(direct_cc_infos = [it[CcInfo] for it in ctx.attr.groups + ctx.attr.libraries]),
+        cc_common.merge_cc_infos(direct_cc_infos = [target[CcInfo] for target in ctx.attr.groups + ctx.attr.libraries]),
     ]
 
 groups = rule(

@@ -12,7 +12,7 @@ def _image_impl(ctx):
     options = ctx.attr.options + ["-g", "--target", ctx.file.target.path, "-o", image.path]
     ctx.actions.run(
         executable = ctx.executable._compiler,
-        arguments = options + ["-D" + it for it in ctx.attr.defines] + [it.path for it in sources],
+        arguments = options + ["-D" + define for define in ctx.attr.defines] + [source.path for source in sources],
         inputs = sources + [ctx.file.target],
         outputs = [image, lines],
         mnemonic = "HhCompile",
@@ -42,7 +42,7 @@ def hh_binary(name, srcs = [], deps = [], board = Label("//platforms/boards/host
       defines: Names for `#ifdef`.
       visibility: Of the program and its files.
     """
-    board, config = [native.package_relative_label(it) for it in [board, config]]
+    board, config = [native.package_relative_label(label) for label in [board, config]]
     image, facts = name + ".hlo", facts_label(board, config)
     compiled_image(
         name = name + "_image",
@@ -59,7 +59,7 @@ def hh_binary(name, srcs = [], deps = [], board = Label("//platforms/boards/host
         name = name,
         srcs = [_RUNNER],
         main = _RUNNER,
-        args = ["$(rootpath {})".format(it) for it in [facts, image]],
+        args = ["$(rootpath {})".format(file) for file in [facts, image]],
         data = [facts, target_label(board, config), image, image + ".lines"],
         deps = [Label("//qemu:runner")],
         visibility = visibility,

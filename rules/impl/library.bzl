@@ -8,10 +8,10 @@ SOURCE_ATTRIBUTES = {
 }
 
 def sources_of(ctx):
-    """Of a rule with `SOURCE_ATTRIBUTES`, as a depset."""
+    """Returns the sources of a rule that has `SOURCE_ATTRIBUTES`, as a depset."""
     if not ctx.files.srcs and not ctx.attr.deps:
         fail("it has neither srcs nor deps")
-    return depset(ctx.files.srcs, transitive = [it[_LibraryInfo].files for it in ctx.attr.deps], order = "postorder")
+    return depset(ctx.files.srcs, transitive = [dep[_LibraryInfo].files for dep in ctx.attr.deps], order = "postorder")
 
 def _library_impl(ctx):
     return [_LibraryInfo(files = sources_of(ctx)), DefaultInfo(files = depset(ctx.files.srcs))]

@@ -10,10 +10,11 @@ def _to_platform_impl(_settings, attributes):
 def _to_host_impl(_settings, _attributes):
     return {_PLATFORMS: str(Label("//platforms/boards/host:platform"))}
 
-# To the platform in the rule's `platform` attribute.
+# Builds a dependency for the platform in the rule's `platform` attribute.
 to_platform = transition(implementation = _to_platform_impl, inputs = [], outputs = [_PLATFORMS])
 
-# For tools that users get as well. With `cfg = "exec"` Bazel would build each of them twice.
+# Builds a tool for the host board. Users get the same tools, so with `cfg = "exec"` Bazel would
+# build each of them twice.
 to_host = transition(implementation = _to_host_impl, inputs = [], outputs = [_PLATFORMS])
 
 def _built_for_impl(ctx):
@@ -54,5 +55,5 @@ def shared_platform(platform):
       platform: The label of a board's `:platform` or `:hosted_platform`.
     """
     toolchain = Label("//platforms/toolchain")
-    bare_metal = {toolchain.same_package_label("is_" + it): toolchain.same_package_label(it) for it in BARE_METAL}
+    bare_metal = {toolchain.same_package_label("is_" + name): toolchain.same_package_label(name) for name in BARE_METAL}
     return select(bare_metal | {"//conditions:default": platform.same_package_label("platform")})

@@ -6,7 +6,7 @@ def _skip_list_impl(ctx):
     lines = [line.strip() for line in (ctx.read(file) if file.exists else "").splitlines()]
     by_test = {}
     for line in lines:
-        # A line that is not understood excuses nothing. `./hh` says what is wrong with it.
+        # A malformed line is ignored here, and `./hh` reports it.
         entry = json.decode(line, default = None)
         if type(entry) == "dict" and "suite" in entry:
             test = "{}.{}.{}".format(entry["suite"], entry.get("board"), entry.get("config"))

@@ -23,14 +23,14 @@ def _suite_impl(ctx):
     if ctx.attr.deps and ctx.attr.kind != "tests":
         fail("only the kind `tests` takes deps")
     files = sources_of(ctx).to_list()
-    options = ["--" + ctx.attr.kind] + ([] if ctx.attr.optimise else ["-O0"]) + ["-D" + it for it in ctx.attr.defines]
-    arguments = options + [it.path for it in files if it.extension == "hl"]
+    options = ["--" + ctx.attr.kind] + ([] if ctx.attr.optimise else ["-O0"]) + ["-D" + define for define in ctx.attr.defines]
+    arguments = options + [file.path for file in files if file.extension == "hl"]
 
     # For the compilers of other releases, which run outside Bazel.
     folder = ctx.label.name + ".suite/"
     listing = ctx.actions.declare_file(folder + "arguments.json")
     ctx.actions.write(listing, json.encode(arguments))
-    links = [ctx.actions.declare_file(folder + it.path) for it in files]
+    links = [ctx.actions.declare_file(folder + file.path) for file in files]
     for link, file in zip(links, files):
         ctx.actions.symlink(output = link, target_file = file)
     return [
@@ -49,8 +49,8 @@ _suite = rule(
     },
 )
 
-# A test gets the brief form, so that it runs again only if its own code has changed. `./hh` asks for
-# the other when it needs a backtrace.
+# Compiles the suite twice. A test uses the `--brief` output, so that it reruns only if its own code
+# has changed. `./hh` builds the output with full line tables when it needs a backtrace.
 def _compiled_suite_impl(ctx):
     suite = ctx.attr.suite[SuiteInfo]
     whole = ctx.actions.declare_file(ctx.outputs.out.basename + ".lines")
@@ -61,7 +61,7 @@ def _compiled_suite_impl(ctx):
             inputs = suite.files + [ctx.file.target],
             outputs = [output],
             mnemonic = "HhCompile",
-            execution_requirements = {"no-sandbox": ""},  # Making one takes as long as the compiler does.
+            execution_requirements = {"no-sandbox": ""},  # Creating a sandbox takes as long as compiling.
         )
     return [OutputGroupInfo(lines = [whole])]
 
@@ -144,5 +144,5 @@ def hh_test(name, srcs = [], deps = [], kind = "tests", defines = [], optimise =
     )
     for board in boards:
         for config in configs:
-            labels = [native.package_relative_label(it) for it in [board, config]]
+            labels = [native.package_relative_label(label) for label in [board, config]]
             board_test(name, labels[0], labels[1], case_seconds, is_in_farm = True, over_serial = over_serial)

@@ -1,4 +1,4 @@
-"""A suite's run on one board as an action, which is how `./hh farm` has it run."""
+"""A build action that runs one suite on one board. `./hh farm` runs suites this way."""
 
 load(":platform.bzl", "to_platform")
 
@@ -12,12 +12,12 @@ system = rule(implementation = _system_impl, attrs = {"_linux": attr.label(defau
 _WORKER = {"requires-worker-protocol": "json", "supports-worker-cancellation": "1", "supports-workers": "1"}
 
 def _half_a_core(_os, _inputs):
-    """A board also waits: for its host, and in sleeps."""
+    """A run needs only half a core, since the board often sleeps or waits for the host."""
     return {"cpu": 0.5, "memory": 150}
 
 def _suite_run_impl(ctx):
     arguments = ctx.actions.args()
-    arguments.add_all([ctx.expand_location(it, ctx.attr.data) for it in ctx.attr.arguments])
+    arguments.add_all([ctx.expand_location(argument, ctx.attr.data) for argument in ctx.attr.arguments])
     arguments.add("--chosen-cases", ctx.file._cases)
     arguments.add("--report", ctx.outputs.report)
     arguments.use_param_file("@%s", use_always = True)

@@ -25,8 +25,8 @@ def _sources_impl(ctx):
     groups = groups_of(ctx.attr.groups)
     for template, output in zip(ctx.files.templates, ctx.outputs.outs):
         ctx.actions.expand_template(template = template, output = output, substitutions = {
-            "{groups}": ", ".join([it.declarations for it in groups]),
-            "{includes}": "\n".join(['#include "{}"'.format(it.header) for it in groups]),
+            "{groups}": ", ".join([group.declarations for group in groups]),
+            "{includes}": "\n".join(['#include "{}"'.format(group.header) for group in groups]),
         })
 
 _sources = rule(
@@ -39,7 +39,7 @@ def _description_impl(ctx):
     (compiled,) = object_files(library, lambda owner: owner == library.label).values()
     ctx.actions.run(
         executable = ctx.executable._describe,
-        arguments = [ctx.attr.config, INTERPRETER_VERSION] + [it.path for it in [compiled, ctx.file.board, ctx.outputs.out]],
+        arguments = [ctx.attr.config, INTERPRETER_VERSION] + [file.path for file in [compiled, ctx.file.board, ctx.outputs.out]],
         inputs = [compiled, ctx.file.board],
         outputs = [ctx.outputs.out],
         mnemonic = "HhDescribe",
@@ -75,7 +75,7 @@ def declare_target(board, base, config = None, flash_budget = None):
     _sources(
         name = name + "_sources",
         groups = groups,
-        templates = [Label("//platforms/configs:{}.cc.in".format(it)) for it in ["configuration", "description"]],
+        templates = [Label("//platforms/configs:{}.cc.in".format(stem)) for stem in ["configuration", "description"]],
         outs = [name + ".cc", name + "_description.cc"],
         tags = ["manual"],
     )

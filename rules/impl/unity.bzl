@@ -16,7 +16,7 @@ def unity_source(name, srcs, testonly = False):
     write_file(
         name = name + "_source",
         out = name + ".cc",
-        content = ['#include "{}/{}"'.format(native.package_name(), it) for it in srcs] + [""],
+        content = ['#include "{}/{}"'.format(native.package_name(), src) for src in srcs] + [""],
         testonly = testonly,
     )
     cc_library(name = name, textual_hdrs = srcs, testonly = testonly, visibility = ["//visibility:private"])
@@ -33,4 +33,4 @@ def unity_library(name, units, srcs = [], deps = [], **attributes):
     """
     for unit, sources in units.items():
         unity_source(unit, sources)
-    cc_library(name = name, srcs = srcs + [it + ".cc" for it in units], deps = deps + units.keys(), **attributes)
+    cc_library(name = name, srcs = srcs + [unit + ".cc" for unit in units], deps = deps + units.keys(), **attributes)

@@ -4,7 +4,7 @@ load("//rules/impl:paths.bzl", "path_in_repository")
 
 def _python_archive_impl(ctx):
     sources = ctx.attr.library[DefaultInfo].default_runfiles.files.to_list()
-    places = {path_in_repository(it): it.path for it in sources}
+    places = {path_in_repository(source): source.path for source in sources}
     archive = ctx.actions.declare_file(ctx.label.name + ".pyz")
     ctx.actions.run(
         executable = ctx.executable._pack,

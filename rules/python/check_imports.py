@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 
-def _place(module: str) -> Path:
+def _module_path(module: str) -> Path:
     """Where the module is, from the top of the workspace and without `.py`."""
     path = Path(*module.split("."))
     return "version-matrix" / path if path.parts[0] == "versions" else path
@@ -23,9 +23,9 @@ def _imported(file: Path) -> Iterator[tuple[int, Path]]:
     """The line and the place of each import, including those inside functions."""
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
-            yield from ((node.lineno, _place(alias.name)) for alias in node.names)
+            yield from ((node.lineno, _module_path(alias.name)) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
-            place = _place(node.module)
+            place = _module_path(node.module)
             if place.is_dir():
                 # A package's `__init__.py` may define the name. Otherwise it is a module.
                 names = [alias.name for alias in node.names if not _defines(place, alias.name)]

@@ -21,7 +21,7 @@ _PUNCTUATION = re.compile(r"[\s_\-/()\[\]{}<>,.:;#*\"'=\u200b\u2013]+")
 
 
 def words(heading: str) -> list[str]:
-    """Its words, without letter case or punctuation."""
+    """The words of a heading, in lower case and without punctuation."""
     text = unicodedata.normalize("NFKC", heading).casefold()
     return [word for word in _PUNCTUATION.split(text) if word]
 
@@ -33,7 +33,7 @@ def plain(heading: str) -> str:
 class Row(NamedTuple):
     line: int
     number: int
-    """As a spreadsheet counts, where a cell may hold several lines."""
+    """The row number that a spreadsheet shows. It differs from `line` after a multi-line cell."""
     cells: list[str]
 
     def cell(self, column: int) -> str:
@@ -66,8 +66,8 @@ class CsvFile:
         for above in range(min(len(lines), _MOST_LINES_ABOVE_HEADINGS)):
             readings = []
             for separator in SEPARATORS:
-                some = lines[above : above + _MOST_LINES_IN_HEADINGS]
-                reader = csv.reader(some, delimiter=separator, skipinitialspace=True)
+                window = lines[above : above + _MOST_LINES_IN_HEADINGS]
+                reader = csv.reader(window, delimiter=separator, skipinitialspace=True)
                 try:
                     row = Row(above + 1, above + 1, [cell.strip() for cell in next(reader)])
                 except csv.Error:
@@ -77,7 +77,7 @@ class CsvFile:
             yield readings
 
     def rows(self, headings: Candidate) -> Iterator[Row]:
-        """Those below the headings, but for blank rows, comments and the headings again."""
+        """The rows below the headings, except blank rows, comments and repeated headings."""
         lines = islice(lines_of(self.text), headings.last_line, None)
         reader = csv.reader(lines, delimiter=headings.separator, skipinitialspace=True, strict=True)
         line = headings.last_line + 1

@@ -32,7 +32,10 @@ def read_text(path: Path, most_bytes: int, if_missing: str = "") -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """Each line with its end. Files that were joined have byte order marks inside, which go."""
+    """Yields each line with its ending.
+
+    Byte order marks are removed, since a file made by joining others has them in the middle.
+    """
     return (line[0].lstrip("\ufeff") for line in _LINE.finditer(text))
 
 

@@ -29,11 +29,11 @@ class Share:
 
     @classmethod
     def of(cls, counts: Iterable[int]) -> "Share":
-        hits = [it > 0 for it in counts]
+        hits = [count > 0 for count in counts]
         return cls(sum(hits), len(hits))
 
     def __str__(self) -> str:
-        """Rounded down, so that only all is 100%."""
+        """The percentage is rounded down, so that 100% means full coverage."""
         return (
             f"{1000 * self.hit // self.found / 10}% ({self.hit} of {self.found})"
             if self.found
@@ -54,11 +54,15 @@ class Coverage:
     results: list[Result]
 
     def lines(self, *names: str) -> Share:
-        return Share.of(n for it in names or self.files for n in self.files[it].lines.values())
+        files = [self.files[name] for name in names or self.files]
+        return Share.of(count for file in files for count in file.lines.values())
 
     def branches(self, *names: str) -> Share:
-        groups = (group for it in names or self.files for group in self.files[it].branches.values())
-        return Share.of(n for group in groups for n in group)
+        counts = []
+        for name in names or self.files:
+            for group in self.files[name].branches.values():
+                counts += group
+        return Share.of(counts)
 
 
 def by_file(hits: dict[Probe, int]) -> dict[str, FileCoverage]:
@@ -93,11 +97,11 @@ def run_suite(
 
 
 def library_files() -> list[str]:
-    return [f"stdlib/{it.name}" for it in sorted(HOME.glob("stdlib/*.hl"))]
+    return [f"stdlib/{path.name}" for path in sorted(HOME.glob("stdlib/*.hl"))]
 
 
 def measure(tools: TargetTools, files: Sequence[str] = (), options: Sequence[str] = ()) -> Coverage:
-    """Of these files under their own tests, or with none of the library."""
+    """Measures the coverage of `files` by their own tests. With no files, measures the library."""
     library = library_files()
     run = partial(
         run_suite,
@@ -108,7 +112,7 @@ def measure(tools: TargetTools, files: Sequence[str] = (), options: Sequence[str
     hits: dict[Probe, int] = defaultdict(int)
     results = []
     with ThreadPoolExecutor(2) as pool:
-        for counts, outcomes in pool.map(run, [files] if files else [[it] for it in library]):
+        for counts, outcomes in pool.map(run, [files] if files else [[file] for file in library]):
             results += outcomes
             for probe, count in counts.items():
                 if probe.file in (files or library):

@@ -26,43 +26,47 @@ def _places(file: str) -> list[tuple[str, int]]:
     """For each line, a digest of the top-level form that it is in, and its place there."""
     forms: list[list[str]] = [[]]
     for line in (HOME / file).read_text().split("\n"):
-        forms += [[]] * line.startswith("(")
+        if line.startswith("("):
+            forms.append([])
         forms[-1].append(line)
-    return [
-        (name, at) for form in forms for name in [digest(file, form)] for at in range(len(form))
-    ]
+    places = []
+    for form in forms:
+        name = digest(file, form)
+        places += [(name, index) for index in range(len(form))]
+    return places
 
 
-def _lasting_names(tools: TargetTools, files: list[str]) -> dict[Probe, str]:
-    """A probe keeps such a name when lines move, and loses it when its own form is edited."""
+def _stable_names(tools: TargetTools, files: list[str]) -> dict[Probe, str]:
+    """Names each probe.
+
+    A name stays the same when lines move, and changes when the probe's own top-level form is
+    edited.
+    """
     places = {file: _places(file) for file in files}
-    return {
-        it: repr(
-            (
-                places[it.file][it.line - 1],
-                it.kind,
-                it.function,
-                it.ordinal,
-                it.line - it.function_line,
+    names = {}
+    for probe in probes_of(json.loads(_compiled(tools, files[0], "--probes"))["probes"]):
+        if probe.file in places:
+            place = places[probe.file][probe.line - 1]
+            line_in_function = probe.line - probe.function_line
+            names[probe] = repr(
+                (place, probe.kind, probe.function, probe.ordinal, line_in_function)
             )
-        )
-        for it in probes_of(json.loads(_compiled(tools, files[0], "--probes"))["probes"])
-        if it.file in places
-    }
+    return names
 
 
 def _hits(tools: TargetTools, names: dict[Probe, str], file: str) -> Counter[str]:
     def run(path: Path) -> None:
         counts, results = run_suite(tools, ["--library-tests"], HOME, [file])
-        if red := next((it for it in results if it.is_red), None):
+        if red := next((result for result in results if result.is_red), None):
             raise ReportedError(f"{red.case}: {red.reason}")
-        path.write_text(json.dumps({names[it]: n for it, n in counts.items() if n and it in names}))
+        hits = {names[probe]: count for probe, count in counts.items() if count and probe in names}
+        path.write_text(json.dumps(hits))
 
     key = digest(runtime(), tools.firmware.build_id.hex(), _compiled(tools, file, "--brief", "-O0"))
-    kept = partial(Cache(cache_folder()).get, "coverage", key, run)
-    if not json.loads(kept().read_bytes()).keys() <= set(names.values()):
-        kept().unlink()
-    return Counter(json.loads(kept().read_bytes()))
+    cached_file = partial(Cache(cache_folder()).get, "coverage", key, run)
+    if not json.loads(cached_file().read_bytes()).keys() <= set(names.values()):
+        cached_file().unlink()
+    return Counter(json.loads(cached_file().read_bytes()))
 
 
 def library_figure(tools: TargetTools) -> str:
@@ -70,7 +74,7 @@ def library_figure(tools: TargetTools) -> str:
     saved = tools.folder / "coverage.txt"
     if not saved.exists():
         files = library_files()
-        names = _lasting_names(tools, files)
+        names = _stable_names(tools, files)
         with ThreadPoolExecutor(2) as pool:
             hits: Counter[str] = sum(pool.map(partial(_hits, tools, names), files), Counter())
         found = Coverage(by_file({probe: hits[name] for probe, name in names.items()}), [])

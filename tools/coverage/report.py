@@ -24,7 +24,7 @@ def _lcov(coverage: Coverage, root: Path) -> Iterator[str]:
             label = f"{function.replace(',', '_')}:{line}"
             yield from (f"FN:{line},{label}", f"FNDA:{count},{label}")
         for line, counts in sorted(file.branches.items()):
-            yield from (f"BRDA:{line},0,{i},{count}" for i, count in enumerate(counts))
+            yield from (f"BRDA:{line},0,{index},{count}" for index, count in enumerate(counts))
         yield from (f"DA:{line},{count}" for line, count in sorted(file.lines.items()))
         for key, share in (("BR", coverage.branches(name)), ("L", coverage.lines(name))):
             yield from (f"{key}F:{share.found}", f"{key}H:{share.hit}")

@@ -23,13 +23,15 @@ def main() -> None:
     for version, names in tomllib.loads(arguments.since.read_text()).items():
         for name in entries.keys() & names.split():
             entries[name].since = version
-    if lacking := [name for name, it in entries.items() if not it.texts]:
+    if lacking := [name for name, entry in entries.items() if not entry.texts]:
         sys.exit(f"error: these public names have no documentation: {' '.join(lacking)}")
     # Only the project's own manual has entries. A user's builtins belong to no release.
     if arguments.entries:
-        if lacking := [name for name, it in entries.items() if not it.since]:
+        if lacking := [name for name, entry in entries.items() if not entry.since]:
             sys.exit(f"error: {arguments.since} lacks the first release of: {' '.join(lacking)}")
-        arguments.entries.write_text(json.dumps({name: vars(it) for name, it in entries.items()}))
+        arguments.entries.write_text(
+            json.dumps({name: vars(entry) for name, entry in entries.items()})
+        )
         arguments.examples.write_text(examples(entries))
 
     version = json.loads(arguments.targets[0].read_bytes())["version"]

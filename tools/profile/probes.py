@@ -1,4 +1,4 @@
-"""What the profiling firmware counted, in limits of the source."""
+"""Maps the profiling firmware's counts to places in the source."""
 
 import struct
 from collections import Counter
@@ -22,7 +22,7 @@ class Probe:
     function: str
     function_line: int
     ordinal: int
-    """Tells probes apart that agree in all else."""
+    """Distinguishes probes whose other fields are all equal."""
 
 
 def probes_of(rows: Iterable[Sequence[Any]]) -> list[Probe]:

@@ -30,9 +30,9 @@ def function_of(place: Place) -> Place:
 @dataclass
 class Profile:
     stacks: dict[tuple[Place, ...], Cost] = field(default_factory=lambda: defaultdict(Cost))
-    """From the outermost call to the line itself."""
+    """The cost of each call stack. A stack goes from the outermost call to the line itself."""
     calls: Counter[tuple[Place, Place]] = field(default_factory=Counter)
-    """By caller and callee."""
+    """The number of calls, by caller and callee."""
 
     @classmethod
     def of(cls, counts: Counts, table: LineTable) -> "Profile":
@@ -46,11 +46,13 @@ class Profile:
         for context, times in counts.times.items():
             probe, place = context.probe, _place(context.probe)
             cost = Cost(
-                times * (busiest.get(place) == probe),
-                counts.allocated[context],
-                times * (probe.kind == "entry"),
+                lines=times if busiest.get(place) == probe else 0,
+                bytes=counts.allocated[context],
+                calls=times if probe.kind == "entry" else 0,
             )
-            callers = [it for offset in context.returns for it in table.places([offset])[-1:]]
+            callers = [
+                caller for offset in context.returns for caller in table.places([offset])[-1:]
+            ]
             profile.stacks[*callers, place].add(cost)
             if context.call:
                 profile.calls[function_of(_place(context.call)), function_of(place)] += times
@@ -60,32 +62,36 @@ class Profile:
         lines: dict[Place, Cost] = defaultdict(Cost)
         for stack, cost in self.stacks.items():
             lines[stack[-1]].add(cost)
-        return sorted(lines.items(), key=lambda it: -it[1].lines)
+        return sorted(lines.items(), key=lambda item: -item[1].lines)
 
     def by_function(self) -> list[tuple[Place, Cost, int]]:
-        """Its own cost, and the lines run while it was on the stack."""
+        """Each function, its own cost, and the lines run while it was on the stack."""
         own: dict[Place, Cost] = defaultdict(Cost)
         total: Counter[Place] = Counter()
         for stack, cost in self.stacks.items():
             own[function_of(stack[-1])].add(cost)
             total.update(dict.fromkeys(map(function_of, stack), cost.lines))
-        return sorted(
-            ((it, cost, total[it]) for it, cost in own.items()), key=lambda it: -it[1].lines
-        )
+        rows = [(function, cost, total[function]) for function, cost in own.items()]
+        return sorted(rows, key=lambda row: -row[1].lines)
 
     def as_json(self) -> dict[str, object]:
         return {
             "format": 1,
             "functions": [
-                {"file": it.file, "function": it.function, **vars(cost), "total_lines": total}
-                for it, cost, total in self.by_function()
+                {
+                    "file": function.file,
+                    "function": function.function,
+                    **vars(cost),
+                    "total_lines": total,
+                }
+                for function, cost, total in self.by_function()
             ],
             "lines": [
-                {**vars(it), "count": cost.lines, "bytes": cost.bytes}
-                for it, cost in self.by_line()
+                {**vars(place), "count": cost.lines, "bytes": cost.bytes}
+                for place, cost in self.by_line()
             ],
             "calls": [
-                {"caller": a.function, "callee": b.function, "count": n}
-                for (a, b), n in self.calls.most_common()
+                {"caller": caller.function, "callee": callee.function, "count": count}
+                for (caller, callee), count in self.calls.most_common()
             ],
         }

@@ -28,7 +28,7 @@ def _callgrind(profile: Profile) -> Iterator[str]:
     def named(key: str, place: Place) -> list[str]:
         # The viewers take a name that starts with a parenthesis for a number.
         names = (
-            printable(it).replace("\n", " ").lstrip("(") for it in (place.file, place.function)
+            printable(text).replace("\n", " ").lstrip("(") for text in (place.file, place.function)
         )
         return [f"{key}{kind}={name}" for kind, name in zip(("fl", "fn"), names, strict=True)]
 
@@ -39,7 +39,8 @@ def _callgrind(profile: Profile) -> Iterator[str]:
     for stack, cost in profile.stacks.items():
         pairs = list(zip(stack, map(function_of, stack[1:]), strict=False))
         for edge in set(pairs):
-            edges[edge].add(Cost(cost.lines, cost.bytes, cost.calls * (edge == pairs[-1])))
+            calls = cost.calls if edge == pairs[-1] else 0
+            edges[edge].add(Cost(cost.lines, cost.bytes, calls))
     for (caller, callee), cost in edges.items():
         yield from (*named("", caller), *named("c", callee), f"calls={max(cost.calls, 1)} 0")
         yield f"{caller.line} {cost.lines} {cost.bytes}"
@@ -50,7 +51,8 @@ def _flames(profile: Profile) -> list[dict[str, object]]:
     starts: dict[tuple[str, ...], int] = {}
     done = 0
     for names, count in sorted(
-        (tuple(it.function for it in stack), cost.lines) for stack, cost in profile.stacks.items()
+        (tuple(place.function for place in stack), cost.lines)
+        for stack, cost in profile.stacks.items()
     ):
         for depth in range(1, len(names) + 1):
             starts.setdefault(names[:depth], done)
@@ -72,7 +74,7 @@ def _flames(profile: Profile) -> list[dict[str, object]]:
 def _print(profile: Profile) -> None:
     def show(title: str, heads: list[str], rows: list[list[object]]) -> None:
         cells = [
-            [f"{it:,}" if isinstance(it, int) else str(it) for it in row]
+            [f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row]
             for row in rows[:_ROWS_SHOWN]
         ]
         print_table(title, heads, cells)
@@ -82,20 +84,27 @@ def _print(profile: Profile) -> None:
         "Functions",
         ["function", "file", "calls", "lines run", "with callees", "bytes allocated"],
         [
-            [it.function, it.file, cost.calls, cost.lines, total, cost.bytes]
-            for it, cost, total in profile.by_function()
+            [function.function, function.file, cost.calls, cost.lines, total, cost.bytes]
+            for function, cost, total in profile.by_function()
         ],
     )
     show(
         "Calls",
         ["caller", "callee", "times"],
-        [[a.function, b.function, n] for (a, b), n in profile.calls.most_common()],
+        [
+            [caller.function, callee.function, count]
+            for (caller, callee), count in profile.calls.most_common()
+        ],
     )
-    show("Lines", ["line", "times"], [[it, cost.lines] for it, cost in lines if cost.lines])
+    show("Lines", ["line", "times"], [[place, cost.lines] for place, cost in lines if cost.lines])
     show(
         "Allocation",
         ["line", "bytes"],
-        [[it, cost.bytes] for it, cost in sorted(lines, key=lambda it: -it[1].bytes) if cost.bytes],
+        [
+            [place, cost.bytes]
+            for place, cost in sorted(lines, key=lambda item: -item[1].bytes)
+            if cost.bytes
+        ],
     )
 
 

@@ -34,12 +34,12 @@ _FIELD = re.compile(
 class Failure:
     error: str
     image: int
-    """The top 28 bits of its checksum."""
+    """The top 28 bits of the image's checksum."""
     offsets: tuple[int, ...]
 
     @classmethod
     def find(cls, text: str) -> Iterator[Self]:
-        """Passes over all else that a log may hold."""
+        """Finds the failure reports in `text`, and ignores everything else in it."""
         for match in list(_CONSOLE.finditer(text)) or _FIELD.finditer(text):
             yield cls(
                 match["error"], int(match["image"], 16), tuple(map(int, match["offsets"].split()))
@@ -82,11 +82,12 @@ def explain(text: str, debug_files: Iterable[DebugFile]) -> ExitStatus:
             'this holds no report, such as "wrong-type 3fa09c1 212 180" or '
             '"error: ... at code offset 212 180 of image 3fa09c1"'
         )
-    tables = _tables(debug_files, {it.image for it in failures})
-    for it in failures:
-        if it.image in tables:
-            print(printable(backtrace(it.error, tables[it.image], it.offsets)))
-    if missing := sorted({f"{it.image:x}" for it in failures if it.image not in tables}):
+    tables = _tables(debug_files, {failure.image for failure in failures})
+    for failure in failures:
+        if failure.image in tables:
+            print(printable(backtrace(failure.error, tables[failure.image], failure.offsets)))
+    missing = sorted({f"{failure.image:x}" for failure in failures if failure.image not in tables})
+    if missing:
         raise InputError(
             f"no debug file is of image {', '.join(missing)}; name its place with --debug"
         )

@@ -32,7 +32,7 @@ class CompiledProgram:
     firmware: Firmware
     image: Path
     on_output: Callable[[bytes], None] | None
-    """With none, the output needs no sifting."""
+    """Receives the program's output. If it is None, the output goes straight to stdout."""
     on_profile: Callable[[bytes], None] | None = None
 
     def fail(self, message: str, offsets: Sequence[int]) -> ExitStatus:
@@ -48,17 +48,15 @@ def _run_with_hhi(program: CompiledProgram, hhi: Path) -> int:
     stack = min(memory // 4, _LARGEST_STACK)
     command = [*program.firmware.emulator, str(hhi), f"--report={report}", f"--stack={stack}"]
     command += [f"--heap={memory - stack}", str(program.image)]
-    sifted = subprocess.PIPE if program.on_output else None
-    with subprocess.Popen(tied(command), stdout=sifted) as process:
-        while (
-            program.on_output
-            and process.stdout
-            and (data := os.read(process.stdout.fileno(), 1 << 16))
-        ):
-            program.on_output(data)
+    stdout = subprocess.PIPE if program.on_output else None
+    with subprocess.Popen(tied(command), stdout=stdout) as process:
+        if program.on_output and process.stdout:
+            while data := os.read(process.stdout.fileno(), 1 << 16):
+                program.on_output(data)
     if process.returncode < 0:
         raise ToolError(f"hhi was killed by signal {-process.returncode}")
-    for line in report.read_text().splitlines() if report.exists() else []:
+    reported = report.read_text() if report.exists() else ""
+    for line in reported.splitlines():
         text, _, operands = line.rpartition(";")
         for failure in Failure.find(text):
             program.fail(failure.error + offenders(bytes.fromhex(operands)), failure.offsets)

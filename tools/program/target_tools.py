@@ -44,7 +44,8 @@ class TargetTools:
         ]
         messages = subprocess.DEVNULL if is_quiet else None
         if status := subprocess.call([*command, *options, "--", *files], cwd=cwd, stderr=messages):
-            raise (InputError if status == InputError.status else ToolError)("nothing was run")
+            error_type = InputError if status == InputError.status else ToolError
+            raise error_type("nothing was run")
 
 
 def define_options(names: Iterable[str]) -> list[str]:

@@ -36,7 +36,7 @@ _FD_OR_XL = re.compile(
 )
 
 
-class Unseen(Enum):
+class IgnoredFrame(Enum):
     """Frames that a program's socket does not ask for, and so never gets."""
 
     ERROR = auto()
@@ -66,15 +66,15 @@ def _long_data(frame: re.Match[str]) -> bytes:
     length = _length(frame)
     if len(data) != length:
         raise ValueError(f"this frame's length is {length}, but it has {len(data)} bytes")
-    return data[::-1] if "`" in shown else data  # -S joins the bytes so, last first.
+    return data[::-1] if "`" in shown else data  # candump -S prints the last byte first.
 
 
-def read_frame(text: str) -> bytes | Unseen:
+def read_frame(text: str) -> bytes | IgnoredFrame:
     """A classic frame is its identifier with SocketCAN's flags, and then its data."""
     frame = _COMPACT.fullmatch(text) or _LONG.fullmatch(text)
     if frame is None:
         if _FD_OR_XL.match(text):
-            return Unseen.FD_OR_XL
+            return IgnoredFrame.FD_OR_XL
         raise ValueError(
             f"{quoted(text)} is not a frame as candump writes it, such as 123#1122 or 123 [2] 11 22"
         )
@@ -82,7 +82,7 @@ def read_frame(text: str) -> bytes | Unseen:
     if identifier >= (_REMOTE if is_extended else 0x800):
         raise ValueError(f"{frame['id']} is too large for an identifier")
     if identifier & _ERROR:
-        return Unseen.ERROR
+        return IgnoredFrame.ERROR
     if is_extended:
         identifier |= _EXTENDED
     if frame["remote"]:  # As on a board, it has a zero for each byte that it asks for.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from support.errors import InputError
 from support.files.text_file import lines_of, quoted, read_text
-from tools.scenario.can_frame import Unseen, is_compact, read_frame
+from tools.scenario.can_frame import IgnoredFrame, is_compact, read_frame
 from tools.scenario.sample import MAX_BYTES, MAX_SECONDS, SECOND, Sample
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -116,7 +116,7 @@ class _Timeline:
         return stamp
 
     def place(self, stamp: int) -> int:
-        """Takes a frame that the program will get."""
+        """Returns the time in microseconds of a frame that the program will receive."""
         assert self._origin is not None
         limit = MAX_SECONDS * SECOND
         if self._latest is None and not 0 <= stamp - self._origin < limit * 1000:
@@ -130,7 +130,10 @@ class _Timeline:
         return self._latest
 
     def is_ambiguous(self) -> bool:
-        """Up to two stamps from zero mean the same either way."""
+        """Whether the stamps could be either -tz or -td.
+
+        A log of one stamp, or of two that start at zero, means the same either way.
+        """
         reads_alike = self._stamps <= (1 if self._origin else 2)
         is_settled = reads_alike or self._rises >= _RISES_THAT_RULE_OUT_DELTAS
         return self.doubtful_line is not None and not is_settled
@@ -145,8 +148,8 @@ class _Tally:
     fd_frames: int = 0
     first_fd_line: int = 0
 
-    def leave_out(self, kind: Unseen, line: _Line) -> None:
-        if kind == Unseen.FD_OR_XL:
+    def leave_out(self, kind: IgnoredFrame, line: _Line) -> None:
+        if kind == IgnoredFrame.FD_OR_XL:
             self.fd_frames += 1
             self.first_fd_line = self.first_fd_line or line.number
 
@@ -186,7 +189,7 @@ def read_candump(path: Path, interface: str = "", timestamps: str = "") -> Itera
             if stamp is None:
                 raise ValueError(f"{quoted(line.stamp)} is not a time stamp as candump writes it")
             frame = read_frame(line.frame)
-            if isinstance(frame, Unseen):
+            if isinstance(frame, IgnoredFrame):
                 tally.leave_out(frame, line)
             else:
                 tally.frames += 1

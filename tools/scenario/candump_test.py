@@ -137,7 +137,7 @@ def test_a_log_reads_the_same_however_it_was_saved(read, encoding, line_end):
         (["2024-02-29 23:59:59.900000", "2024-03-01 00:00:00.100000"], "", [0, 200_000]),
         (["5.000000", "5.000900", "5.000800", "5.001000"], "", [0, 900, 900, 1000]),
         (["000.000000", "000.000005"], "", [0, 5]),
-        ([f"000.{n:06}" for n in range(17)], "", list(range(17))),
+        ([f"000.{tick:06}" for tick in range(17)], "", list(range(17))),
         (["000.000000", "000.000005", "000.000007"], "zero", [0, 5, 7]),
         (["000.000000", "000.000005", "000.000002"], "delta", [0, 5, 7]),
     ],
@@ -147,7 +147,11 @@ def test_each_kind_of_time_stamp_is_read(read, stamps, kind, expected):
 
 
 def test_the_compact_layout_never_has_deltas(read):
-    assert moments(read("".join(f"(000.00000{n}) can0 001#\n" for n in (0, 5, 5)))) == [0, 5, 5]
+    assert moments(read("".join(f"(000.00000{tick}) can0 001#\n" for tick in (0, 5, 5)))) == [
+        0,
+        5,
+        5,
+    ]
 
 
 def test_deltas_of_other_interfaces_take_time(read):

@@ -32,7 +32,7 @@ class Numerals:
 
     all_numbers: Callable[[], Iterable[str]]
     decimal_mark: str = ""
-    """The user's word on it, if any."""
+    """The decimal mark that the scenario gives, if any."""
 
     @cached_property
     def _marks(self) -> tuple[set[str], set[str]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 _FORMAT = 1
-# But for the first, it uses only reserved names, which a program cannot have taken for itself.
+# Apart from `simulate-from-here`, this uses only reserved names, which a program cannot redefine.
 _PROLOGUE = """(simulate-from-here
  {scenario}
  (fn (event)
@@ -43,30 +43,30 @@ class Recorder:
     pass_on: Callable[[bytes], None]
     events: int = 0
     _mark: bytes = field(default_factory=lambda: b"\x1e" + secrets.token_hex(6).encode())
-    _held: bytes = b""
+    _pending: bytes = b""
 
     def __post_init__(self) -> None:
         print(json.dumps({"format": _FORMAT}), file=self.file)
 
     def prologue(self, scenario: str) -> str:
-        """Source text that puts the files after it in the box."""
+        """Source text that runs the files after it in the simulated box."""
         return _PROLOGUE.format(scenario=scenario, mark=self._mark.decode())
 
     def take(self, output: bytes) -> None:
-        printed, *marked = (self._held + output).split(self._mark)
-        self._held = b""
+        printed, *marked = (self._pending + output).split(self._mark)
+        self._pending = b""
         if marked and b"\n" not in marked[-1]:
-            self._held = self._mark + marked.pop()
+            self._pending = self._mark + marked.pop()
         for piece in marked:
             line, _, after = piece.partition(b"\n")
             print(json.dumps(_event(line.decode())), file=self.file)
             self.events += 1
             printed += after
         start = printed.rfind(self._mark[:1])
-        if not self._held and start >= 0 and self._mark.startswith(printed[start:]):
-            printed, self._held = printed[:start], printed[start:]
+        if not self._pending and start >= 0 and self._mark.startswith(printed[start:]):
+            printed, self._pending = printed[:start], printed[start:]
         self.pass_on(printed)
 
     def finish(self) -> None:
-        if not self._held.startswith(self._mark):
-            self.pass_on(self._held)
+        if not self._pending.startswith(self._mark):
+            self.pass_on(self._pending)

@@ -21,7 +21,7 @@ _SAMPLES_IN_A_CHUNK = 16
 
 def lisp_string(data: bytes) -> str:
     plain = re.compile(rb"[^ !#-\[\]-~]")
-    return '"' + plain.sub(lambda it: b"\\%03o" % it[0][0], data).decode() + '"'
+    return '"' + plain.sub(lambda match: b"\\%03o" % match[0][0], data).decode() + '"'
 
 
 def _time(moment: int) -> str:
@@ -31,14 +31,14 @@ def _time(moment: int) -> str:
 def _chunks(samples: Iterable[Sample]) -> tuple[list[bytes], int]:
     """The samples as stdlib/script.hl unpacks them, and the time of the last."""
     chunks, latest, rest = [], 0, iter(samples)
-    while some := list(islice(rest, _SAMPLES_IN_A_CHUNK)):
-        latest = some[-1].microseconds
+    while batch := list(islice(rest, _SAMPLES_IN_A_CHUNK)):
+        latest = batch[-1].microseconds
         records = (
             (moment // 1_000_000).to_bytes(4)
             + (moment % 1_000_000).to_bytes(3)
             + bytes([len(value)])
             + value
-            for moment, value in some
+            for moment, value in batch
         )
         chunks.append(b"".join(records))
     return chunks, latest

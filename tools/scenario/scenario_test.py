@@ -115,11 +115,11 @@ def test_the_record_is_taken_out_of_the_output_however_it_is_cut(size):
     recorder = Recorder(file, printed.extend)
     mark = recorder.prologue("").split('(print "')[1][:13].encode()
     output = b"a\x1e" + mark + b"1,5,led,0,1\nb\n" + mark + b"2,0,can,x61,x01 02,-1\n\x1e"
-    for at in range(0, len(output), size):
-        recorder.take(output[at : at + size])
+    for offset in range(0, len(output), size):
+        recorder.take(output[offset : offset + size])
     recorder.finish()
     assert printed == b"a\x1eb\n\x1e"
-    assert [json.loads(it) for it in file.getvalue().splitlines()] == [
+    assert [json.loads(line) for line in file.getvalue().splitlines()] == [
         {"format": 1},
         {"seconds": 1.000005, "kind": "led", "id": 0, "level": 1},
         {"seconds": 2, "kind": "can", "id": "a", "can_id": 0xFFFFFFFF, "hex": "0102"},

@@ -40,7 +40,7 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 
 def _day_number(text: str, mark: str) -> int | None:
-    """None if the order of day, month and year is not certain."""
+    """The date's ordinal, or None if the order of day, month and year is not certain."""
     fields = text.split(mark)
     if mark == "." and len(fields[2]) == 4:
         fields.reverse()
@@ -130,7 +130,7 @@ class TimeColumn:
         raise ValueError(f"{quoted(cell)} is not a time such as 14:05:09 or 2024-03-01 14:05:09")
 
     def _days(self, text: str, mark: str) -> int:
-        """Since the first row. A date that never changes may be written in any order."""
+        """The days since the first row. A date that never changes may be written in any order."""
         if self._first_day is None:
             self._first_day = text, _day_number(text, mark)
         first_text, first_number = self._first_day
@@ -162,7 +162,11 @@ class TimeColumn:
         return value
 
     def _usual_mark(self, unit: Unit | None) -> str:
-        """The one that goes with the separator. A time in a small unit often has thousands."""
+        """The decimal mark that usually goes with the file's separator.
+
+        There is none for a unit below a second, because such times often have a thousands
+        separator.
+        """
         if unit is None or unit.microseconds < SECOND:
             return ""
         return {",": ".", ";": ","}.get(self.separator, "")

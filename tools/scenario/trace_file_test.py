@@ -33,7 +33,7 @@ LAYOUTS = {
     "plain": ROWS,
     "title": [["Jyväskylä; 20 °C, dry"], ["Time", "14:05"], ["Time unit", "µs"], [], *ROWS],
     "title with a time": [["Time (s)", "10"], ["Date", "Monday"], *ROWS],
-    "blank rows": [row for it in ROWS for row in (["", ""], it, [])],
+    "blank rows": [row for cells in ROWS for row in (["", ""], cells, [])],
     "column order": [["", *reversed(row), ""] for row in ROWS],
     "letter case": [[cell.title().replace("\u039cs", "µS") for cell in row] for row in ROWS],
     "padded": [[f" {cell} " for cell in row] for row in ROWS],

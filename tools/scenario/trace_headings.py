@@ -22,7 +22,7 @@ _LONGEST_HEADING = 200
 
 
 class _Likelihood(IntEnum):
-    """Of a column being the time."""
+    """How likely a column is to be the time."""
 
     NONE = 0
     POSSIBLE = 1  # "T" may be a temperature, and "min" a minimum.
@@ -41,7 +41,7 @@ class Columns(NamedTuple):
     date: int | None
     level: int
     unit: Unit | None
-    """The one in the time's heading."""
+    """The unit that the time column's heading names."""
 
 
 def starts_as_number(cell: str) -> bool:
@@ -73,8 +73,10 @@ def _meaning(heading: str) -> _Meaning:
 
 def _headed(row: Row, name: str) -> list[int]:
     """The columns that have this heading exactly, or else but for letter case and punctuation."""
-    exact = [at for at, cell in enumerate(row.cells) if cell == name]
-    return exact or [at for at, cell in enumerate(row.cells) if cell and plain(cell) == plain(name)]
+    exact = [column for column, cell in enumerate(row.cells) if cell == name]
+    return exact or [
+        column for column, cell in enumerate(row.cells) if cell and plain(cell) == plain(name)
+    ]
 
 
 def _time_columns(row: Row, time_name: str, level_name: str) -> tuple[_Likelihood, list[int]]:
@@ -86,14 +88,16 @@ def _time_columns(row: Row, time_name: str, level_name: str) -> tuple[_Likelihoo
         return _Likelihood.CERTAIN if named else _Likelihood.NONE, named
     taken = _headed(row, level_name) if level_name else []
     likelihoods = {
-        at: _meaning(cell).likelihood for at, cell in enumerate(row.cells) if at not in taken
+        column: _meaning(cell).likelihood
+        for column, cell in enumerate(row.cells)
+        if column not in taken
     }
     # After the first column, a bare "H" or "D" is more likely a humidity or a distance.
-    for at, likelihood in likelihoods.items():
-        if at > 0 and likelihood is _Likelihood.POSSIBLE and find_unit(row.cells[at]):
-            likelihoods[at] = _Likelihood.NONE
+    for column, likelihood in likelihoods.items():
+        if column > 0 and likelihood is _Likelihood.POSSIBLE and find_unit(row.cells[column]):
+            likelihoods[column] = _Likelihood.NONE
     best = max(likelihoods.values(), default=_Likelihood.NONE)
-    columns = [at for at, likelihood in likelihoods.items() if likelihood == best]
+    columns = [column for column, likelihood in likelihoods.items() if likelihood == best]
     # "Time,14:05" in a title is a name and its value.
     has_names = sum(bool(cell) and not starts_as_number(cell) for cell in row.cells) > 1
     if not best or not (has_names or best == _Likelihood.CERTAIN):
@@ -101,9 +105,9 @@ def _time_columns(row: Row, time_name: str, level_name: str) -> tuple[_Likelihoo
     # A time may be split over "seconds" and "microseconds".
     if find_unit(row.cells[columns[0]]) and sum(map(bool, row.cells)) > 2:
         columns += [
-            at
-            for at, likelihood in likelihoods.items()
-            if _Likelihood.LIKELY <= likelihood < best and find_unit(row.cells[at])
+            column
+            for column, likelihood in likelihoods.items()
+            if _Likelihood.LIKELY <= likelihood < best and find_unit(row.cells[column])
         ]
     return best, columns
 
@@ -114,7 +118,10 @@ def _find_headings(file: CsvFile, time_name: str, level_name: str) -> tuple[Cand
     for readings in file.candidates():
         if found is not None:
             headings, times = found
-            row = next((it.row for it in readings if it.separator == headings.separator), None)
+            row = next(
+                (reading.row for reading in readings if reading.separator == headings.separator),
+                None,
+            )
             if row is None or row.line <= headings.last_line:
                 continue
             is_sample = starts_as_number(row.cell(times[0])) and sum(map(bool, row.cells)) > 1
@@ -139,7 +146,7 @@ def find_columns(file: CsvFile, time_name: str, level_name: str) -> Columns:
     cells = headings.row.cells
 
     def ambiguity(what: str, key: str, columns: list[int]) -> InputError:
-        names = ", ".join(quoted(cells[at]) for at in columns[:_MOST_HEADINGS_SHOWN])
+        names = ", ".join(quoted(cells[column]) for column in columns[:_MOST_HEADINGS_SHOWN])
         return InputError(
             f"{file.path}:{headings.row.line}: there must be one column of {what}; "
             f"the scenario's {key} can name one of {names}"
@@ -148,12 +155,12 @@ def find_columns(file: CsvFile, time_name: str, level_name: str) -> Columns:
     if len(times) > 1:
         raise ambiguity("times", "time_column", times)
     time = times[0]
-    others = [at for at, cell in enumerate(cells) if plain(cell) and at != time]
-    date = next((at for at in others if plain(cells[at]) == "date"), None)
+    others = [column for column, cell in enumerate(cells) if plain(cell) and column != time]
+    date = next((column for column in others if plain(cells[column]) == "date"), None)
     if level_name:
-        levels = [at for at in _headed(headings.row, level_name) if at != time]
+        levels = [column for column in _headed(headings.row, level_name) if column != time]
     else:
-        levels = [at for at in others if at != date]
+        levels = [column for column in others if column != date]
         if len(levels) == 1 and _NAME.fullmatch(" ".join(words(cells[levels[0]]))):
             raise ambiguity("levels, and both of these look like times", "column", [time, *levels])
     if len(levels) != 1:

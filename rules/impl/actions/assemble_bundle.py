@@ -21,7 +21,7 @@ def main(plan_file: Path, folder: Path) -> None:
         "version": plan["version"],
         "tools": [line for path in plan["tools"] for line in Path(path).read_text().splitlines()],
         "cores": plan["cores"],
-        "firmware": [it for it in plan["files"] if Path(it).match("firmware/*.json")],
+        "firmware": [place for place in plan["files"] if Path(place).match("firmware/*.json")],
         "library": plan["library"],
         "suites": plan["suites"],
         "language_suites": plan["language_suites"],

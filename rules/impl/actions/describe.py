@@ -28,11 +28,15 @@ def _grant(name: str) -> str:
 
 
 def _builtins(rows: Rows) -> list[dict[str, Any]]:
-    """Those that the target lacks have no number, and let the compiler say what is missing."""
+    """Lists the builtins.
+
+    One that the target lacks is listed with no number, so that the compiler can say what is
+    missing.
+    """
     numbers = {name: number for number, (name, *_) in enumerate(rows["builtin"])}
     reserved = {name for name, *_ in rows["reserved"]}
-    known = {it[0]: it for it in rows["reserved"] + rows["optional"]}
-    absent = [it for name, it in known.items() if name not in numbers]
+    known = {row[0]: row for row in rows["reserved"] + rows["optional"]}
+    absent = [row for name, row in known.items() if name not in numbers]
     return [
         {
             "name": name,
@@ -54,7 +58,7 @@ def describe(rows: Rows, board: dict[str, Any], config: str, version: str) -> di
         "format": 1,
         "board": board | {"byte_order": byte_order},
         "config": config,
-        "version": [int(it) for it in version.split(".")],
+        "version": [int(part) for part in version.split(".")],
         "seed": int(seed),
         "byte_order": byte_order,
         "defines": [name for name, *_ in rows["system"] + rows["feature"]],
@@ -84,7 +88,9 @@ def main(config: str, version: str, compiled: Path, board: Path, output: Path) -
     for name in names:
         if names.count(name) > 1:
             sys.exit(f"configuration {config} declares {name} twice")
-        if name[:1] in "0123456789;#?" or any(it.isspace() or it in "()'\"" for it in name):
+        if name[:1] in "0123456789;#?" or any(
+            character.isspace() or character in "()'\"" for character in name
+        ):
             sys.exit(f"configuration {config} declares {name!r}, which a program cannot spell")
     output.write_text(
         json.dumps(describe(rows, json.loads(board.read_bytes()), config, version)) + "\n"

@@ -14,10 +14,10 @@ from rules.impl.actions.semihosting import semihosting_calls
 
 def flat_image(elf: ELFFile) -> bytes:
     """The bytes to program, from the lowest load address on, with gaps left erased."""
-    segments = [it for it in elf.iter_segments("PT_LOAD") if it["p_filesz"]]
+    segments = [segment for segment in elf.iter_segments("PT_LOAD") if segment["p_filesz"]]
     origin = min(segment["p_paddr"] for segment in segments)
     image = b""
-    for segment in sorted(segments, key=lambda it: int(it["p_paddr"])):
+    for segment in sorted(segments, key=lambda segment: int(segment["p_paddr"])):
         image = image.ljust(segment["p_paddr"] - origin, b"\xff") + segment.data()
     return image
 
@@ -34,12 +34,18 @@ def main(
     facts = json.loads(description.read_bytes())
     with binary.open("rb") as stream:
         elf = ELFFile(stream)
-        for address in semihosting_calls(elf) if facts["board"]["os"] == "none" else []:
-            sys.exit(f"{binary} has a semihosting call at {address:#x}, which would fault a board")
+        if facts["board"]["os"] == "none":
+            address = next(semihosting_calls(elf), None)
+            if address is not None:
+                sys.exit(
+                    f"{binary} has a semihosting call at {address:#x}, which would fault a board"
+                )
         # Linux loads the ELF file itself.
         flat = binary.read_bytes() if facts["board"]["os"] == "linux" else flat_image(elf)
         (note,) = elf.get_section_by_name(".note.gnu.build-id").iter_notes()
-        writable = [it for it in elf.iter_sections() if it["sh_flags"] & SH_FLAGS.SHF_WRITE]
+        writable = [
+            section for section in elf.iter_sections() if section["sh_flags"] & SH_FLAGS.SHF_WRITE
+        ]
         ram = sum(section["sh_size"] for section in writable)
     budget = budget or facts["board"]["flash_bytes"]
     if budget and len(flat) > budget:

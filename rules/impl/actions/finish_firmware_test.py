@@ -14,7 +14,7 @@ def finish(folder, code, budget=0, flash=None):
     subprocess.run(link, cwd=folder, check=True)
     (folder / "in.json").write_text(json.dumps({"board": {"os": "none", "flash_bytes": flash}}))
     finish_firmware.main(
-        {}, budget, *(folder / it for it in ("a.out", "in.json", "elf", "bin", "json"))
+        {}, budget, *(folder / name for name in ("a.out", "in.json", "elf", "bin", "json"))
     )
 
 
