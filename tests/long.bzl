@@ -2,7 +2,7 @@
 
 load("@rules_python//python:defs.bzl", "py_test")
 
-# Not "long": `--test_tag_filters` would take that for the time-out of that name as well.
+# The tag is not "long", because `--test_tag_filters` would also match tests with that timeout.
 LONG = ["campaign"]
 
 def long_python_test(name, src, deps):

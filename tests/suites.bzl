@@ -10,7 +10,8 @@ _SLOWDOWN = 20
 def checked_suite(name, case_seconds = 10, **attributes):
     """An `hh_test`, and its tests under the sanitizers and with forced collections.
 
-    The first has every pass of the optimiser and the second none, so each case checks the optimiser too.
+    The sanitized test uses every optimiser pass and the forced-collection test uses none, so each
+    case checks the optimiser too.
 
     Args:
       name: As for `hh_test`.

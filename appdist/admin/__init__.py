@@ -1,1 +1,1 @@
-"""What is done to the servers' database from outside them."""
+"""Administers the servers' database from outside the server process."""

@@ -6,7 +6,10 @@ from support.errors import InputError
 
 
 def _has_mostly_failed(registry: Registry, build: int, scope: Scope | None) -> bool:
-    """On at least half of the units that have tried it. With no scope, in the whole fleet."""
+    """Whether the build failed on at least half of the units in `scope` that have tried it.
+
+    With no scope, the whole fleet counts.
+    """
     sql = (
         "SELECT avg(outcomes.failed >= healthy) >= 0.5 FROM outcomes JOIN units ON id = unit"
         " WHERE build = ?3 AND max(healthy, outcomes.failed) > 0"
@@ -60,11 +63,14 @@ def assign(
     trial_seconds: int = 600,
     plan: rollouts.Plan | None = None,
 ) -> str:
-    """`name` is APPLICATION or APPLICATION@NUMBER. Returns it with the number."""
+    """Assigns a build, and returns its full name, APPLICATION@NUMBER.
+
+    `name` may omit the number, to choose the newest build that is not known to fail.
+    """
     if plan and scope.group is None:
         raise InputError("only a group can be updated in stages")
     with registry.changing():
-        registry.units_in(scope)
+        registry.units_in(scope)  # Raises InputError if the scope has no units.
         build = _choose_build(registry, name, scope)
         assignment = _add(registry, scope, build, trial_seconds)
         name = _name_of(registry, build)
@@ -75,7 +81,10 @@ def assign(
 
 
 def _assigned_build(registry: Registry, scope: Scope) -> int | None:
-    """A group's is that of its last assignment that covered all of it."""
+    """Returns the id of the assigned build.
+
+    For a group, only an assignment that covered the whole group counts.
+    """
     of_group = (
         "SELECT build FROM assignments LEFT JOIN rollouts USING (id)"
         " WHERE group_name = ? AND coalesce(state, 'done') = 'done' ORDER BY id DESC LIMIT 1"
@@ -110,7 +119,11 @@ def _assign_last_healthy(registry: Registry, scope: Scope, current: int) -> int 
 
 
 def _withdraw(registry: Registry, scope: Scope, rollout: rollouts.Rollout) -> int | None:
-    """Units that the roll-out has not reached are left alone, unless their build is bad too."""
+    """Withdraws a roll-out, and returns the build that is assigned afterwards.
+
+    Units that the roll-out has not reached keep their build, unless that is the withdrawn build or
+    has mostly failed too.
+    """
     rollouts.withdraw(registry, rollout)
     _note_rolled_back(registry, scope, rollout.build, rollout.id)
     earlier = _assigned_build(registry, scope)
@@ -120,9 +133,12 @@ def _withdraw(registry: Registry, scope: Scope, rollout: rollouts.Rollout) -> in
 
 
 def roll_back(registry: Registry, scope: Scope) -> str | None:
-    """Returns the build that is now assigned. There is none if a group's first is withdrawn."""
+    """Rolls back, and returns the name of the build that is now assigned.
+
+    Returns None if the withdrawn roll-out was the group's first assignment.
+    """
     with registry.changing():
-        registry.units_in(scope)
+        registry.units_in(scope)  # Raises InputError if the scope has no units.
         if rollout := rollouts.unfinished_in(registry, scope.group):
             build = _withdraw(registry, scope, rollout)
         elif (current := _assigned_build(registry, scope)) is None:

@@ -12,8 +12,8 @@ from appdist.admin.database import check_format, database_in, format_of
 from appdist.admin.registry import SETTINGS_FORMAT, Registry, open_registry
 from support.errors import InputError, ToolError
 
-# In an order in which each refers only to those before it.
-_RESTORED = [
+# The tables to restore. Each table's foreign keys refer only to tables earlier in the list.
+_RESTORED_TABLES = [
     "fleet",
     "units",
     "builds",
@@ -24,22 +24,26 @@ _RESTORED = [
     "outcomes",
     "measurements",
 ]
-_GO_BACK = {"id", "serial", "group_name", "settings"}
+# The columns of `units` that a restore takes from the backup. The others keep their live values.
+_RESTORED_UNIT_COLUMNS = {"id", "serial", "group_name", "settings"}
 
 
 def _copy(source: sqlite3.Connection, path: Path) -> None:
     path.touch(0o600)
     with closing(sqlite3.connect(path)) as copy:
         source.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")  # So that it is whole without a log.
+        copy.execute("PRAGMA journal_mode = DELETE")  # The copy then needs no write-ahead log.
 
 
 def _read_only(path: Path) -> "closing[sqlite3.Connection]":
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
-def _check_whole(connection: sqlite3.Connection) -> None:
-    """Raises DatabaseError. These tables are in every format."""
+def _check_integrity(connection: sqlite3.Connection) -> None:
+    """Raises DatabaseError if the database is damaged.
+
+    It reads only tables that every format has.
+    """
     (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise sqlite3.DatabaseError(verdict)
@@ -50,7 +54,11 @@ def _check_whole(connection: sqlite3.Connection) -> None:
 
 
 def _may_be_replaced(path: Path, registry: Registry) -> bool:
-    """A fleet that was lost and started afresh must not overwrite the old one's last backup."""
+    """Whether `path` is an empty file or an earlier backup of this same fleet.
+
+    If a fleet is lost and started afresh, the new fleet must not overwrite the old one's last
+    backup.
+    """
     if not path.is_file():
         return False
     if path.stat().st_size == 0:
@@ -67,7 +75,10 @@ def _may_be_replaced(path: Path, registry: Registry) -> bool:
 
 
 def back_up(registry: Registry, path: Path) -> None:
-    """An earlier backup at `path` stays until the new one is whole."""
+    """Writes a backup to `path`.
+
+    An earlier backup there stays until the new one is complete and checked.
+    """
     path = path.resolve()
     if str(path).startswith(str(database_in(registry.folder.resolve()))):
         raise InputError(f"SQLite keeps the fleet itself under such names as {path.name}")
@@ -80,7 +91,7 @@ def back_up(registry: Registry, path: Path) -> None:
         _copy(registry.connection, draft)
         try:
             with _read_only(draft) as copy:
-                _check_whole(copy)
+                _check_integrity(copy)
         except sqlite3.DatabaseError as error:
             raise ToolError(f"the fleet is damaged, so {path} was not written: {error}") from error
         draft.replace(path)
@@ -90,20 +101,20 @@ def back_up(registry: Registry, path: Path) -> None:
 
 
 def _unpack(path: Path, folder: Path) -> None:
-    """Makes `folder` a fleet of today's format. The backup itself is not changed."""
+    """Copies the backup at `path` into `folder`, and migrates the copy to the current format."""
     try:
-        path.open("rb").close()  # SQLite would not say why it cannot.
+        path.open("rb").close()  # SQLite's own error would not say why a file is unreadable.
         with _read_only(path) as source:
             check_format(path, found := format_of(source))
             if not (found and source.execute("SELECT 1 FROM units").fetchone()):
                 raise InputError(f"{path} holds no unit; was it copied while the server ran?")
-            _check_whole(source)
+            _check_integrity(source)
             _copy(source, database_in(folder))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is damaged, or is not a backup of a fleet: {error}") from error
-    with open_registry(folder):
+    with open_registry(folder):  # Opening the database migrates it.
         pass
 
 
@@ -112,15 +123,20 @@ def _columns(registry: Registry, table: str) -> list[str]:
 
 
 def _keep_units(registry: Registry) -> None:
-    """A unit in the field has not gone back, so its newest key and its last status still hold."""
+    """Keeps each unit's newest key and last status, and keeps units enrolled since the backup.
+
+    A restore does not change the units in the field, so these facts still hold.
+    """
     columns = _columns(registry, "units")
-    kept = ", ".join(f"{name} = present.{name}" for name in columns if name not in _GO_BACK)
+    kept = ", ".join(
+        f"{name} = present.{name}" for name in columns if name not in _RESTORED_UNIT_COLUMNS
+    )
     registry.rows("UPDATE main.units SET is_unsure = contact IS NOT NULL")
     registry.rows(
         f"UPDATE main.units SET {kept} FROM present"
         " WHERE present.serial = units.serial AND present.key_time >= units.key_time"
     )
-    # A restart fetches the settings.
+    # Mark units whose settings may differ as unsure. They restart, and so fetch the settings.
     registry.rows(
         "UPDATE main.units SET is_unsure = 1 FROM present WHERE present.serial = units.serial"
         " AND present.is_application AND (present.settings != units.settings"
@@ -136,8 +152,11 @@ def _keep_units(registry: Registry) -> None:
     )
 
 
-def _join_queues(registry: Registry) -> None:
-    """A message keeps its id if that is free, so that the next restore knows it again."""
+def _merge_queues(registry: Registry) -> None:
+    """Merges the live message queue with the backup's.
+
+    A message keeps its id if the id is free, so that a later restore does not queue it twice.
+    """
     registry.rows(
         "INSERT INTO main.queue SELECT waiting.id, units.id, format, fields, number"
         " FROM present_queue AS waiting JOIN main.units USING (serial) WHERE format != ?",
@@ -152,7 +171,7 @@ def _join_queues(registry: Registry) -> None:
 
 
 def _keep_failures(registry: Registry) -> None:
-    """Of the builds that the backup has too."""
+    """Keeps the live record of failures, for the builds that are also in the backup."""
     registry.rows(
         "INSERT INTO main.outcomes (unit, build, failed)"
         " SELECT units.id, builds.id, present_failures.failed FROM present_failures"
@@ -172,9 +191,9 @@ def _replace(registry: Registry) -> None:
         " FROM main.outcomes JOIN main.units ON units.id = unit"
         " JOIN main.builds ON builds.id = build WHERE outcomes.failed >= max(healthy, 1)"
     )
-    for table in ["queue", *reversed(_RESTORED)]:
+    for table in ["queue", *reversed(_RESTORED_TABLES)]:
         registry.rows(f"DELETE FROM main.{table}")
-    for table in _RESTORED:
+    for table in _RESTORED_TABLES:
         columns = ", ".join(_columns(registry, table))
         registry.rows(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM backup.{table}")
     registry.rows(
@@ -183,16 +202,17 @@ def _replace(registry: Registry) -> None:
     )
     _keep_units(registry)
     _keep_failures(registry)
-    _join_queues(registry)
+    _merge_queues(registry)
     registry.rows("INSERT OR IGNORE INTO main.forwarded SELECT * FROM backup.forwarded")
-    # It may have been halted or rolled back since.
+    # Pause running roll-outs, because they may have been halted or rolled back since the backup.
     registry.rows("UPDATE main.rollouts SET state = 'paused' WHERE state = 'running'")
 
 
 def _skip_lost_ids(registry: Registry) -> None:
-    """Other systems may have read measurements that the backup lacks, and their ids are unknown.
+    """Makes new measurement ids start above any id that the lost database gave out.
 
-    No server stores a million a second, so the time in microseconds is above all of them.
+    Other systems may have read measurements that the backup lacks, and their ids are unknown. No
+    server stores a million a second, so the time in microseconds is above all of them.
     """
     registry.rows("DELETE FROM main.sqlite_sequence WHERE name = 'measurements'")
     registry.rows(
@@ -200,7 +220,7 @@ def _skip_lost_ids(registry: Registry) -> None:
     )
 
 
-def _keep_present(registry: Registry, path: Path) -> Path | None:
+def _back_up_before_restore(registry: Registry, path: Path) -> Path | None:
     if not registry.rows("SELECT 1 FROM main.units LIMIT 1"):
         return None
     if not registry.rows("SELECT 1 FROM main.fleet JOIN backup.fleet USING (identity)"):
@@ -209,22 +229,25 @@ def _keep_present(registry: Registry, path: Path) -> Path | None:
             "restore it into a new folder"
         )
     kept = registry.folder / f"before-restore-{time.time_ns()}.sqlite"
-    # It is not checked, since damage may be the reason for the restore. SQLite copies nothing from
-    # a connection that is writing.
+    # This copy is not checked, since damage may be the reason for the restore. It needs a second
+    # connection, because SQLite cannot copy from a connection that is writing.
     with _read_only(database_in(registry.folder)) as reader:
         _copy(reader, kept)
     return kept
 
 
 def restore(folder: Path, path: Path) -> Path | None:
-    """Returns where it has kept a backup of the fleet as it was, if that had any unit."""
+    """Restores the backup at `path` into the fleet in `folder`.
+
+    If the fleet had any units, it is backed up first, and the path of that backup is returned.
+    """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         _unpack(path, Path(scratch))
         with open_registry(folder, create=True) as registry:
             registry.rows("ATTACH ? AS backup", str(database_in(Path(scratch))))
             with registry.changing():
-                kept = _keep_present(registry, path)
+                kept = _back_up_before_restore(registry, path)
                 _replace(registry)
                 if kept is None:
                     _skip_lost_ids(registry)

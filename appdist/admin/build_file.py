@@ -12,7 +12,7 @@ from appdist.admin.registry import Image, check_name
 from support.errors import InputError
 
 _FORMAT = 1
-_MOST_BYTES = 256 << 20
+_MAX_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def _build(content: dict[str, Any]) -> Build:
 
 def read_build(path: Path) -> Build:
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise InputError(f"{path} has more than {_MOST_BYTES >> 20} MiB")
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"{path} has more than {_MAX_BYTES >> 20} MiB")
         file = json.loads(path.read_bytes())
         if file["format"] > _FORMAT:
             raise InputError(f"{path} has format {file['format']}; this Hedgehog reads {_FORMAT}")
@@ -63,7 +63,10 @@ def read_build(path: Path) -> Build:
 
 
 def clear_place(path: Path) -> None:
-    """Removes an earlier build, which must not be taken for one that has since failed its tests."""
+    """Removes an earlier build file at `path`, and refuses to remove any other file.
+
+    If the new build fails its tests, the old file must not be mistaken for it.
+    """
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}")
     if path.exists():

@@ -1,4 +1,4 @@
-"""Opens the fleet's database. It creates one, or brings an older one to today's format."""
+"""Opens the fleet's database, creating it or migrating it to the current format if needed."""
 
 import fcntl
 import hashlib
@@ -22,7 +22,10 @@ def database_in(folder: Path) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """For the steps that a transaction cannot cover. The server does not wait for it."""
+    """Locks the fleet's folder, for steps that a transaction cannot cover.
+
+    The server does not take this lock.
+    """
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -32,7 +35,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def format_of(connection: sqlite3.Connection) -> int:
-    """0 if it is empty."""
+    """Returns the database's format number, or 0 if the database is empty."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
@@ -52,15 +55,19 @@ def _stored_page(folder: Path, serial: str, secret: bytes) -> bytes | None:
 
 
 def _checked_version(text: bytes) -> str:
-    """The server of format 1 stored whatever a unit said."""
+    """Returns the version if it is well formed, or else 0.0.0.
+
+    The server of format 1 stored whatever text a unit sent.
+    """
     number = rb"(0|[1-9]\d{0,2})"
     return text.decode() if re.fullmatch(rb"\.".join([number] * 3), text) else "0.0.0"
 
 
 def _migrate(connection: sqlite3.Connection, folder: Path, old_format: int) -> None:
-    """Renames the tables to old_*, makes today's, and has a script fill those."""
+    """Renames the tables to old_*, creates the current tables, and fills them with a script."""
     try:
-        connection.execute("PRAGMA journal_mode = DELETE")  # Fails if another has it open.
+        # This fails if another connection has the database open.
+        connection.execute("PRAGMA journal_mode = DELETE")
     except sqlite3.OperationalError as error:
         raise ToolError(
             f"{database_in(folder)} must be brought to format {FORMAT}, but is in use: "

@@ -16,13 +16,13 @@ from appdist.admin.provisioning import Identity, page_file, secret_in
 from appdist.admin.registry import Image, Scope, open_registry
 from support.errors import InputError, ToolError
 
-A = Scope("a")
+UNIT_A = Scope("a")
 PAGE = Identity("a", "console", bytes(32)).page()
 
 
 @pytest.fixture
 def old(tmp_path):
-    """A connection to a fleet of format 1 in `tmp_path`."""
+    """UNIT_A connection to a fleet of format 1 in `tmp_path`."""
     page_file(tmp_path, "a").parent.mkdir()
     page_file(tmp_path, "a").write_bytes(PAGE)
     with closing(sqlite3.connect(database_in(tmp_path), isolation_level=None)) as connection:
@@ -34,8 +34,8 @@ def old(tmp_path):
 def test_format_1_opens_whole(old, tmp_path):
     before = {}
     for table in ("units", "builds", "images", "assignments", "measurements", "queue"):
-        names = [it for (it,) in old.execute("SELECT name FROM pragma_table_info(?)", [table])]
-        sql = f"SELECT {', '.join(it for it in names if it != 'previous')} FROM {table}"
+        names = [name for (name,) in old.execute("SELECT name FROM pragma_table_info(?)", [table])]
+        sql = f"SELECT {', '.join(name for name in names if name != 'previous')} FROM {table}"
         before[sql] = old.execute(sql).fetchall()
     old.close()
     with open_registry(tmp_path) as registry:
@@ -46,7 +46,7 @@ def test_format_1_opens_whole(old, tmp_path):
         assert (unit["running"], unit["assigned"]) == ("app@1", "app@2")
         assert not unit["is_encrypted"]
         assert tuple(*registry.rows("SELECT page, last_number FROM units")) == (PAGE, 1)
-        assert roll_back(registry, A) == "app@1"
+        assert roll_back(registry, UNIT_A) == "app@1"
 
 
 def test_format_2_opens_whole_and_gives_out_no_id_again(tmp_path):
@@ -113,10 +113,10 @@ def test_a_copy_in_format_1_can_be_restored(old, tmp_path):
 @pytest.fixture
 def registry(tmp_path):
     with open_registry(tmp_path / "fleet", create=True) as registry:
-        registry.enrol([Identity(it, "console") for it in "ab"], "microbit", "3.0.0", "g")
+        registry.enrol([Identity(serial, "console") for serial in "ab"], "microbit", "3.0.0", "g")
         registry.register("app", [Image("microbit", bytes(16) + b"\3" + bytes(7))], {})
-        assign(registry, "app", A)
-        registry.send(A, 20, {1: 1})
+        assign(registry, "app", UNIT_A)
+        registry.send(UNIT_A, 20, {1: 1})
         registry.rows("INSERT INTO measurements (unit, format, fields) VALUES (1, 16, '{}')")
         back_up(registry, tmp_path / "backup")
         yield registry
@@ -124,7 +124,9 @@ def registry(tmp_path):
 
 def content(registry):
     return [
-        it for it in registry.connection.iterdump() if not re.search("changes|sqlite_sequence", it)
+        statement
+        for statement in registry.connection.iterdump()
+        if not re.search("changes|sqlite_sequence", statement)
     ]
 
 
@@ -148,20 +150,20 @@ def test_a_restore_undoes_no_key_and_drops_no_message(registry, tmp_path):
     registry.renew([renewed], group="h")
     registry.revoke(["b"])
     registry.enrol([added], "microbit", "3.0.0", "g")
-    registry.send(A, 20, {1: 2})
+    registry.send(UNIT_A, 20, {1: 2})
     registry.register("other", [], {})
     registry.rows("INSERT INTO outcomes (unit, build, failed) VALUES (1, 1, 1)")
     kept = restore(registry.folder, tmp_path / "backup")
     restore(registry.folder, tmp_path / "backup")
     with pytest.raises(InputError, match="known to fail"):
-        assign(registry, "app", A)
+        assign(registry, "app", UNIT_A)
 
-    rows = [(it["serial"], it["group_name"], it["is_revoked"]) for it in registry.units()]
+    rows = [(row["serial"], row["group_name"], row["is_revoked"]) for row in registry.units()]
     assert rows == [("a", "g", 0), ("b", "g", 1), ("c", "g", 0)]
     for unit in (renewed, added):
         ((secret,),) = registry.rows("SELECT secret FROM units WHERE serial = ?", unit.serial)
         assert secret == unit.secret == secret_in(registry.page_of(unit.serial).read_bytes())
-    queued = [from_json(it[0]) for it in registry.rows("SELECT fields FROM queue ORDER BY id")]
+    queued = [from_json(row[0]) for row in registry.rows("SELECT fields FROM queue ORDER BY id")]
     assert queued == [{1: 1}, {1: 2}]
     assert len(registry.rows("SELECT * FROM builds")) == 1
     restore(registry.folder, kept)
@@ -178,7 +180,8 @@ def test_damage_reaches_no_backup_and_comes_from_none(registry, tmp_path, is_in_
         ((page,),) = copy.rows("SELECT rootpage FROM sqlite_schema WHERE name = 'queue'")
     with database_in(tmp_path / "copy").open("r+b") as file:
         file.seek((page - 1) * 4096)
-        file.write(bytes(0 if is_in_an_image else 4096))
+        if not is_in_an_image:
+            file.write(bytes(4096))
     with pytest.raises(ToolError, match="damaged"), open_registry(tmp_path / "copy") as copy:
         back_up(copy, tmp_path / "backup")
     assert (tmp_path / "backup").read_bytes() == good
@@ -202,7 +205,7 @@ def test_what_is_not_a_backup_of_this_fleet_changes_nothing(registry, tmp_path):
 
 def test_a_backup_overwrites_only_one_of_the_same_fleet(registry, tmp_path):
     back_up(registry, tmp_path / "backup")
-    own = [registry.folder / f"fleet.sqlite{it}" for it in ("", "-journal")]
+    own = [registry.folder / f"fleet.sqlite{suffix}" for suffix in ("", "-journal")]
     for path in (registry.page_of("a"), *own, tmp_path, tmp_path / "a/b"):
         with pytest.raises(InputError):
             back_up(registry, path)

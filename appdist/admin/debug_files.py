@@ -8,7 +8,10 @@ from appdist.admin.registry import open_registry
 
 
 def published_debug_files(fleet: Path) -> Iterator[tuple[str, bytes]]:
-    """Each comes with the name of the fleet's folder. A fleet that does not exist has none."""
+    """Yields the fleet's folder and the content of each debug file.
+
+    Yields nothing if the fleet does not exist.
+    """
     if database_in(fleet).exists():
         with open_registry(fleet) as registry:
             for row in registry.rows("SELECT debug FROM images WHERE debug != ''"):

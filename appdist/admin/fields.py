@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from support.errors import InputError
 
 Fields = Mapping[int, int | bytes]
-_MOST_BYTES = 76  # What an SMS has room for after the longest header.
+_MAX_BYTES = 76  # The room left in an SMS after the longest header.
 
 
 def _value(text: str) -> int | bytes:
@@ -37,22 +37,23 @@ def by_identifier(words: Sequence[str]) -> dict[int, str]:
 
 def parse_fields(words: Sequence[str]) -> Fields:
     fields = {number: _value(text) for number, text in by_identifier(words).items()}
-    size = sum(3 + (len(it) if isinstance(it, bytes) else 4) for it in fields.values())
-    if size > _MOST_BYTES:
+    size = sum(3 + (len(value) if isinstance(value, bytes) else 4) for value in fields.values())
+    if size > _MAX_BYTES:
         raise InputError(
-            f"these fields may take {size} bytes, and an SMS has room for {_MOST_BYTES}"
+            f"these fields may take {size} bytes, and an SMS has room for {_MAX_BYTES}"
         )
     return fields
 
 
 def to_json(fields: Fields) -> str:
     return json.dumps(
-        {key: it.hex() if isinstance(it, bytes) else it for key, it in fields.items()}
+        {key: value.hex() if isinstance(value, bytes) else value for key, value in fields.items()}
     )
 
 
 def from_json(text: str) -> Fields:
-    fields = json.loads(text).items()
-    return dict(
-        sorted((int(key), bytes.fromhex(it) if isinstance(it, str) else it) for key, it in fields)
-    )
+    fields = {
+        int(key): bytes.fromhex(value) if isinstance(value, str) else value
+        for key, value in json.loads(text).items()
+    }
+    return dict(sorted(fields.items()))

@@ -16,15 +16,15 @@ from paho.mqtt import client as mqtt
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.reasoncodes import ReasonCodes
 
-from appdist.admin.measurements import SECONDS_BETWEEN_LOOKS, next_batch
+from appdist.admin.measurements import POLL_SECONDS, next_batch
 from appdist.admin.registry import Registry
 from support.errors import InputError
 from support.terminal import say
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _FIRST_FAILURE_CODE = 0x80
-_SECONDS_FOR_AN_ANSWER = 30
-_LONGEST_PAUSE_SECONDS = 30
+_REPLY_TIMEOUT_SECONDS = 30
+_MAX_BACKOFF_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Broker:
     password: str | None = field(repr=False)
 
     def __str__(self) -> str:
-        """Forwarding resumes by this name."""
+        """The database stores forwarding progress under this name, so it must stay the same."""
         return f"{self.host} port {self.port}, topic {self.topic}"
 
 
@@ -72,11 +72,11 @@ def broker_at(url: str, password: str | None, ca_file: Path | None) -> Broker:
 
 
 class _Connection(mqtt.Client):  # type: ignore[misc]
-    """Raises OSError if the broker is away, or refuses anything."""
+    """An MQTT client that raises OSError if the broker is unreachable or refuses anything."""
 
     def __init__(self, broker: Broker) -> None:
         super().__init__(protocol=mqtt.MQTTv5)
-        self.on_connect = self._check_welcome
+        self.on_connect = self._check_connack
         if broker.user:
             self.username_pw_set(broker.user, broker.password)
         if broker.tls:
@@ -84,14 +84,17 @@ class _Connection(mqtt.Client):  # type: ignore[misc]
         self.connect(broker.host, broker.port)
         self.run_until(self.is_connected)
 
-    def _check_welcome(
+    def _check_connack(
         self, _: object, __: object, ___: object, reason: object, *____: object
     ) -> None:
         if reason != 0:
             raise ConnectionError(f"the broker refused the connection: {reason}")
 
     def _handle_pubackcomp(self, command: str) -> Any:  # noqa: ANN401
-        """Paho 1 takes a refusal, as by the broker's access list, for an acknowledgement."""
+        """Raises if the broker refused a message, for example because of its access list.
+
+        Paho 1 would treat the refusal as an acknowledgement.
+        """
         code = self._in_packet["packet"][2:3]
         if code and code[0] >= _FIRST_FAILURE_CODE:
             reason = ReasonCodes(PacketTypes.PUBACK, identifier=code[0])
@@ -99,14 +102,14 @@ class _Connection(mqtt.Client):  # type: ignore[misc]
         return super()._handle_pubackcomp(command)
 
     def run_once(self) -> None:
-        if status := self.loop(SECONDS_BETWEEN_LOOKS):
+        if status := self.loop(POLL_SECONDS):
             raise ConnectionError(mqtt.error_string(status))
 
     def run_until(self, condition: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + _SECONDS_FOR_AN_ANSWER
+        deadline = time.monotonic() + _REPLY_TIMEOUT_SECONDS
         while not condition():
             if time.monotonic() > deadline:
-                raise TimeoutError(f"no answer in {_SECONDS_FOR_AN_ANSWER} s")
+                raise TimeoutError(f"no answer in {_REPLY_TIMEOUT_SECONDS} s")
             self.run_once()
 
 
@@ -139,4 +142,4 @@ def forward(registry: Registry, broker: Broker) -> NoReturn:
         except OSError as error:
             say(f"cannot forward to {broker}: {error}; trying again in {pause} s")
         time.sleep(pause)
-        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+        pause = min(2 * pause, _MAX_BACKOFF_SECONDS)

@@ -18,7 +18,7 @@ def field_releases(ledger: Sequence[Release], board: str) -> dict[str, Release]:
 
 
 def choose_release(board: str, interpreter: str | None) -> Release:
-    """With no interpreter given, it is the latest."""
+    """Returns the release with field firmware for `interpreter`, by default the latest one."""
     ledger = read_ledger(Path(__file__).resolve().parents[2] / LEDGER)
     check_known("board", [board], released_boards(ledger))
     releases = field_releases(ledger, board)

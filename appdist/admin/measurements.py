@@ -10,21 +10,24 @@ from functools import lru_cache
 
 from appdist.admin.fields import from_json
 from appdist.admin.registry import Registry
-from appdist.admin.status import moment
+from appdist.admin.status import format_time
 from support.text import printable
 
 CSV_HEADINGS = [
     *("id", "serial", "build", "format", "taken", "received", "encrypted"),
     *("field", "label", "value", "hex"),
 ]
-SECONDS_BETWEEN_LOOKS = 0.2
-_BATCH = 500
-_STARTS_OF_A_FORMULA = ("=", "+", "-", "@")
+POLL_SECONDS = 0.2
+_BATCH_SIZE = 500
+_FORMULA_PREFIXES = ("=", "+", "-", "@")
 
 
 @lru_cache
 def _labels(stored: str | None) -> Mapping[int, str]:
-    """A label that could be taken for another field's name gets its field's number."""
+    """Returns the label of each field.
+
+    A label that is repeated or all digits is ambiguous, so the field's number is appended to it.
+    """
     labels: dict[str, str] = json.loads(stored or "{}")
     uses = Counter(labels.values())
     return {
@@ -38,9 +41,9 @@ def _text(value: bytes) -> str:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet shows this, and does not evaluate it."""
+    """Escapes the text so that a spreadsheet shows it and does not evaluate it as a formula."""
     shown = printable(text)
-    return f"'{shown}" if shown.lstrip().startswith(_STARTS_OF_A_FORMULA) else shown
+    return f"'{shown}" if shown.lstrip().startswith(_FORMULA_PREFIXES) else shown
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,8 @@ class Measurement:
         taken = self.row["taken"]
         return {
             **{column: self.row[column] for column in ("id", "serial", "build", "format")},
-            "taken": None if taken is None else moment(taken),
-            "received": moment(self.row["received"]),
+            "taken": None if taken is None else format_time(taken),
+            "received": format_time(self.row["received"]),
             "encrypted": bool(self.row["is_encrypted"]),
         }
 
@@ -74,7 +77,7 @@ class Measurement:
         return json.dumps(self._origin() | {"values": values, "fields": fields})
 
     def as_csv_rows(self) -> list[list[object]]:
-        """One for each field. A measurement with none still gets a row."""
+        """Returns one row for each field. A measurement with no fields still gets a row."""
         labels, origin = _labels(self.row["labels"]), list(self._origin().values())
         rows: list[list[object]] = []
         for field, value in from_json(self.row["fields"]).items():
@@ -84,13 +87,16 @@ class Measurement:
 
 
 def next_batch(registry: Registry, after: int, received_from: int = 0) -> list[Measurement]:
-    """It is short, so that a slow reader holds no transaction open."""
+    """Returns the next measurements after the id `after`.
+
+    Batches are small, so that a slow reader holds no transaction open.
+    """
     rows = registry.rows(
         "SELECT measurements.id, serial, name AS build, format, taken, received,"
         " measurements.is_encrypted, fields, labels FROM measurements"
         " JOIN units ON units.id = unit LEFT JOIN builds ON builds.id = measurements.build"
         " WHERE measurements.id > ? AND received >= ? ORDER BY measurements.id LIMIT ?",
-        *(after, received_from, _BATCH),
+        *(after, received_from, _BATCH_SIZE),
     )
     return list(map(Measurement, rows))
 
@@ -105,6 +111,6 @@ def batches(
             yield batch
         elif follows:
             after = max(after, newest)
-            time.sleep(SECONDS_BETWEEN_LOOKS)
+            time.sleep(POLL_SECONDS)
         else:
             return

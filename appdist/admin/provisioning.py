@@ -13,10 +13,10 @@ from support.errors import InputError
 
 _MAGIC_AND_FORMAT = b"HHP\x01"
 _KEY_BYTES = 32
-_MOST_PAGE_BYTES = 1024
+_MAX_PAGE_BYTES = 1024
 _PORT = r"(?P<port>[1-9]\d{0,4})"
 _SERIAL_PORT = r"(1|/[!-~]+) [1-9]\d{2,5}"
-_LINES = [
+_LINE_PATTERNS = [
     "console",
     f"uart {_SERIAL_PORT}",
     rf"(tcp|udp) (?P<address>\S+) {_PORT}",
@@ -40,8 +40,15 @@ def check_serial(serial: str) -> None:
         )
 
 
+def _match_line(line: str) -> re.Match[str] | None:
+    for pattern in _LINE_PATTERNS:
+        if match := re.fullmatch(pattern, line, re.ASCII):
+            return match
+    return None
+
+
 def check_line(line: str) -> None:
-    match = next(filter(None, (re.fullmatch(it, line, re.ASCII) for it in _LINES)), None)
+    match = _match_line(line)
     parts = match.groupdict() if match else {}
     if match is None or len(line) > 200 or int(parts.get("port", 1)) > 65535:
         raise InputError(
@@ -76,7 +83,7 @@ class Identity:
 
     @property
     def secret(self) -> bytes:
-        """What `(shared-secret)` gives, and the server keeps."""
+        """The secret that the server stores, and that `(shared-secret)` returns on the unit."""
         return secret_in(self.page())
 
     def page(self) -> bytes:
@@ -89,7 +96,7 @@ class Identity:
 def read_page(path: Path) -> Identity:
     try:
         with path.open("rb") as file:
-            page = file.read(_MOST_PAGE_BYTES)
+            page = file.read(_MAX_PAGE_BYTES)
         identity = Identity.of_page(page)
         if identity.page() != page:
             raise ValueError("wrong checksum")

@@ -18,7 +18,7 @@ from support.errors import InputError
 from support.image_header import ImageHeader
 
 SETTINGS_FORMAT = 4
-_MOST_QUEUED = 1000
+_MAX_QUEUED = 1000
 IN_SCOPE = "(units.serial = ?1 OR units.group_name = ?2) AND NOT is_revoked"
 # The only interpreters that have field firmware and no cipher.
 _UNENCRYPTED = ("3.1.2", "3.1.3", "3.1.4")
@@ -42,14 +42,14 @@ class Image:
 
 @dataclass(frozen=True)
 class Scope:
-    """Exactly one of the two."""
+    """The target of a command: one unit or one group. Exactly one of the two fields is set."""
 
     serial: str | None = None
     group: str | None = None
 
     @property
     def values(self) -> tuple[str | None, str | None]:
-        """For `IN_SCOPE`."""
+        """The parameters ?1 and ?2 of the SQL condition `IN_SCOPE`."""
         return self.serial, self.group
 
     def __str__(self) -> str:
@@ -61,7 +61,7 @@ def check_name(kind: str, name: str) -> None:
         raise InputError(f"the {kind} {name!r} must be 1 to 32 letters, digits, '.', '_' and '-'")
 
 
-def _private(path: str, flags: int) -> int:
+def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
@@ -75,7 +75,7 @@ def _serials(identities: Sequence[Identity]) -> list[str]:
 def _user() -> str:
     try:
         name = getpass.getuser()
-    except KeyError:  # As in a container whose user has no name.
+    except KeyError:  # The user may have no name, for example in a container.
         name = f"user {os.getuid()}"
     caller = os.environ.get("SUDO_USER")
     return f"{caller} as {name}" if caller else name
@@ -99,7 +99,7 @@ class Registry:
             yield
 
     def record(self, what: str) -> None:
-        """Call it in the transaction that makes the change."""
+        """Adds an entry to the history. Call it in the transaction that makes the change."""
         self.rows("INSERT INTO changes (who, what) VALUES (?, ?)", _user(), what)
 
     def _is_enrolled(self, serial: str) -> bool:
@@ -141,7 +141,10 @@ class Registry:
         interpreter: str | None = None,
         group: str | None = None,
     ) -> None:
-        """The old keys are refused from then on. Of the rest, only what is given changes."""
+        """Gives units new keys, after which their old keys are refused.
+
+        The board, interpreter and group change only if they are given.
+        """
         if group is not None:
             check_name("group", group)
         serials = _serials(identities)
@@ -150,7 +153,7 @@ class Registry:
         with self.changing():
             for identity in identities:
                 self._replace_key(identity.serial, identity.secret, identity.page())
-                # Other firmware has another seed, which the unit will tell.
+                # Different firmware has a different seed. Forget it until the unit reports it.
                 self.rows(
                     "UPDATE units SET seed = NULL"
                     " WHERE serial = ? AND (board != ? OR interpreter != ?)",
@@ -163,12 +166,12 @@ class Registry:
                 if interpreter:
                     is_encrypted = interpreter not in _UNENCRYPTED
                     self._change_unit(identity.serial, {"is_encrypted": is_encrypted})
-            others = "".join(f", with {it}" for it in given.values())
+            others = "".join(f", with {value}" for value in given.values())
             self.record(f"renewed the keys of {' '.join(serials)}{others}")
         self.write_pages(serials)
 
     def revoke(self, serials: Sequence[str]) -> None:
-        """Each gets a secret that nobody has, and keeps its history."""
+        """Replaces each unit's secret with a random one that nobody has. The history is kept."""
         with self.changing():
             for serial in serials:
                 self._replace_key(serial, os.urandom(32), None)
@@ -190,7 +193,11 @@ class Registry:
         return Identity.of_page(page)
 
     def write_pages(self, serials: Iterable[str]) -> None:
-        """From the database, so that even commands at once leave the keys that the server has."""
+        """Writes the units' provisioning pages to files.
+
+        The pages are read from the database under a lock, so the files match the server's keys even
+        if several commands run at once.
+        """
         with locked(self.folder):
             self.page_of("").parent.mkdir(mode=0o700, exist_ok=True)
             for serial in serials:
@@ -201,7 +208,7 @@ class Registry:
                     path.unlink(missing_ok=True)
                 elif page:
                     draft = path.with_suffix(".draft")
-                    with open(draft, "wb", opener=_private) as file:
+                    with open(draft, "wb", opener=_open_private) as file:
                         file.write(page)
                     draft.replace(path)
 
@@ -225,19 +232,22 @@ class Registry:
         return int(number)
 
     def units_in(self, scope: Scope) -> list[sqlite3.Row]:
-        """Those that are not revoked."""
+        """Returns the units in `scope` that are not revoked.
+
+        Raises InputError if there are none.
+        """
         columns = "id, serial, board, interpreter, is_encrypted"
         units = self.rows(f"SELECT {columns} FROM units WHERE {IN_SCOPE}", *scope.values)
         if not units:
-            raise InputError(
-                f"there is no {scope}"
-                + ", or it is revoked" * self._is_enrolled(scope.serial or "")
-            )
+            message = f"there is no {scope}"
+            if self._is_enrolled(scope.serial or ""):
+                message += ", or it is revoked"
+            raise InputError(message)
         return units
 
     def _enqueue(self, unit: sqlite3.Row, format_number: int, fields: Fields) -> None:
-        if self.rows("SELECT count(*) FROM queue WHERE unit = ?", unit["id"])[0][0] >= _MOST_QUEUED:
-            raise InputError(f"{_MOST_QUEUED} messages are already waiting for {unit['serial']}")
+        if self.rows("SELECT count(*) FROM queue WHERE unit = ?", unit["id"])[0][0] >= _MAX_QUEUED:
+            raise InputError(f"{_MAX_QUEUED} messages are already waiting for {unit['serial']}")
         self.rows(
             "INSERT INTO queue (unit, format, fields) VALUES (?, ?, ?)",
             unit["id"],
@@ -263,8 +273,8 @@ class Registry:
                     self._enqueue(unit, SETTINGS_FORMAT, fields)
             self.record(f"configured {scope}")
 
-    def units(self, after: str = "", most: int = -1) -> list[sqlite3.Row]:
-        """All but their keys, by serial."""
+    def units(self, after: str = "", limit: int = -1) -> list[sqlite3.Row]:
+        """Returns the status of the units, without their keys, sorted by serial."""
         return self.rows(
             """SELECT units.id, serial, board, units.group_name, interpreter, contact, on_trial,
                  failure, failure_time, failures, crashes_in_a_row, refusal, settings, is_revoked,
@@ -279,7 +289,7 @@ class Registry:
                LEFT JOIN builds ON builds.id = run.build
                WHERE serial > ? ORDER BY serial LIMIT ?""",
             after,
-            most,
+            limit,
         )
 
 

@@ -8,24 +8,24 @@ from appdist.admin.provisioning import Identity, secret_in
 from appdist.admin.registry import Image, Scope, open_registry
 from support.errors import InputError
 
-GROUP, A, B = Scope(group="g"), Scope("a"), Scope("b")
+GROUP, UNIT_A, UNIT_B = Scope(group="g"), Scope("a"), Scope("b")
 
 
 @pytest.fixture
 def registry(tmp_path):
     with open_registry(tmp_path / "fleet", create=True) as registry:
-        registry.enrol([Identity(it, "console") for it in "ab"], "microbit", "3.0.0", "g")
+        registry.enrol([Identity(serial, "console") for serial in "ab"], "microbit", "3.0.0", "g")
         for _ in range(3):
             registry.register("app", [Image("microbit", bytes(16) + b"\3" + bytes(7))], {})
         yield registry
 
 
 def assigned(registry):
-    return [it["assigned"] for it in registry.units()]
+    return [unit["assigned"] for unit in registry.units()]
 
 
 def report(registry, outcome, serials="ab"):
-    """As the server notes that these units were healthy with their assignments, or failed."""
+    """Records, as the server would, that these units were healthy or failed with their builds."""
     for serial in serials:
         registry.rows(
             f"INSERT INTO outcomes (unit, build, {outcome}) SELECT unit, build, assignment"
@@ -36,7 +36,7 @@ def report(registry, outcome, serials="ab"):
 
 
 def run_in_turn(registry, *builds):
-    """A build fails if its number is negative."""
+    """Assigns each build in turn and reports its outcome. A negative number means it fails."""
     for build in builds:
         assign(registry, f"app@{abs(build)}", GROUP)
         report(registry, "healthy" if build > 0 else "failed")
@@ -44,14 +44,14 @@ def run_in_turn(registry, *builds):
 
 def test_the_latest_assignment_holds(registry):
     run_in_turn(registry, 1)
-    assign(registry, "app@2", A)
+    assign(registry, "app@2", UNIT_A)
     assert assigned(registry) == ["app@2", "app@1"]
-    assert (roll_back(registry, A), assigned(registry)) == ("app@1", ["app@1", "app@1"])
+    assert (roll_back(registry, UNIT_A), assigned(registry)) == ("app@1", ["app@1", "app@1"])
     assign(registry, "app@2", GROUP)
     assert assigned(registry) == ["app@2", "app@2"]
 
 
-@pytest.mark.parametrize("scope", [GROUP, A])
+@pytest.mark.parametrize("scope", [GROUP, UNIT_A])
 @pytest.mark.parametrize(
     ("builds", "rollbacks"),
     [
@@ -77,8 +77,8 @@ def test_each_rollback_goes_to_the_last_other_healthy_build(registry, scope, bui
 def test_without_a_number_a_build_that_is_known_to_fail_is_passed_over(registry):
     assert assign(registry, "app", GROUP) == "app@3"
     report(registry, "failed", "a")
-    assert assign(registry, "app", B) == "app@2"
-    assert assign(registry, "app@3", B) == "app@3"
+    assert assign(registry, "app", UNIT_B) == "app@2"
+    assert assign(registry, "app@3", UNIT_B) == "app@3"
     run_in_turn(registry, -1, -2)
     with pytest.raises(InputError, match="every build of app is known to fail"):
         assign(registry, "app", GROUP)
@@ -89,7 +89,7 @@ def test_one_unit_that_fails_does_not_condemn_a_build(registry):
     assign(registry, "app", GROUP)
     report(registry, "healthy")
     report(registry, "failed", "c")
-    assert [assign(registry, "app", it) for it in (GROUP, Scope("c"))] == ["app@3", "app@2"]
+    assert [assign(registry, "app", scope) for scope in (GROUP, Scope("c"))] == ["app@3", "app@2"]
 
 
 def test_units_for_which_a_build_has_no_image_are_named(registry):
@@ -101,9 +101,9 @@ def test_units_for_which_a_build_has_no_image_are_named(registry):
 
 
 def test_keys_are_private_and_are_replaced_only_on_request(registry):
-    files = [it for it in registry.folder.rglob("*") if it.is_file()]
+    files = [path for path in registry.folder.rglob("*") if path.is_file()]
     assert len(files) >= 3
-    assert {it.stat().st_mode & 0o777 for it in files} == {0o600}
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
     page = registry.page_of("a").read_bytes()
     with pytest.raises(InputError, match="a is already enrolled"):
         registry.enrol(
@@ -125,18 +125,21 @@ def test_a_change_touches_only_what_it_names(registry):
         assert tuple(before[1]) == tuple(after[1])
         return {key for key, value in dict(before[0]).items() if after[0][key] != value}
 
+    def new_identities():
+        return [Identity("a", "console")]
+
     registry.rows("UPDATE units SET seed = 7")
-    key, unit = {"secret", "page", "key_time"}, lambda: [Identity("a", "console")]
-    assert differences(lambda: registry.renew(unit(), "microbit")) == key
-    assert differences(lambda: registry.renew(unit(), None, "3.0.1")) == key | {
+    key = {"secret", "page", "key_time"}
+    assert differences(lambda: registry.renew(new_identities(), "microbit")) == key
+    assert differences(lambda: registry.renew(new_identities(), None, "3.0.1")) == key | {
         "interpreter",
         "seed",
     }
     assert differences(lambda: registry.move(["a"], "h")) == {"group_name"}
     assert differences(lambda: registry.revoke(["a"])) == key | {"is_revoked"}
     assert not registry.page_of("a").exists()
-    assert differences(lambda: registry.renew(unit())) == key | {"is_revoked"}
-    assert [it[0] for it in registry.rows("SELECT what FROM changes")][-3:] == [
+    assert differences(lambda: registry.renew(new_identities())) == key | {"is_revoked"}
+    assert [row[0] for row in registry.rows("SELECT what FROM changes")][-3:] == [
         "moved a to group h",
         "revoked a",
         "renewed the keys of a",
@@ -148,7 +151,7 @@ def test_a_misspelt_serial_changes_nothing(registry):
     for change in (
         lambda: registry.move(["a", "x"], "h"),
         lambda: registry.revoke(["a", "x"]),
-        lambda: registry.renew([Identity(it, "console") for it in "ax"]),
+        lambda: registry.renew([Identity(serial, "console") for serial in "ax"]),
     ):
         with pytest.raises(InputError, match="there is no unit x"):
             change()
@@ -157,7 +160,7 @@ def test_a_misspelt_serial_changes_nothing(registry):
 
 def test_commands_at_once_leave_the_pages_that_the_server_knows(tmp_path):
     def enrol(folder):
-        identities = [Identity(f"u{it}", "console") for it in range(20)]
+        identities = [Identity(f"u{number}", "console") for number in range(20)]
         with open_registry(folder, create=True) as registry:
             try:
                 registry.enrol(identities, "microbit", "3.0.0", "g")
@@ -166,7 +169,7 @@ def test_commands_at_once_leave_the_pages_that_the_server_knows(tmp_path):
                 return False
         return True
 
-    for folder in (tmp_path / str(it) for it in range(10)):
+    for folder in (tmp_path / str(number) for number in range(10)):
         with ThreadPoolExecutor(4) as pool:
             assert sum(pool.map(enrol, [folder] * 4)) == 1
         with open_registry(folder) as registry:

@@ -57,7 +57,7 @@ class Rollout:
     state: str
     plan: Plan
     stages: Sequence[Stage]
-    """Those that have begun."""
+    """The stages that have begun."""
 
     @property
     def is_halted(self) -> bool:
@@ -81,7 +81,7 @@ def _rollout(registry: Registry, row: sqlite3.Row) -> Rollout:
 
 
 def current(registry: Registry) -> list[Rollout]:
-    """Each that is the last assignment of its group."""
+    """Returns the roll-outs that are the latest assignment of their group."""
     rows = registry.rows(f"{_LATEST_OF_EACH_GROUP} ORDER BY group_name")
     return [_rollout(registry, row) for row in rows]
 
@@ -140,7 +140,10 @@ def pause(registry: Registry, group: str) -> None:
 
 
 def resume(registry: Registry, group: str) -> None:
-    """The server chooses other units in place of those not yet reached, and of those excused."""
+    """Resumes a paused or halted roll-out. After a halt, the units that failed are excused.
+
+    The server chooses other units to replace the excused units and those not yet offered the build.
+    """
     with registry.changing():
         rollout = _in_state(registry, group, "paused", "halted")
         registry.rows("DELETE FROM admitted WHERE rollout = ? AND NOT was_offered", rollout.id)

@@ -27,16 +27,18 @@ def running(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
 
 
 @dataclass(frozen=True)
-class Station:
+class Listener:
+    """A running server or relay, and the port that it listens on."""
+
     process: "subprocess.Popen[bytes]"
     port: int
 
 
-def _once_listening(process: "subprocess.Popen[bytes]", name: str) -> Station:
+def _wait_until_listening(process: "subprocess.Popen[bytes]", name: str) -> Listener:
     line = process.stdout.readline() if process.stdout else b""
     if not line.startswith(b"listening on port "):
         raise ToolError(f"{name} did not start {line.decode(errors='replace')}".strip())
-    return Station(process, int(line.split()[-1]))
+    return Listener(process, int(line.split()[-1]))
 
 
 @contextmanager
@@ -46,17 +48,17 @@ def server(
     port: int = 0,
     options: Sequence[str] = (),
     log: IO[bytes] | None = None,
-) -> Iterator[Station]:
+) -> Iterator[Listener]:
     command = [str(program), f"--port={port}", *options, "--", str(database_in(folder))]
     with running(command, stdout=subprocess.PIPE, stderr=log) as process:
-        yield _once_listening(process, "the server")
+        yield _wait_until_listening(process, "the server")
 
 
 @contextmanager
 def relay(
     outputs: Path, upstream: tuple[str, int], listen: tuple[str, int] = (LOOPBACK, 0)
-) -> Iterator[Station]:
-    """On an emulated `bluegiga`. `outputs` is where Bazel has put it."""
+) -> Iterator[Listener]:
+    """Runs the relay on an emulated `bluegiga`. `outputs` is Bazel's output folder."""
     hhi = outputs / "platforms/boards/bluegiga/full_hhi"
     command = [
         "qemu-arm",
@@ -68,10 +70,11 @@ def relay(
     with running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         if process.stdin:
             process.stdin.write("{} {} {} {}\n".format(*listen, *upstream).encode())
-        yield _once_listening(process, "the relay")
+        yield _wait_until_listening(process, "the relay")
 
 
-def comes_true(condition: Callable[[], object], seconds: float) -> bool:
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    """Polls `condition`, and returns whether it became true within `seconds`."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -81,7 +84,10 @@ def comes_true(condition: Callable[[], object], seconds: float) -> bool:
 
 
 def wait_for_end(process: "subprocess.Popen[bytes]") -> ExitStatus:
-    """Being stopped by a signal is its usual end."""
+    """Waits for the process to exit.
+
+    Interrupting this command is the normal way to stop it, and counts as success.
+    """
     with suppress(KeyboardInterrupt):
         return ExitStatus.UNTESTED if process.wait() else ExitStatus.ALL_WELL
     return ExitStatus.ALL_WELL

@@ -4,18 +4,18 @@ import sqlite3
 import time
 from dataclasses import dataclass
 
-_SECONDS_AFTER_A_CRASH = 600
-_SECONDS_OF_A_SPENT_QUOTA = 0.99 * 86400
+_RECENT_CRASH_SECONDS = 600
+_SPENT_QUOTA_SECONDS = 0.99 * 86400
 
 
 @dataclass(frozen=True)
-class Condition:
+class UnitState:
     text: str
     is_failing: bool = False
-    is_well: bool = False
+    is_healthy: bool = False
 
 
-def moment(seconds: int | None) -> str:
+def format_time(seconds: int | None) -> str:
     return "never" if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
@@ -26,27 +26,27 @@ def traffic_of(unit: sqlite3.Row) -> str:
 def last_failure(unit: sqlite3.Row) -> str:
     if not unit["failure_time"]:
         return str(unit["failure"] or "")
-    return f"{unit['failure'] or 'gave up a trial'} at {moment(unit['failure_time'])}"
+    return f"{unit['failure'] or 'gave up a trial'} at {format_time(unit['failure_time'])}"
 
 
-def condition_of(unit: sqlite3.Row) -> Condition:
+def state_of(unit: sqlite3.Row) -> UnitState:
     now = time.time()
     if unit["is_revoked"]:
-        return Condition("revoked")
+        return UnitState("revoked")
     if unit["is_unsure"]:
-        return Condition("unknown since a restore")
-    if unit["crashes_in_a_row"] and now - unit["failure_time"] <= _SECONDS_AFTER_A_CRASH:
-        return Condition(f"crashing ({unit['crashes_in_a_row']} in a row)", is_failing=True)
+        return UnitState("unknown since a restore")
+    if unit["crashes_in_a_row"] and now - unit["failure_time"] <= _RECENT_CRASH_SECONDS:
+        return UnitState(f"crashing ({unit['crashes_in_a_row']} in a row)", is_failing=True)
     if unit["has_failed"]:
-        return Condition("could not run its assignment", is_failing=True)
-    if unit["quota_until"] / 1e6 - now > _SECONDS_OF_A_SPENT_QUOTA:
-        return Condition("slowed by its quota")
+        return UnitState("could not run its assignment", is_failing=True)
+    if unit["quota_until"] / 1e6 - now > _SPENT_QUOTA_SECONDS:
+        return UnitState("slowed by its quota")
     if not unit["assigned"]:
-        return Condition("unassigned")
+        return UnitState("unassigned")
     if unit["assigned"] != unit["running"]:
-        return Condition(unit["refusal"] or "to be updated")
+        return UnitState(unit["refusal"] or "to be updated")
     if unit["on_trial"]:
-        return Condition("on trial")
+        return UnitState("on trial")
     if unit["instead_of"]:
-        return Condition(f"fell back from {unit['instead_of']}", is_failing=True)
-    return Condition("up to date", is_well=True)
+        return UnitState(f"fell back from {unit['instead_of']}", is_failing=True)
+    return UnitState("up to date", is_healthy=True)

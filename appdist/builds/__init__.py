@@ -1,1 +1,1 @@
-"""Builds and tries applications and firmware for a fleet. A server needs none of this."""
+"""Builds and tests applications and firmware for a fleet. A server needs none of this."""

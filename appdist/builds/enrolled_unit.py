@@ -27,7 +27,10 @@ class EnrolledUnit:
 def find_unit(
     fleet: Path, serial_or_page: str, board: str | None, interpreter: str | None
 ) -> EnrolledUnit:
-    """A page does not say which board it is for, so it comes with `board`."""
+    """Finds a unit by its serial, or reads it from a provisioning page.
+
+    A page does not say which board it is for, so `board` must be given with a page.
+    """
     if board:
         return EnrolledUnit(read_page(Path(serial_or_page)), board, interpreter)
     if interpreter or serial_or_page.endswith(".page"):
@@ -39,7 +42,10 @@ def find_unit(
 
 
 def emulate(identity: Identity, firmware: FieldFirmware, port: int | None) -> ExitStatus:
-    """Runs until it is stopped. It calls only loopback, whatever line it was enrolled with."""
+    """Runs an emulated unit until it is stopped.
+
+    The unit connects only to loopback, whatever line it was enrolled with.
+    """
     kind, *place = identity.line.split()
     port = port or (int(place[-1]) if kind in ("tcp", "udp") else _DEFAULT_PORT)
     with tempfile.TemporaryDirectory() as scratch:

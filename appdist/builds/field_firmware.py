@@ -70,7 +70,10 @@ class FieldFirmware:
 def released_firmware(
     releases: PastReleases, board: str, interpreter: str | None, also_for: Sequence[str] = ()
 ) -> FieldFirmware:
-    """`also_for` names other boards that will be wanted, to save building the release twice."""
+    """Builds the field firmware of a past release.
+
+    `also_for` names other boards that will be needed later, so that the release is built only once.
+    """
     release = choose_release(board, interpreter)
     boards = releases.boards_for_fleet([board, *also_for], default_boards())
     bundle = releases.builder.bundle_of(release, boards)

@@ -13,7 +13,10 @@ from support.errors import InputError
 
 
 def _flash(firmware: FieldFirmware, page: bytes) -> IntelHex:
-    """The store between the two is blank, so that no image of an earlier life is left in it."""
+    """Lays out the firmware and the page in flash.
+
+    The image store between them is left blank, so that flashing erases any earlier application.
+    """
     with firmware.elf.open("rb") as file:
         loaded = ELFFile(file).iter_segments("PT_LOAD")
         start = min(segment["p_paddr"] for segment in loaded if segment["p_filesz"])
@@ -45,7 +48,7 @@ def _content(suffix: str, firmware: FieldFirmware, page: bytes) -> bytes:
 
 
 def write_flash_file(path: Path, firmware: FieldFirmware, page: bytes) -> None:
-    """Only its owner can read it, also if it replaces a file that others could."""
+    """Writes the file so that only its owner can read it, even if it replaces a public file."""
     suffixes = [".tar"] if firmware.is_linux else [".hex", ".bin"]
     if path.suffix.lower() not in suffixes:
         board = firmware.board["name"]

@@ -11,7 +11,7 @@ from appdist.admin import build_file
 from appdist.admin.fields import Fields, from_json
 from appdist.admin.registry import Image, Registry, open_registry
 from appdist.builds.field_firmware import FieldFirmware
-from appdist.builds.rehearsal import NEVER_CALLS, Rehearsal
+from appdist.builds.rehearsal import NEVER_CALLS, TrialStart
 from support.errors import InputError
 from support.exit_status import ExitStatus, worst
 from support.terminal import say
@@ -43,27 +43,29 @@ def units_of(registry: Registry) -> Units:
     return Units(dict(sorted(groups.items())), settings)
 
 
-def _rehearse(sparrowd: Path, units: Units, build: Build, path: Path) -> StartFailure | None:
-    """With the settings of the group's first unit."""
+def _run_trial_start(sparrowd: Path, units: Units, build: Build, path: Path) -> StartFailure | None:
+    """Starts the image on an emulated unit, with the settings of the group's first unit."""
     group = build.answer.group
     firmware = build.interpreter.field_firmware(group.target.board)
     if not firmware.exists():
         return StartFailure(f"{group.interpreter} has no field firmware for {group.target.board}")
-    rehearsal = Rehearsal(
+    trial_start = TrialStart(
         Image(group.target.board, path.read_bytes()),
         units.settings.get(build.answer.serials[0], {}),
         FieldFirmware(firmware),
         sparrowd,
     )
     if path == build.image:
-        failure = rehearsal.run()
+        failure = trial_start.run()
     elif any("stdlib/exchange.hl" in row for row in line_table(path).rows):
-        failure = rehearsal.run_in_scenario()
+        failure = trial_start.run_in_scenario()
     else:
         return NEVER_CALLS
     errors = build.interpreter.firmware[group.target].errors
     messages = {error.name: error.message for error in errors}
-    return failure and replace(failure, message=messages.get(failure.error, failure.message))
+    if failure is None:
+        return None
+    return replace(failure, message=messages.get(failure.error, failure.message))
 
 
 def _image(answer: Answer, folder: Path) -> Image:
@@ -78,7 +80,7 @@ def build_images(
     releases: PastReleases, sparrowd: Path, units: Units, sources: Sources
 ) -> tuple[list[Image], ExitStatus]:
     """Returns the images that passed their tests and their trial start."""
-    start = partial(_rehearse, sparrowd, units)
+    start = partial(_run_trial_start, sparrowd, units)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         answers = answer_for_fleet(releases, units.groups, default_boards(), sources, folder, start)
@@ -88,7 +90,7 @@ def build_images(
 
 
 def read_units(fleet: Path, fleet_file: Path | None) -> Units:
-    """Those that the fleet file lists, or without one, those enrolled in the folder `fleet`."""
+    """Returns the units in the fleet file or, without one, the units enrolled in `fleet`."""
     if fleet_file:
         return Units(read_fleet(fleet_file))
     with open_registry(fleet) as registry:

@@ -10,7 +10,7 @@ from appdist.admin.assignments import assign
 from appdist.admin.fields import Fields
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Image, Registry, Scope, open_registry
-from appdist.admin.stations import comes_true, server
+from appdist.admin.stations import server, wait_until
 from appdist.builds.field_firmware import FieldFirmware
 from hil.link.board import RigError
 from versions.fleet.trial_start import SECONDS_IN_A_SCENARIO, StartFailure
@@ -23,28 +23,31 @@ _SECONDS_TO_CALL = 30
 _SECONDS_TO_WATCH = 3
 
 
-def _known(registry: Registry, column: str) -> str:
-    """What the server knows of the one unit."""
+def _unit_column(registry: Registry, column: str) -> str:
+    """Returns a column or SQL expression for the only unit, as text. NULL and 0 give ""."""
     return str(registry.rows(f"SELECT {column} FROM units")[0][0] or "")
 
 
-def _trouble(registry: Registry) -> str:
-    return _known(registry, "coalesce(failure, refusal)")
+def _failure_or_refusal(registry: Registry) -> str:
+    return _unit_column(registry, "coalesce(failure, refusal)")
 
 
 def _failure(registry: Registry, has_called: bool) -> StartFailure | None:
-    """A unit reports an error's name, the image's checksum, and code offsets."""
-    if report := _known(registry, "failure"):
+    """Parses the unit's failure report: an error's name, the image's checksum, and offsets."""
+    if report := _unit_column(registry, "failure"):
         error, *numbers = report.split()
         offsets = [int(offset) for offset in numbers[1:]]
         return StartFailure(error, error, offsets, error == "out-of-memory", has_called)
-    refusal = _known(registry, "refusal")
+    refusal = _unit_column(registry, "refusal")
     return StartFailure(refusal) if refusal else None
 
 
 @dataclass(frozen=True)
-class Rehearsal:
-    """Each method says why the image would not do in the field, if it would not."""
+class TrialStart:
+    """Tries an image on an emulated unit.
+
+    Each `run` method returns why the image would fail in the field, or None if it started well.
+    """
 
     image: Image
     settings: Fields
@@ -57,42 +60,55 @@ class Rehearsal:
             tempfile.TemporaryDirectory() as scratch,
             open_registry(Path(scratch), create=True) as registry,
             Path(scratch, "log").open("wb") as log,
-            server(self.sparrowd, registry.folder, log=log) as station,
+            server(self.sparrowd, registry.folder, log=log) as listener,
         ):
             image, scope = self.image, Scope("trial")
-            identity = Identity("trial", self.firmware.line_to(station.port))
+            identity = Identity("trial", self.firmware.line_to(listener.port))
             registry.enrol([identity], image.board, image.interpreter, "trial")
             registry.configure(scope, self.settings)
             registry.register("it", [image], {})
             assign(registry, "it", scope, trial_seconds=86400)
-            with self.firmware.emulated(registry.page_of("trial"), station.port):
-                if not comes_true(lambda: _known(registry, "contact"), _SECONDS_TO_BOOT):
+            with self.firmware.emulated(registry.page_of("trial"), listener.port):
+                if not wait_until(lambda: _unit_column(registry, "contact"), _SECONDS_TO_BOOT):
                     raise RigError(f"the emulated {image.board} never called its server")
                 yield registry
 
     def run(self) -> StartFailure | None:
         with self._booted() as registry:
-            # The time for fetching goes with the size: a board gets 1 KB a second at the least.
+            # Allow time for the download: a board fetches at least 1 KB a second.
             seconds = _SECONDS_TO_CALL + len(self.image.data) / 1000
-            comes_true(lambda: _trouble(registry) or _known(registry, "is_application"), seconds)
-            if not _trouble(registry) and not _known(registry, "is_application"):
+            wait_until(
+                lambda: _failure_or_refusal(registry) or _unit_column(registry, "is_application"),
+                seconds,
+            )
+            if not _failure_or_refusal(registry) and not _unit_column(registry, "is_application"):
                 return NEVER_CALLS
-            comes_true(lambda: _trouble(registry), _SECONDS_TO_WATCH)
-            # Its sessions are the bootstrap's, the application's if it called, and the bootstrap's.
-            return _failure(registry, has_called=int(_known(registry, "epoch")) > 2)
+            wait_until(lambda: _failure_or_refusal(registry), _SECONDS_TO_WATCH)
+            # The epoch counts sessions. The bootstrap opens one before the application starts and
+            # one after it fails, so a third means that the application called the server.
+            return _failure(registry, has_called=int(_unit_column(registry, "epoch")) > 2)
 
     def run_in_scenario(self) -> StartFailure | None:
-        """There the program cannot reach the server. When it ends, the bootstrap calls again."""
+        """Runs an image that is wrapped in a scenario, where it cannot reach the server.
+
+        When the program ends, the bootstrap calls the server again and reports the result.
+        """
         with self._booted() as registry:
 
             def progress() -> str:
-                return _known(registry, "epoch || ' ' || sequence")
+                return _unit_column(registry, "epoch || ' ' || sequence")
 
-            def goes_on() -> bool:
+            def makes_progress() -> bool:
                 before = progress()
-                return comes_true(lambda: progress() != before, SECONDS_IN_A_SCENARIO)
+                return wait_until(lambda: progress() != before, SECONDS_IN_A_SCENARIO)
 
-            while _known(registry, "epoch") == "1" and not _trouble(registry) and goes_on():
-                pass  # It is fetching the image.
+            while (
+                _unit_column(registry, "epoch") == "1"
+                and not _failure_or_refusal(registry)
+                and makes_progress()
+            ):
+                pass  # The unit is still fetching the image.
             failure = _failure(registry, has_called=False)
-            return None if failure and failure.error == "never-healthy" else failure
+            if failure and failure.error == "never-healthy":
+                return None  # A program that cannot reach the server cannot report its health.
+            return failure

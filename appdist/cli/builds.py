@@ -7,7 +7,13 @@ from pathlib import Path
 from appdist.admin import assignments, rollouts
 from appdist.admin.build_file import read_build
 from appdist.admin.registry import Registry, Scope, open_registry
-from appdist.cli.steps import AddStep, add_scope, scope_of, tell_of_lacking, warn_of_unencrypted
+from appdist.cli.steps import (
+    AddStep,
+    add_scope,
+    report_missing_images,
+    scope_of,
+    warn_of_unencrypted,
+)
 from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.options import within
@@ -36,9 +42,9 @@ def _plan(arguments: Namespace) -> rollouts.Plan | None:
     return rollouts.Plan(arguments.stages, **given) if arguments.stages else None
 
 
-def _check_reach(registry: Registry, scope: Scope, name: str) -> ExitStatus:
+def _check_assigned_units(registry: Registry, scope: Scope, name: str) -> ExitStatus:
     warn_of_unencrypted(registry.units_in(scope))
-    return tell_of_lacking(assignments.lacking_an_image(registry, scope, name))
+    return report_missing_images(assignments.lacking_an_image(registry, scope, name))
 
 
 def _assign(arguments: Namespace) -> ExitStatus:
@@ -53,7 +59,7 @@ def _assign(arguments: Namespace) -> ExitStatus:
         if replaced:
             say(f"this replaces the {replaced}")
         say(f"{scope} is assigned {name}" + (f", {plan}" if plan else ""))
-        return _check_reach(registry, scope, name)
+        return _check_assigned_units(registry, scope, name)
 
 
 def _rollback(arguments: Namespace) -> ExitStatus:
@@ -67,7 +73,7 @@ def _rollback(arguments: Namespace) -> ExitStatus:
             )
             return ExitStatus.FAILED
         say(f"{scope} is assigned {name}")
-        return _check_reach(registry, scope, name)
+        return _check_assigned_units(registry, scope, name)
 
 
 def _pause(arguments: Namespace) -> ExitStatus:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from appdist.admin import measurements, rollouts
 from appdist.admin.registry import open_registry
-from appdist.admin.status import condition_of, last_failure, moment, traffic_of
+from appdist.admin.status import format_time, last_failure, state_of, traffic_of
 from appdist.cli.steps import AddStep
 from support.exit_status import ExitStatus
 from support.terminal import print_columns
@@ -21,8 +21,8 @@ _STATUS_HEADINGS = [
 ]
 
 
-def _end_quietly_with_the_pipe() -> None:
-    """As other Unix commands do under `head`."""
+def _exit_on_broken_pipe() -> None:
+    """Exits quietly when the reader closes the pipe, as other Unix commands do under `head`."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
 
@@ -33,15 +33,15 @@ def _status(arguments: Namespace) -> ExitStatus:
     rows = [
         [
             *(unit[column] or "" for column in columns),
-            moment(unit["contact"]),
-            condition_of(unit).text,
+            format_time(unit["contact"]),
+            state_of(unit).text,
             str(unit["failures"]),
             last_failure(unit),
             traffic_of(unit),
         ]
         for unit in units
     ]
-    _end_quietly_with_the_pipe()
+    _exit_on_broken_pipe()
     print_columns([_STATUS_HEADINGS, *rows])
     for rollout in current:
         print(f"\n{rollout}")
@@ -57,16 +57,16 @@ def _status(arguments: Namespace) -> ExitStatus:
 def _history(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         changes = registry.rows("SELECT time, who, what FROM changes ORDER BY time, id")
-    _end_quietly_with_the_pipe()
+    _exit_on_broken_pipe()
     for when, who, what in changes:
-        print(printable(f"{moment(when)} {who}: {what}"))
+        print(printable(f"{format_time(when)} {who}: {what}"))
     return ExitStatus.ALL_WELL
 
 
 def _export(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         units = [unit for unit in registry.units() if not unit["is_revoked"]]
-    _end_quietly_with_the_pipe()
+    _exit_on_broken_pipe()
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["serial", "board", "configuration", "interpreter version", "traffic"])
     writer.writerows(
@@ -77,7 +77,7 @@ def _export(arguments: Namespace) -> ExitStatus:
 
 
 def _since(text: str) -> tuple[int, int]:
-    """The id to start after, and the time to start at."""
+    """Parses --since into the id to start after and the time to start at."""
     try:
         if text.isdecimal() and int(text) < 1 << 63:
             return int(text), 0
@@ -90,9 +90,9 @@ def _since(text: str) -> tuple[int, int]:
 def _measurements(arguments: Namespace) -> ExitStatus:
     after, received_from = arguments.since
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    _end_quietly_with_the_pipe()
-    usual_end = [KeyboardInterrupt] if arguments.follow else []
-    with open_registry(arguments.fleet) as registry, suppress(*usual_end):
+    _exit_on_broken_pipe()
+    ignored_errors = [KeyboardInterrupt] if arguments.follow else []
+    with open_registry(arguments.fleet) as registry, suppress(*ignored_errors):
         if arguments.csv:
             writer.writerow(measurements.CSV_HEADINGS)
             sys.stdout.flush()

@@ -27,7 +27,11 @@ def _read_password(path: Path | None) -> str | None:
 
 
 def _serve(arguments: Namespace) -> ExitStatus:
-    """The caller adds `find_sparrowd`, a function that gives the server's program."""
+    """Runs the server and its page.
+
+    The caller must set `arguments.find_sparrowd`, a function that returns the path of the server's
+    program.
+    """
     from appdist.web.server import WebSettings, serving_page
 
     password = _read_password(arguments.password_file)
@@ -43,7 +47,8 @@ def _serve(arguments: Namespace) -> ExitStatus:
         ):
             say(f"serving units on {arguments.address} port {server.port}, and the page at {url}")
             status = wait_for_end(server.process)
-        registry.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # So the database's file alone is whole.
+        # Empty the write-ahead log, so that the database file alone holds everything.
+        registry.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     return status
 
 

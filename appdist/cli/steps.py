@@ -1,4 +1,4 @@
-"""What the commands' declarations share."""
+"""Options and warnings that several commands share."""
 
 import sqlite3
 from argparse import ArgumentParser, Namespace
@@ -11,7 +11,7 @@ from support.exit_status import ExitStatus
 from support.folders import state_folder
 from support.terminal import say
 
-_MOST_NAMED = 5
+_MAX_SERIALS_SHOWN = 5
 
 
 class AddStep(Protocol):
@@ -42,19 +42,19 @@ def scope_of(arguments: Namespace) -> Scope:
     return Scope(arguments.unit, arguments.group)
 
 
-def some_of(serials: Sequence[str]) -> str:
-    named = ", ".join(serials[:_MOST_NAMED])
-    return f"{named}, ..." if len(serials) > _MOST_NAMED else named
+def abbreviated(serials: Sequence[str]) -> str:
+    named = ", ".join(serials[:_MAX_SERIALS_SHOWN])
+    return f"{named}, ..." if len(serials) > _MAX_SERIALS_SHOWN else named
 
 
 def warn_of_unencrypted(units: Sequence[sqlite3.Row]) -> None:
     if serials := [unit["serial"] for unit in units if not unit["is_encrypted"]]:
-        say(f"anyone on the path can read the traffic of the unencrypted {some_of(serials)}")
+        say(f"anyone on the path can read the traffic of the unencrypted {abbreviated(serials)}")
 
 
-def tell_of_lacking(serials: Sequence[str]) -> ExitStatus:
+def report_missing_images(serials: Sequence[str]) -> ExitStatus:
     if not serials:
         return ExitStatus.ALL_WELL
-    named = some_of(serials)
+    named = abbreviated(serials)
     say(f"it has no image for {len(serials)} of the units, which keep what they run: {named}")
     return ExitStatus.FAILED

@@ -11,10 +11,10 @@ from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Registry, Scope, open_registry
 from appdist.cli.steps import (
     AddStep,
+    abbreviated,
     add_scope,
+    report_missing_images,
     scope_of,
-    some_of,
-    tell_of_lacking,
     warn_of_unencrypted,
 )
 from support.exit_status import ExitStatus
@@ -77,11 +77,11 @@ def _move(arguments: Namespace) -> ExitStatus:
             if unit["serial"] in moved and not unit["is_revoked"]:
                 serials_by_build[unit["assigned"] or ""].append(unit["serial"])
         for name, serials in sorted(serials_by_build.items()):
-            say(f"now assigned {name or 'nothing'}: {some_of(serials)}")
+            say(f"now assigned {name or 'nothing'}: {abbreviated(serials)}")
             if name:
                 in_group = lacking_an_image(registry, Scope(group=arguments.group), name)
                 lacking += sorted(set(serials).intersection(in_group))
-    return tell_of_lacking(lacking)
+    return report_missing_images(lacking)
 
 
 def _configure(arguments: Namespace) -> ExitStatus:

@@ -14,7 +14,7 @@ from appdist.admin.fields import Fields, from_json
 from appdist.admin.interpreters import choose_release
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Registry, Scope, open_registry
-from appdist.admin.status import condition_of, traffic_of
+from appdist.admin.status import state_of, traffic_of
 from appdist.builds.field_firmware import FieldFirmware, released_firmware
 from appdist.builds.publish import build_images, units_of
 from appdist.web.server import WebSettings, serving_page
@@ -53,7 +53,7 @@ _UNITS = [
 
 
 def _expect(what: str, condition: Callable[[], bool]) -> None:
-    if not stations.comes_true(condition, _TIMEOUT_SECONDS):
+    if not stations.wait_until(condition, _TIMEOUT_SECONDS):
         raise ReportedError(f"after {_TIMEOUT_SECONDS} seconds it is not so that {what}")
     say(what)
 
@@ -61,7 +61,7 @@ def _expect(what: str, condition: Callable[[], bool]) -> None:
 def _await_build(registry: Registry, build: str, has_update: bool) -> None:
     def runs() -> bool:
         return all(
-            unit["running"] == build and condition_of(unit).is_well for unit in registry.units()
+            unit["running"] == build and state_of(unit).is_healthy for unit in registry.units()
         )
 
     _expect(f"every unit runs {build}, and has reported itself healthy", runs)
@@ -72,9 +72,11 @@ def _await_build(registry: Registry, build: str, has_update: bool) -> None:
             "SELECT fields FROM measurements JOIN units ON units.id = unit WHERE serial = ? AND"
             " measurements.id > ?"
         )
-        return [from_json(it[0]) for it in registry.rows(sql, unit.serial, since)]
+        return [from_json(row[0]) for row in registry.rows(sql, unit.serial, since)]
 
-    _expect("every unit has sent two reports", lambda: all(len(reports(it)) >= 2 for it in _UNITS))
+    _expect(
+        "every unit has sent two reports", lambda: all(len(reports(unit)) >= 2 for unit in _UNITS)
+    )
     for unit in _UNITS:
         for report in reports(unit):
             if report.get(_MODEL) != unit.model or (_ONLY_IN_THE_UPDATE in report) != has_update:
@@ -84,7 +86,7 @@ def _await_build(registry: Registry, build: str, has_update: bool) -> None:
 
 
 def _enrol(
-    releases: PastReleases, registry: Registry, ports: list[int]
+    releases: PastReleases, registry: Registry, ports: dict[_Unit, int]
 ) -> dict[_Unit, FieldFirmware]:
     firmware = {}
     boards = [unit.board for unit in _UNITS]
@@ -92,7 +94,7 @@ def _enrol(
         release = choose_release(unit.board, None if unit.is_newest else _OLD_INTERPRETER)
         version = str(release.version.numbers)
         firmware[unit] = released_firmware(releases, unit.board, version, boards)
-        identity = Identity(unit.serial, firmware[unit].line_to(ports[unit.has_relay]))
+        identity = Identity(unit.serial, firmware[unit].line_to(ports[unit]))
         registry.enrol([identity], unit.board, version, "demo")
         registry.configure(Scope(unit.serial), {1: unit.model, 2: 2})
         traffic = traffic_of(registry.units_in(Scope(unit.serial))[0])
@@ -114,7 +116,7 @@ def demo(
         relay = stack.enter_context(stations.relay(relay_outputs, (stations.LOOPBACK, server.port)))
         url = stack.enter_context(serving_page(state, WebSettings()))
         say(f"the page is at {url}")
-        ports = [server.port, relay.port]
+        ports = {unit: relay.port if unit.has_relay else server.port for unit in _UNITS}
         firmware = _enrol(releases, registry, ports)
         for defines in ([], ["REPORTS_MEMORY"]):
             images, status = build_images(
@@ -126,23 +128,22 @@ def demo(
 
         first = assign(registry, "compressor@1", _ALL)
         for unit in _UNITS:
-            stack.enter_context(
-                firmware[unit].emulated(registry.page_of(unit.serial), ports[unit.has_relay])
-            )
-        _await_build(registry, first, False)
-        _await_build(registry, assign(registry, "compressor@2", _ALL, plan=_STAGES), True)
+            stack.enter_context(firmware[unit].emulated(registry.page_of(unit.serial), ports[unit]))
+        _await_build(registry, first, has_update=False)
+        _await_build(
+            registry, assign(registry, "compressor@2", _ALL, plan=_STAGES), has_update=True
+        )
         _expect(
             f"the roll-out is done, {_STAGES}",
             lambda: rollouts.unfinished_in(registry, _ALL.group) is None,
         )
         roll_back(registry, _ALL)
-        _await_build(registry, first, False)
+        _await_build(registry, first, has_update=False)
 
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
             page = response.read()
-        if not all(it.serial.encode() in page for it in _UNITS) or page.count(b"<polyline") < len(
-            _UNITS
-        ):
+        names_every_unit = all(unit.serial.encode() in page for unit in _UNITS)
+        if not names_every_unit or page.count(b"<polyline") < len(_UNITS):
             raise ReportedError("the page does not show every unit with a plot")
         (folder / "fleet.html").write_bytes(page)
         say(f"the page shows it all; a copy is {folder / 'fleet.html'}")

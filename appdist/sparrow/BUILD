@@ -19,7 +19,7 @@ cc_library(
     ],
 )
 
-# Both implementations read the same file, which is also a source of Hedgehog's.
+# The C++ and Lisp implementations are tested with the same vectors. vectors.hl is also Lisp source.
 google_test(
     name = "message_test",
     srcs = ["message_test.cc"],

@@ -17,7 +17,7 @@ from urllib.parse import parse_qs, urlsplit
 from appdist.web.page import page_of
 from support.errors import InputError, ReportedError
 
-_SHORTEST_PASSWORD = 12
+_MIN_PASSWORD_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class WebSettings:
             raise InputError(str(error)) from error
         if not is_local and (self.password is None or self.certificate is None):
             raise InputError("beyond loopback, the page needs --password-file and --certificate")
-        if self.password is not None and len(self.password) < _SHORTEST_PASSWORD:
+        if self.password is not None and len(self.password) < _MIN_PASSWORD_LENGTH:
             raise InputError(
-                f"the page's password must have {_SHORTEST_PASSWORD} characters or more"
+                f"the page's password must have {_MIN_PASSWORD_LENGTH} characters or more"
             )
 
 
@@ -45,7 +45,10 @@ def _handler(folder: Path, password: bytes) -> type[BaseHTTPRequestHandler]:
         timeout = 10
 
         def is_allowed(self) -> bool:
-            """Without a password, a page of another site must not get in under its own name."""
+            """Checks the password or, if there is none, that the Host header names loopback.
+
+            The Host check keeps other web sites from reading the page by DNS rebinding.
+            """
             try:
                 if password:
                     given = base64.b64decode(
@@ -86,14 +89,14 @@ def _handler(folder: Path, password: bytes) -> type[BaseHTTPRequestHandler]:
 
 @contextmanager
 def serving_page(folder: Path, settings: WebSettings) -> Iterator[str]:
-    """Gives its URL."""
+    """Serves the page in a background thread, and yields its URL."""
     is_v6 = ":" in settings.address
 
     class Server(ThreadingHTTPServer):
         address_family = socket.AF_INET6 if is_v6 else socket.AF_INET
 
         def handle_error(self, *_: object, **__: object) -> None:
-            """A browser that hangs up is no news."""
+            """Logs nothing, because browsers routinely drop their connections."""
 
     with Server(
         (settings.address, settings.port), _handler(folder, (settings.password or "").encode())

@@ -9,7 +9,7 @@ import pytest
 
 from appdist.admin.assignments import assign, roll_back
 from appdist.admin.registry import Scope
-from appdist.builds.rehearsal import Rehearsal
+from appdist.builds.rehearsal import TrialStart
 from support.errors import InputError
 from support.image_header import restamp
 from tests.appdist import wire
@@ -23,12 +23,12 @@ def is_chunk(message):
 
 
 def runs_again(fleet, name, since):
-    eventually(lambda: any(it[9] == name for it in fleet.measurements()[since:]))
+    eventually(lambda: any(fields[9] == name for fields in fleet.measurements()[since:]))
 
 
 @pytest.fixture
 def old(fleet):
-    """A unit that runs the application old."""
+    """Starts a unit that runs the application named "old"."""
     fleet.enrol()
     fleet.release("old")
     fleet.power_on()
@@ -55,7 +55,12 @@ def test_a_blank_unit_fetches_its_application_and_then_its_own_settings_and_queu
 def test_only_a_unit_with_no_flash_fetches_again_after_a_reset_or_for_a_rollback(fleet, has_flash):
     chunks = []
     store = fleet.folder / "store" if has_flash else None
-    with wire.Line(fleet.server.port, lambda it, _: chunks.append(is_chunk(it)) or [it]) as line:
+
+    def record_chunks(message, _is_upward):
+        chunks.append(is_chunk(message))
+        return [message]
+
+    with wire.Line(fleet.server.port, record_chunks) as line:
         fleet.enrol(port=line.port)
         fleet.release("old")
         process = fleet.power_on(store=store)
@@ -74,7 +79,7 @@ def test_only_a_unit_with_no_flash_fetches_again_after_a_reset_or_for_a_rollback
 def test_a_broken_link_leaves_the_old_one_running_and_the_fetch_resumes(fleet):
     offsets = []
 
-    def meddle(message, is_upward):
+    def intercept(message, is_upward):
         if is_upward and is_chunk(message) and fleet_has_new:
             nonce = wire.decode(message)[0][wire.NONCE]
             offsets.append(wire.unseal(identity.secret, b"U", nonce, message)[1][2])
@@ -83,7 +88,7 @@ def test_a_broken_link_leaves_the_old_one_running_and_the_fetch_resumes(fleet):
         return [message]
 
     fleet_has_new = False
-    with wire.Line(fleet.server.port, meddle) as line:
+    with wire.Line(fleet.server.port, intercept) as line:
         identity = fleet.enrol(port=line.port)
         fleet.release("old")
         fleet.power_on(output=fleet.enter_context((fleet.folder / "console").open("wb")))
@@ -128,7 +133,7 @@ def test_an_image_that_is_not_the_one_offered_is_refused(fleet, old):
     assign(fleet.registry, "new", ALL)
     runs_again(fleet, b"old", 1)
     assert fleet.unit()["failure"] == "forged-image"
-    assert {it[9] for it in fleet.measurements()} == {b"old"}
+    assert {fields[9] for fields in fleet.measurements()} == {b"old"}
 
 
 def test_an_image_for_another_version_is_refused_even_from_the_server(fleet, old):
@@ -146,10 +151,10 @@ def test_an_image_for_another_version_is_refused_even_from_the_server(fleet, old
 
 
 def test_replies_from_before_a_reset_and_under_other_keys_are_ignored(fleet):
-    """Ahead of each true reply comes every reply there has been, and one with another key."""
+    """Before each real reply, the proxy sends one under another key and all earlier replies."""
     recorded, nonces, numbers = [], [], count()
 
-    def meddle(message, is_upward):
+    def intercept(message, is_upward):
         header, payload = wire.decode(message)
         if is_upward:
             nonces.append(header[wire.NONCE])
@@ -164,7 +169,7 @@ def test_replies_from_before_a_reset_and_under_other_keys_are_ignored(fleet):
         recorded.append(message)
         return [forged, *recorded]
 
-    with wire.Line(fleet.server.port, meddle) as line:
+    with wire.Line(fleet.server.port, intercept) as line:
         fleet.enrol(port=line.port)
         fleet.release("old")
         fleet.registry.send(Scope("u"), 20, {1: 5})
@@ -176,19 +181,19 @@ def test_replies_from_before_a_reset_and_under_other_keys_are_ignored(fleet):
         fleet.release("new")
         fleet.power_on()
         runs_again(fleet, b"new", since)
-    assert {it[9] for it in fleet.measurements()[since:]} == {b"new"}
+    assert {fields[9] for fields in fleet.measurements()[since:]} == {b"new"}
     assert (len(fleet.measurements(20)), fleet.measurements(21)) == (1, [])
 
 
 def test_field_firmware_has_no_agent(fleet):
     agent = b"_ZN2hh5agent"
-    assert all(agent not in firmware_of(it).elf.read_bytes() for it in ("host", "microbit"))
+    assert all(agent not in firmware_of(board).elf.read_bytes() for board in ("host", "microbit"))
     assert b"_ZN2hh7Machine" in firmware_of("microbit").elf.read_bytes()
 
 
-def test_a_rehearsal_tells_a_good_image_from_one_that_crashes(fleet):
+def test_a_trial_start_tells_a_good_image_from_one_that_crashes(fleet):
     good, early, late = (
-        Rehearsal(fleet.image("a", "host", *defines), {}, firmware_of("host"), SPARROWD).run()
+        TrialStart(fleet.image("a", "host", *defines), {}, firmware_of("host"), SPARROWD).run()
         for defines in ([], ["CRASHES"], ["CRASHES_WHEN_HEALTHY"])
     )
     assert good is None

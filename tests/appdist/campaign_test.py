@@ -23,7 +23,7 @@ BUILDS = {"one": [], "two": [], "crashes": ["CRASHES"], "loops": ["CRASHES_WHEN_
 
 class Campaign:
     def __init__(self, fleet, seed):
-        self.fleet, self.pick, self.numbers = fleet, random.Random(seed), count(1)
+        self.fleet, self.rng, self.numbers = fleet, random.Random(seed), count(1)
         self.server, self.units, self.commands, self.tally = fleet.server, {}, [], Counter()
         self.queued = {serial: set() for serial in SERIALS}
         for name, defines in BUILDS.items():
@@ -53,7 +53,7 @@ class Campaign:
         return re.findall(rf"\n{word} (.*)(?=\n)", console)
 
     def start(self, *words):
-        """Up to three commands run at once."""
+        """Starts a command in the background. Up to three commands run at once."""
         self.finish_commands(leaving=2)
         self.commands.append((words, self.fleet.start(*words, stderr=subprocess.PIPE, text=True)))
 
@@ -68,17 +68,17 @@ class Campaign:
     def kill_the_server(self):
         self.server.process.kill()
         self.server.process.wait()
-        time.sleep(self.pick.random() / 5)
+        time.sleep(self.rng.random() / 5)
         self.server = self.fleet.start_server(self.server.port)
 
     def reset_a_unit(self):
-        serial = self.pick.choice(SERIALS)
+        serial = self.rng.choice(SERIALS)
         self.units[serial].kill()
         self.units[serial].wait()
         self.power_on(serial)
 
     def kill_a_command(self):
-        delay = self.pick.random() / 5
+        delay = self.rng.random() / 5
         if self.commands:
             time.sleep(delay)
             self.commands[-1][1].kill()
@@ -90,27 +90,27 @@ class Campaign:
         self.start("restore", self.fleet.folder / "backup")
 
     def send(self):
-        self.start("send", 20, f"1={next(self.numbers)}", "--unit", self.pick.choice(SERIALS))
+        self.start("send", 20, f"1={next(self.numbers)}", "--unit", self.rng.choice(SERIALS))
 
     def configure(self):
         self.start("configure", f"1={next(self.numbers)}", "--group=all")
 
     def assign(self):
-        how = self.pick.choice([[], ["--stages=25,100", "--soak-seconds=1"]])
-        self.start("assign", f"{self.pick.choice(list(BUILDS))}@1", "--group=all", *how)
+        how = self.rng.choice([[], ["--stages=25,100", "--soak-seconds=1"]])
+        self.start("assign", f"{self.rng.choice(list(BUILDS))}@1", "--group=all", *how)
 
-    def steer(self):
-        self.start(self.pick.choice(["rollback", "pause", "resume"]), "--group=all")
+    def control_the_rollout(self):
+        self.start(self.rng.choice(["rollback", "pause", "resume"]), "--group=all")
 
     def publish(self):
         name = f"later{next(self.numbers)}"
         write_build(self.fleet.folder / name, Build(name, [self.image(name)], {}))
         self.fleet.run("import", self.fleet.folder / name)
-        self.start("assign", name, "--unit", self.pick.choice(SERIALS))
+        self.start("assign", name, "--unit", self.rng.choice(SERIALS))
 
     def misbehave(self):
-        """A unit with a right key sends junk in every field, and floods."""
-        junk = random.Random(self.pick.random())
+        """A unit with a valid key floods the server, with junk in every field."""
+        junk = random.Random(self.rng.random())
 
         def value():
             return junk.choice([junk.randbytes(junk.randrange(150)), junk.randrange(-5, 1 << 31)])
@@ -130,17 +130,17 @@ class Campaign:
         actions = [
             *(self.kill_the_server, self.reset_a_unit, self.kill_a_command, self.back_up),
             *(self.restore, self.send, self.send, self.send, self.configure, self.assign),
-            *(self.steer, self.publish, self.misbehave),
+            *(self.control_the_rollout, self.publish, self.misbehave),
         ]
         for _ in range(steps // len(actions)):
-            for action in self.pick.sample(actions, len(actions)):
+            for action in self.rng.sample(actions, len(actions)):
                 action()
                 self.tally[action.__name__] += 1
-                time.sleep(self.pick.random() / 5)
+                time.sleep(self.rng.random() / 5)
         self.finish_commands()
 
     def disagreements(self):
-        """Between the units' consoles on one side, and the status and the queues on the other."""
+        """Lists where the units' consoles disagree with the server's status and queues."""
         found = []
         for serial in SERIALS:
             unit, runs = self.fleet.unit(serial), self.printed(serial, "started")[-1]

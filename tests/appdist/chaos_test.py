@@ -18,17 +18,21 @@ SERIALS = ["a", "b", "c", "d"]
 
 
 def bad_line(seed, tally):
-    pick, held = random.Random(seed), {}
+    rng, held = random.Random(seed), {}
 
-    def meddle(message, is_upward):
-        (fate,) = pick.choices(["passed", "lost", "duplicated", "reordered"], [12, 1, 1, 1])
+    def intercept(message, is_upward):
+        (fate,) = rng.choices(["passed", "lost", "duplicated", "reordered"], [12, 1, 1, 1])
         tally[fate] += 1
         late = held.pop(is_upward, [])
         if fate == "reordered":
             held[is_upward] = [message]
-        return [message] * {"passed": 1, "duplicated": 2}.get(fate, 0) + late
+        if fate == "passed":
+            return [message, *late]
+        if fate == "duplicated":
+            return [message, message, *late]
+        return late
 
-    return meddle
+    return intercept
 
 
 def start_relay(fleet, upstream, port=0):
@@ -36,7 +40,7 @@ def start_relay(fleet, upstream, port=0):
 
 
 def test_every_acknowledged_measurement_is_stored_exactly_once(fleet):
-    tally, pick = Counter(), random.Random(7)
+    tally, rng = Counter(), random.Random(7)
     upper = fleet.enter_context(wire.Line(fleet.server.port, bad_line(1, tally)))
     running = {"server": fleet.server, "relay": start_relay(fleet, upper.port)}
     lower = fleet.enter_context(wire.Line(running["relay"].port, bad_line(2, tally)))
@@ -52,26 +56,25 @@ def test_every_acknowledged_measurement_is_stored_exactly_once(fleet):
         fleet.callback(unit.kill)
 
     def acknowledged(serial):
-        return [
-            int(it)
-            for it in re.findall(rb"acknowledged (\d+)\xc0", (fleet.folder / serial).read_bytes())
-        ]
+        console = (fleet.folder / serial).read_bytes()
+        return [int(number) for number in re.findall(rb"acknowledged (\d+)\xc0", console)]
 
     def progress():
-        return sum(len(acknowledged(it)) for it in SERIALS)
+        return sum(len(acknowledged(serial)) for serial in SERIALS)
 
-    # The kills go by progress and not by the clock, so a slow machine sees as many.
-    for turn, mark in enumerate(
-        sorted(pick.sample(range(COUNT * len(SERIALS) * 9 // 10), COUNT // 15))
-    ):
+    # Kills are timed by progress and not by the clock, so a slow machine gets just as many.
+    marks = sorted(rng.sample(range(COUNT * len(SERIALS) * 9 // 10), COUNT // 15))
+    for turn, mark in enumerate(marks):
         eventually(lambda mark=mark: progress() > mark)
-        time.sleep(pick.random() / 50)
-        victim = ("server", "relay")[turn % 2]
+        time.sleep(rng.random() / 50)
+        victim = "server" if turn % 2 == 0 else "relay"
         running[victim].process.kill()
         running[victim].process.wait()
         tally[f"{victim} killed"] += 1
         for serial in SERIALS:
-            assert set(acknowledged(serial)) <= {it[1] for it in fleet.measurements(serial=serial)}
+            assert set(acknowledged(serial)) <= {
+                fields[1] for fields in fleet.measurements(serial=serial)
+            }
         port = running[victim].port
         running[victim] = (
             fleet.start_server(port) if victim == "server" else start_relay(fleet, upper.port, port)
@@ -81,11 +84,11 @@ def test_every_acknowledged_measurement_is_stored_exactly_once(fleet):
     print(dict(tally))
     for serial in SERIALS:
         assert (
-            [it[1] for it in fleet.measurements(serial=serial)]
+            [fields[1] for fields in fleet.measurements(serial=serial)]
             == acknowledged(serial)
             == list(range(COUNT))
         )
-    assert min(tally[it] for it in ("lost", "duplicated", "reordered")) > COUNT // 2
+    assert min(tally[fate] for fate in ("lost", "duplicated", "reordered")) > COUNT // 2
 
 
 def test_the_relay_queues_both_ways_while_each_side_is_away(fleet):
@@ -101,7 +104,8 @@ def test_the_relay_queues_both_ways_while_each_side_is_away(fleet):
     fleet.start_server(fleet.server.port)
     eventually(lambda: fleet.measurements() == [{1: 7}])
 
-    # This is under another key, so the server does not answer it. It only says who is there.
+    # This message has a wrong key, so the server ignores it. It only tells the relay which unit
+    # is on this connection.
     with socket.create_connection(("127.0.0.1", relay.port), 60) as unit:
         unit.sendall(wire.frame(client.next(0, {}, secret=b"other")))
         data = b""

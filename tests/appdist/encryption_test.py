@@ -1,4 +1,4 @@
-"""What can be seen on the line, and who may speak without encryption."""
+"""Tests what an eavesdropper can see, and which units may send unencrypted messages."""
 
 import random
 import subprocess
@@ -15,33 +15,36 @@ from tests.appdist import wire
 from tests.appdist.fleet import eventually, status_of
 from tests.appdist.wire import POLL, START, Client
 
-U = Scope("u")
+UNIT_SCOPE = Scope("u")
 
 
 def leaks(secrets, tapped):
-    """The pieces of 12 bytes, which no cipher text holds by chance, that were seen on the line."""
-    pieces = {text[at : at + 12] for text in secrets for at in range(len(text) - 11)}
+    """Returns the 12-byte pieces of `secrets` that appear in the tapped messages.
+
+    A piece of that length does not appear in cipher text by chance.
+    """
+    pieces = {text[start : start + 12] for text in secrets for start in range(len(text) - 11)}
     line = b"".join(tapped)
     return {piece for piece in pieces if piece in line}
 
 
 @pytest.mark.parametrize("board", ["host", "microbit"])
 def test_a_tap_finds_no_text_and_no_nonce_with_two_texts(fleet, board):
-    """The unit is reset, the database goes back, and each request comes twice."""
-    tapped, ways = [], []
+    """The unit is reset, the database is restored, and each request is sent twice."""
+    tapped, directions = [], []
 
     def tap(message, is_upward):
         tapped.append(message)
-        ways.append(is_upward)
+        directions.append(is_upward)
         return [message, message] if is_upward else [message]
 
     line = fleet.enter_context(wire.Line(fleet.server.port, tap))
     identity = fleet.enrol(board=board, port=line.port)
-    fleet.registry.configure(U, {1: b"a confidential setting"})
+    fleet.registry.configure(UNIT_SCOPE, {1: b"a confidential setting"})
     fleet.release("confidential-name", board)
     back_up(fleet.registry, fleet.folder / "backup")
     for text in (b"a confidential message", b"another, after the restore"):
-        fleet.registry.send(U, 20, {1: text})
+        fleet.registry.send(UNIT_SCOPE, 20, {1: text})
         with fleet.power_on(board=board, port=line.port) as unit:
             eventually(lambda text=text: {1: text} in fleet.measurements(20))
             unit.kill()
@@ -53,7 +56,7 @@ def test_a_tap_finds_no_text_and_no_nonce_with_two_texts(fleet, board):
     assert leaks(secrets, tapped) == set()
 
     opened, texts, nonces = [], defaultdict(set), []
-    for message, is_upward in zip(list(tapped), ways, strict=False):
+    for message, is_upward in zip(list(tapped), directions, strict=False):
         header, _ = wire.decode(message)
         sealed = header.pop(wire.SEALED)
         texts[wire.encode(header)].add(sealed)
@@ -109,10 +112,10 @@ def test_a_unit_that_has_once_encrypted_must_do_so_until_it_is_enrolled_anew(fle
 
 
 def test_a_unit_takes_no_unencrypted_answer(fleet):
-    """Ahead of each true answer comes one that is authentic, but not encrypted."""
+    """Before each real answer, the proxy sends one that is authentic but not encrypted."""
     requests = []
 
-    def meddle(message, is_upward):
+    def intercept(message, is_upward):
         header, _ = wire.decode(message)
         if is_upward:
             requests.append(header)
@@ -121,10 +124,10 @@ def test_a_unit_takes_no_unencrypted_answer(fleet):
         nonce, forged = requests[-1][wire.NONCE], header | {wire.FORMAT: 21}
         return [wire.seal_unencrypted(identity.secret, b"S", nonce, forged, {}), message]
 
-    with wire.Line(fleet.server.port, meddle) as line:
+    with wire.Line(fleet.server.port, intercept) as line:
         identity = fleet.enrol(port=line.port)
         fleet.release("app")
-        fleet.registry.send(U, 20, {1: 5})
+        fleet.registry.send(UNIT_SCOPE, 20, {1: 5})
         fleet.power_on()
         eventually(lambda: fleet.measurements(20))
     assert fleet.measurements(21) == []
@@ -137,13 +140,13 @@ def test_the_longest_answer_fits_an_sms(fleet):
     client.sequence = 1 << 30
     client.exchange(client.next(START, {}))
     fleet.registry.rows("UPDATE units SET is_unsure = 1")
-    fleet.registry.send(U, 32767, {1: bytes(73)})
+    fleet.registry.send(UNIT_SCOPE, 32767, {1: bytes(73)})
     client.socket.send(client.next(POLL, {}))
     assert len(client.socket.recv(2000)) == 140
 
 
 def cipher_cases():
-    """Random ones of each awkward size, and ones whose Poly1305 sum has the largest limbs."""
+    """Returns random cases at each boundary size, and cases that maximise Poly1305's limbs."""
     draw = random.Random(8439).randbytes
     sizes = [0, 1, 15, 16, 17, 63, 64, 65, 127, 128, 129, 255]
     cases = [(draw(32), draw(12), draw(head), draw(size)) for size in sizes for head in (0, 13, 32)]
@@ -166,11 +169,11 @@ def test_the_cipher_agrees_with_openssl(fleet, board):
         strings = ('"' + "".join(f"\\{byte:03o}" for byte in part) + '"' for part in case)
         source += f"(check {' '.join(strings)})\n"
     (fleet.folder / "a.hl").write_text(source + "(sleep-seconds 600)")
-    compile_it = ["compiler/hhc", "--board", board, "-o", "/dev/stdout", fleet.folder / "a.hl"]
-    fleet.registry.register("a", [Image(board, subprocess.check_output(compile_it))], {})
+    compile_command = ["compiler/hhc", "--board", board, "-o", "/dev/stdout", fleet.folder / "a.hl"]
+    fleet.registry.register("a", [Image(board, subprocess.check_output(compile_command))], {})
     line = fleet.enter_context(wire.Line(fleet.server.port))
     fleet.enrol(board=board, line="console" if board == "microbit" else None)
-    assign(fleet.registry, "a", U)
+    assign(fleet.registry, "a", UNIT_SCOPE)
     console = fleet.folder / "console"
     fleet.power_on(board=board, port=line.port, output=fleet.enter_context(console.open("wb")))
 

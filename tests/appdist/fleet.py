@@ -18,7 +18,7 @@ SPARROWD = Path("appdist/server/sparrowd").absolute()
 
 
 def eventually(condition):
-    assert stations.comes_true(condition, 120)
+    assert stations.wait_until(condition, 120)
 
 
 def firmware_of(board):
@@ -30,7 +30,7 @@ def facts_of(board):
 
 
 def status_of(board):
-    """What a blank unit tells of itself."""
+    """Returns the status fields that a blank unit reports: its version and its seed."""
     facts = facts_of(board)
     seed = int.from_bytes(facts["seed"].to_bytes(4), signed=True)
     return {1: ".".join(map(str, facts["version"])).encode(), 2: seed}
@@ -50,7 +50,14 @@ class Fleet(ExitStack):
     def image(self, name, board="host", *defines, count=1, give_up_ms=1000000, source="app.hl"):
         head = f'(set NAME "{name}") (set COUNT {count}) (set PATIENCE {give_up_ms})'
         (self.folder / "head.hl").write_text(head)
-        options = ["-Os", "--board", board, "-o", "/dev/stdout", *(f"-D{it}" for it in defines)]
+        options = [
+            "-Os",
+            "--board",
+            board,
+            "-o",
+            "/dev/stdout",
+            *(f"-D{define}" for define in defines),
+        ]
         sources = [self.folder / "head.hl", f"tests/appdist/{source}"]
         return Image(board, subprocess.check_output(["compiler/hhc", *options, *sources]))
 
@@ -89,7 +96,7 @@ class Fleet(ExitStack):
         )
 
     def unit(self, serial="u"):
-        return next(it for it in self.registry.units() if it["serial"] == serial)
+        return next(unit for unit in self.registry.units() if unit["serial"] == serial)
 
     def settles_on(self, build, serial="u"):
         def has_settled():
@@ -106,4 +113,4 @@ class Fleet(ExitStack):
             "SELECT fields FROM measurements JOIN units ON units.id = unit WHERE serial = ? AND"
             " format = ? ORDER BY measurements.id"
         )
-        return [from_json(it[0]) for it in self.registry.rows(sql, serial, format_number)]
+        return [from_json(row[0]) for row in self.registry.rows(sql, serial, format_number)]

@@ -1,4 +1,4 @@
-"""Measurements on their way out: to a real mosquitto on loopback, and to `--follow`."""
+"""Tests forwarding measurements to a real mosquitto on loopback, and `--follow`."""
 
 import json
 import socket
@@ -23,7 +23,7 @@ def forwarded(fleet):
 
 
 class Broker:
-    """It keeps messages for its one subscriber across a restart."""
+    """A mosquitto broker that keeps the messages for its one subscriber across a restart."""
 
     def __init__(self, fleet):
         self.fleet, self.received = fleet, {}
@@ -71,7 +71,7 @@ class Broker:
         url = f"{start}127.0.0.1:{self.port}/plant/7"
         return self.fleet.start("forward", url, *options, stderr=log)
 
-    def is_told(self, text):
+    def has_logged(self, text):
         return text in (self.fleet.folder / "forward.log").read_text()
 
 
@@ -84,7 +84,7 @@ def test_each_arrives_across_an_outage_and_a_kill(fleet):
     eventually(lambda: broker.received)
     broker.stop()
     store(fleet, 1000)
-    eventually(lambda: broker.is_told("trying again"))
+    eventually(lambda: broker.has_logged("trying again"))
     broker.start()
     eventually(lambda: len(broker.received) > 3000)
     forwarder.kill()
@@ -102,7 +102,7 @@ def test_what_the_broker_refuses_is_sent_again(fleet):
     broker.start(f"acl_file {fleet.folder}/acl")
     store(fleet, 2)
     broker.forward()
-    eventually(lambda: broker.is_told("refused a measurement: Not authorized"))
+    eventually(lambda: broker.has_logged("refused a measurement: Not authorized"))
     assert forwarded(fleet) is None
     broker.stop()
     broker.start()
@@ -123,7 +123,7 @@ def test_tls_checks_the_broker_and_the_broker_checks_the_password(fleet):
     password.write_text("wrong")
     for options, complaint in (([], "certificate verify failed"), (trusting, "refused the conn")):
         forwarder = broker.forward(*options, start="mqtts://fleet@")
-        eventually(lambda complaint=complaint: broker.is_told(complaint))
+        eventually(lambda complaint=complaint: broker.has_logged(complaint))
         forwarder.kill()
     assert forwarded(fleet) is None
     password.write_text("right\r\n")

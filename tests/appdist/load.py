@@ -17,8 +17,11 @@ from tests.appdist import wire
 from tests.appdist.fleet import Fleet, eventually, facts_of
 
 
-def add_nuisances(fleet, stack, count):
-    """Returns those that are to go on dribbling."""
+def add_bad_clients(fleet, stack, count):
+    """Opens `count` connections each of four kinds: oversized, never reading, silent and slow.
+
+    Returns the slow connections, on which the caller keeps sending single bytes.
+    """
     client = wire.Client(fleet.server.port, fleet.enrol("nuisance"))
     connections = [
         stack.enter_context(socket.create_connection(("127.0.0.1", fleet.server.port)))
@@ -36,11 +39,13 @@ def add_nuisances(fleet, stack, count):
     return connections[-count:]
 
 
-def bootstrap(fleet, count, nuisances):
-    """Gives the units that got through, the seconds that it took, the server's most memory in MB,
-    and the seconds of the slowest `status` meanwhile. The build goes out as a roll-out.
+def bootstrap(fleet, count, bad_clients):
+    """Rolls a build out to `count` simulated units.
+
+    Returns the number of units that finished, the seconds taken, the server's peak memory in MB,
+    and the seconds of the slowest `status` command during the run.
     """
-    identities = [Identity(f"u{it}", "console") for it in range(count)]
+    identities = [Identity(f"u{number}", "console") for number in range(count)]
     facts = facts_of("microbit")
     version = ".".join(map(str, facts["version"]))
     fleet.registry.enrol(identities, "microbit", version, "all")
@@ -49,12 +54,14 @@ def bootstrap(fleet, count, nuisances):
     eventually(lambda: fleet.unit("u0")["assigned"])
     command = ["appdist/crowd/crowd", fleet.server.port, version, facts["seed"]]
     with ExitStack() as stack:
-        slow = add_nuisances(fleet, stack, nuisances)
+        slow = add_bad_clients(fleet, stack, bad_clients)
         start = time.monotonic()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         crowd = stack.enter_context(subprocess.Popen(map(str, command), **pipes))
         with crowd.stdin as lines:
-            lines.writelines(f"{it.serial} {it.secret.hex()}\n" for it in identities)
+            lines.writelines(
+                f"{identity.serial} {identity.secret.hex()}\n" for identity in identities
+            )
         slowest_status = 0.0
         while crowd.poll() is None:
             asked = time.monotonic()

@@ -13,7 +13,7 @@ from tests.appdist.fleet import eventually, firmware_of
 
 
 class Debugger:
-    """QEMU's end of GDB's remote protocol."""
+    """A client for QEMU's GDB remote protocol."""
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
@@ -56,12 +56,12 @@ def flash_functions():
     with firmware_of("microbit").elf.open("rb") as file:
         symbols = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
         names = ("_ZN2hh7drivers14EraseStorePage", "_ZN2hh7drivers10WriteStore")
-        return [it["st_value"] & ~1 for it in symbols if it.name.startswith(names)]
+        return [symbol["st_value"] & ~1 for symbol in symbols if symbol.name.startswith(names)]
 
 
 @pytest.fixture
 def unit(fleet):
-    """Halted, with the application old. Gives its line and its debugger."""
+    """Starts a unit with the application "old" and halts it. Returns its line and debugger."""
     line = fleet.enter_context(wire.Line(fleet.server.port))
     fleet.enrol(board="microbit")
     fleet.release("old", "microbit")
@@ -76,11 +76,11 @@ def unit(fleet):
 
 
 def started(line):
-    return [it.removeprefix("started ") for it in line.said if it.startswith("started ")]
+    return [text.removeprefix("started ") for text in line.said if text.startswith("started ")]
 
 
 class Updates:
-    """Each is cut short by a reset, just before one of its changes to the flash."""
+    """Runs updates, and interrupts each with a reset just before one of its flash operations."""
 
     def __init__(self, fleet, unit):
         self.fleet, (self.line, self.debugger) = fleet, unit
@@ -89,9 +89,10 @@ class Updates:
         self.current, self.outcomes = "old", []
 
     def reset_at(self, last_step=math.inf, last_on_trial=2):
-        """Returns the steps that were reached, and how many of them were on trial.
+        """Runs one update, and resets the unit at the given step. A step is a flash operation.
 
-        There are two on trial. They record that it is healthy, and are the last.
+        Returns the number of steps reached, and how many of them came during the new application's
+        trial. The last two steps come during the trial, and record that the application is healthy.
         """
         fleet, line, debugger = self.fleet, self.line, self.debugger
         fleet.release(name := f"new{len(self.outcomes)}", "microbit")
@@ -101,9 +102,10 @@ class Updates:
         while steps < last_step and on_trial < last_on_trial:
             debugger.run_to(self.functions)
             steps += 1
-            on_trial += bool(started(line))
+            if started(line):
+                on_trial += 1
 
-        # The server now has nothing for it, so it must make do with what its flash holds.
+        # Hide the new image from the server, so that the unit must boot from its own flash.
         fleet.registry.rows(
             "UPDATE images SET board = 'none' WHERE build = (SELECT max(id) FROM builds)"
         )
@@ -157,5 +159,5 @@ def test_resets_during_a_trial_bring_back_the_old_with_no_server(fleet, unit):
         eventually(lambda starts=starts: len(started(line)) == starts)
         debugger.halt()
         debugger.reset()
-        line.meddle = lambda *_: []
+        line.intercept = lambda *_: []
     assert started(line) == ["old", "new", "new", "new", "old"]

@@ -1,4 +1,4 @@
-"""The database goes back in time under a unit that keeps running."""
+"""Tests restoring an older database while a unit keeps running."""
 
 import sqlite3
 from contextlib import closing
@@ -9,7 +9,7 @@ from appdist.admin.backup import back_up, restore
 from appdist.admin.registry import Scope
 from tests.appdist.fleet import eventually
 
-U = Scope("u")
+UNIT_SCOPE = Scope("u")
 
 
 def by_command(fleet):
@@ -17,7 +17,7 @@ def by_command(fleet):
 
 
 def by_copying(fleet):
-    """As from a snapshot of the disk, which tells the server nothing."""
+    """Restores as a disk snapshot would, without telling the server."""
     with closing(sqlite3.connect(fleet.folder / "backup")) as backup:
         backup.backup(fleet.registry.connection)
 
@@ -26,7 +26,7 @@ def by_copying(fleet):
 def go_back(request, fleet):
     fleet.enrol()
     fleet.release("old")
-    fleet.registry.configure(U, {1: b"first"})
+    fleet.registry.configure(UNIT_SCOPE, {1: b"first"})
     fleet.power_on(store=fleet.folder / "store")
     fleet.settles_on("old@1")
     eventually(fleet.measurements)
@@ -35,19 +35,19 @@ def go_back(request, fleet):
 
 
 def echoes(fleet, number):
-    fleet.registry.send(U, 20, {1: number})
+    fleet.registry.send(UNIT_SCOPE, 20, {1: number})
     eventually(lambda: {1: number} in fleet.measurements(20))
 
 
 def test_later_messages_and_settings_arrive(fleet, go_back):
     for number in range(3):
         echoes(fleet, number)
-    fleet.registry.configure(U, {1: b"lost"})
+    fleet.registry.configure(UNIT_SCOPE, {1: b"lost"})
     eventually(lambda: {1: b"lost"} in fleet.measurements(17))
     go_back()
     echoes(fleet, 9)
     eventually(lambda: fleet.measurements(17)[1:][-1:] == [{1: b"first"}])
-    fleet.registry.configure(U, {1: b"last"})
+    fleet.registry.configure(UNIT_SCOPE, {1: b"last"})
     eventually(lambda: fleet.measurements(17)[-1] == {1: b"last"})
 
 
@@ -55,7 +55,7 @@ def test_the_unit_comes_to_run_what_the_status_says(fleet, go_back):
     fleet.release("lost")
     fleet.settles_on("lost@1")
     go_back()
-    eventually(lambda: any(it[9] == b"old" for it in fleet.measurements()[1:]))
+    eventually(lambda: any(fields[9] == b"old" for fields in fleet.measurements()[1:]))
     fleet.settles_on("old@1")
     assert not fleet.unit()["is_unsure"]
 
@@ -66,5 +66,5 @@ def test_a_new_build_is_not_taken_for_one_that_the_restore_lost(fleet, go_back, 
     eventually(lambda: fleet.unit()["has_failed"] or fleet.unit()["running"] == "lost@1")
     go_back()
     fleet.release("new")
-    eventually(lambda: any(it[9] == b"new" for it in fleet.measurements()))
+    eventually(lambda: any(fields[9] == b"new" for fields in fleet.measurements()))
     fleet.settles_on("new@1")

@@ -21,7 +21,7 @@ QUICKLY = ["--group=all", "--soak-seconds=2"]
 
 
 class Unit:
-    """Says what the bootstrap and an application would, and fetches nothing.
+    """A simulated unit. It sends what the bootstrap and an application would, but fetches no image.
 
     The build "loops" becomes healthy and then crashes, and "fails" gives up its trial.
     """
@@ -81,10 +81,14 @@ class Crowd:
             unit.step()
 
     def run_until(self, condition):
-        eventually(lambda: self.step() or condition())
+        def step_and_check():
+            self.step()
+            return condition()
+
+        eventually(step_and_check)
 
     def run_a_while(self):
-        """For longer than the soak time, and two of the server's looks."""
+        """Runs for longer than the soak time plus two of the server's roll-out checks."""
         end = time.monotonic() + 4.5
         self.run_until(lambda: time.monotonic() > end)
 
@@ -113,8 +117,13 @@ def test_a_crash_loop_reaches_only_the_first_stage_of_1000_units(fleet):
 
 def test_a_good_build_goes_stage_by_stage_and_restarts_each_unit_once(fleet):
     crowd, seen = Crowd(fleet, 50), set()
+
+    def record_and_check_done():
+        seen.add(crowd.reached["good"])
+        return rollout(fleet).state == "done"
+
     fleet.run("assign", "good", "--stages=1,2,10,100", *QUICKLY)
-    crowd.run_until(lambda: seen.add(crowd.reached["good"]) or rollout(fleet).state == "done")
+    crowd.run_until(record_and_check_done)
     assert [stage.units for stage in rollout(fleet).stages] == [1, 0, 4, 45]
     assert {1, 5, 50} <= seen
     assert crowd.reached == {"good": 50}
@@ -148,14 +157,14 @@ def test_resuming_after_a_halt_tries_other_units_of_the_same_stage(fleet):
     assert "roll-out" not in fleet.run("status")
 
 
-@pytest.mark.parametrize("trouble", ["falls silent", "keeps restarting"])
-def test_a_unit_that_reports_no_failure_is_not_yet_healthy(fleet, trouble):
-    """As one that hangs, or that its watchdog resets."""
+@pytest.mark.parametrize("fault", ["falls silent", "keeps restarting"])
+def test_a_unit_that_reports_no_failure_is_not_yet_healthy(fleet, fault):
+    """The two faults imitate a unit that hangs, and a unit that its watchdog keeps resetting."""
     crowd = Crowd(fleet, 10)
     fleet.run("assign", "good", "--stages=10,100", *QUICKLY)
     crowd.run_until(lambda: crowd.reached)
     (first,) = (unit for unit in crowd.units if unit.build == "good")
-    first.step = (lambda: None) if trouble == "falls silent" else (lambda: first.boot({}))
+    first.step = (lambda: None) if fault == "falls silent" else (lambda: first.boot({}))
     crowd.run_a_while()
     assert crowd.reached == {"good": 1}
     assert "0 of 1 healthy, 0 failed, 1 waiting" in fleet.run("status")

@@ -44,9 +44,11 @@ def test_a_resent_measurement_is_acknowledged_again_and_stored_once(fleet, clien
 
 def test_forged_wrong_key_and_reflected_messages_are_ignored(fleet, client):
     message = client.next(16, {1: 1})
-    for at in range(len(message)):
-        assert client.is_ignored(message[:at] + bytes([message[at] ^ 1]) + message[at + 1 :])
-        assert client.is_ignored(message[:at])
+    for offset in range(len(message)):
+        assert client.is_ignored(
+            message[:offset] + bytes([message[offset] ^ 1]) + message[offset + 1 :]
+        )
+        assert client.is_ignored(message[:offset])
     assert client.is_ignored(client.next(16, {1: 1}, secret=fleet.enrol("other").secret))
     assert client.is_ignored(
         wire.seal(
@@ -62,7 +64,7 @@ def test_forged_wrong_key_and_reflected_messages_are_ignored(fleet, client):
 
 
 def test_replays_change_nothing_after_either_end_has_restarted(fleet, client):
-    old = [client.next(16, {1: it}) for it in range(2)]
+    old = [client.next(16, {1: number}) for number in range(2)]
     for message in old:
         client.exchange(message)
     fleet.server.process.kill()
@@ -71,16 +73,16 @@ def test_replays_change_nothing_after_either_end_has_restarted(fleet, client):
     assert client.is_ignored(old[0])
     rebooted = Client(fleet.server.port, client.identity)
     rebooted.exchange(rebooted.next(16, {1: 2}))
-    assert [client.exchange(it)[0][NOTICE] for it in old] == [2, 2]
+    assert [client.exchange(message)[0][NOTICE] for message in old] == [2, 2]
     client.exchange(client.hello)
     assert NOTICE not in rebooted.exchange(rebooted.next(16, {1: 3}))[0]
-    assert [it[1] for it in fleet.measurements()] == [0, 1, 2, 3]
+    assert [fields[1] for fields in fleet.measurements()] == [0, 1, 2, 3]
 
 
 def test_a_unit_is_told_why_it_gets_no_image(fleet, client):
     def refusal(status):
         header, payload = client.exchange(client.next(BOOT, status))
-        return header[FORMAT] == REFUSAL and payload[1].decode()
+        return payload[1].decode() if header[FORMAT] == REFUSAL else None
 
     assert refusal(STATUS) == "no application is assigned"
     fleet.release("app")
@@ -100,8 +102,10 @@ def test_the_queue_outlives_the_server_and_keeps_a_message_until_it_is_acknowled
     fleet.server.process.kill()
     fleet.server.process.wait()
     fleet.start_server(fleet.server.port)
-    replies = [client.exchange(client.next(POLL, {}, acknowledged=it)) for it in (0, 0, 1, 2)]
-    assert [(it.get(SEQUENCE), payload) for it, payload in replies] == [
+    replies = [
+        client.exchange(client.next(POLL, {}, acknowledged=number)) for number in (0, 0, 1, 2)
+    ]
+    assert [(header.get(SEQUENCE), payload) for header, payload in replies] == [
         (1, {1: 1}),
         (1, {1: 1}),
         (2, {1: 2}),
@@ -135,7 +139,9 @@ def test_a_revoked_unit_gets_no_answer(fleet, client):
 
 def test_a_unit_over_its_quota_is_slowed_and_no_other_is(tmp_path):
     with Fleet(tmp_path, ["--quota=1"]) as fleet:
-        greedy, other = (Client(fleet.server.port, fleet.enrol(it)) for it in ("u", "other"))
+        greedy, other = (
+            Client(fleet.server.port, fleet.enrol(serial)) for serial in ("u", "other")
+        )
         for _ in range(1000):
             greedy.socket.send(greedy.next(16, {1: bytes(1100)}))
             other.exchange(other.next(16, {1: 1}))
@@ -148,7 +154,10 @@ def test_a_unit_over_its_quota_is_slowed_and_no_other_is(tmp_path):
 
 
 def test_a_unit_over_its_rate_is_not_answered(fleet, client):
-    """Ten seconds of debt are all that it may have, and it is paid off as this test runs."""
+    """A unit may run at most ten seconds ahead of its rate limit.
+
+    The test puts the unit at that limit. It retries, because the allowance refills as time passes.
+    """
 
     def is_refused():
         until = int((time.time() + 10) * 1e6)
@@ -202,7 +211,7 @@ def test_an_oversized_client_is_cut_off(fleet):
         assert connection.recv(1) == b""
 
 
-def test_a_crowd_bootstraps_among_nuisances(fleet):
+def test_a_crowd_bootstraps_among_bad_clients(fleet):
     assert load.bootstrap(fleet, 300, 10)[0] == 300
     assert fleet.registry.rows("SELECT count(DISTINCT unit) FROM measurements")[0][0] == 300
 

@@ -1,4 +1,7 @@
-"""Sparrow once more, from its specification: for a client that misbehaves, and a bad line."""
+"""An independent implementation of Sparrow, written from its specification.
+
+Tests use it for clients that misbehave, and for a proxy that imitates a bad line.
+"""
 
 import hashlib
 import hmac
@@ -23,7 +26,8 @@ def encode(fields):
             body = bytes([key, 0]) + value.to_bytes(width, signed=True)
         else:
             body = bytes([key, 1]) + value
-        out += (bytes([len(body)]) if len(body) < 128 else (0x8000 + len(body)).to_bytes(2)) + body
+        length = bytes([len(body)]) if len(body) < 128 else (0x8000 + len(body)).to_bytes(2)
+        out += length + body
     return out
 
 
@@ -41,30 +45,32 @@ def decode(message):
 
 
 def _cipher(secret, side, nonce, header):
-    """OpenSSL's, with the cipher's nonce and the associated data."""
+    """Returns OpenSSL's cipher, the cipher's nonce and the associated data."""
     key = hashlib.sha256(secret + side + nonce).digest()
     return ChaCha20Poly1305(key), hashlib.sha256(encode(header)).digest()[:12], encode(header)
 
 
 def seal(secret, side, nonce, header, payload):
-    cipher, once, associated = _cipher(secret, side, nonce, header)
-    return encode(header | {SEALED: cipher.encrypt(once, encode(payload), associated)}) + b"\0"
+    cipher, cipher_nonce, associated = _cipher(secret, side, nonce, header)
+    return (
+        encode(header | {SEALED: cipher.encrypt(cipher_nonce, encode(payload), associated)}) + b"\0"
+    )
 
 
 def unseal(secret, side, nonce, message):
     header, _ = decode(message)
     sealed = header.pop(SEALED)
-    cipher, once, associated = _cipher(secret, side, nonce, header)
-    return header, decode(cipher.decrypt(once, sealed, associated))[0]
+    cipher, cipher_nonce, associated = _cipher(secret, side, nonce, header)
+    return header, decode(cipher.decrypt(cipher_nonce, sealed, associated))[0]
 
 
 def seal_unencrypted(secret, side, nonce, header, payload):
-    body = encode({key: it for key, it in header.items() if key}) + b"\0" + encode(payload)
+    body = encode({key: value for key, value in header.items() if key}) + b"\0" + encode(payload)
     return encode({0: hmac.digest(secret, side + nonce + body, "sha256")[:16]}) + body
 
 
 def is_message(piece):
-    """A console also carries what the program prints."""
+    """Whether a frame is a Sparrow message. A console also carries what the program prints."""
     try:
         header, *payload = decode(piece)
     except IndexError:
@@ -78,13 +84,16 @@ def frame(message):
 
 def unframe(data):
     *pieces, rest = data.split(b"\xc0")
-    return [
-        it.replace(b"\xdb\xdc", b"\xc0").replace(b"\xdb\xdd", b"\xdb") for it in pieces if it
-    ], rest
+    messages = [
+        piece.replace(b"\xdb\xdc", b"\xc0").replace(b"\xdb\xdd", b"\xdb")
+        for piece in pieces
+        if piece
+    ]
+    return messages, rest
 
 
 class Client:
-    """Over UDP."""
+    """A Sparrow client over UDP."""
 
     def __init__(self, port, identity, encrypts=True, shared_socket=None, timeout=60):
         self.seal = seal if encrypts else seal_unencrypted
@@ -121,17 +130,21 @@ class Client:
         return decode(reply)
 
     def is_ignored(self, message):
-        """The server answers in order, so a hello's answer shows that no other is coming."""
+        """Whether the server sends no answer to `message`.
+
+        A hello follows the message. The server answers in order, so if the next answer is to the
+        hello, the message was ignored.
+        """
         self.socket.send(message)
         return SERIAL in self.exchange(self.hello)[0]
 
 
 class Line(threading.Thread):
-    """A TCP proxy that sends the list `meddle(message, is_upward)` in place of each message."""
+    """A TCP proxy that sends the list `intercept(message, is_upward)` in place of each message."""
 
-    def __init__(self, port, meddle=lambda message, _: [message]):
+    def __init__(self, port, intercept=lambda message, _: [message]):
         super().__init__(daemon=True)
-        self.target, self.meddle, self.said, self.is_over = port, meddle, [], False
+        self.target, self.intercept, self.said, self.is_stopped = port, intercept, [], False
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         self.selector = selectors.DefaultSelector()
@@ -142,13 +155,13 @@ class Line(threading.Thread):
         return self
 
     def __exit__(self, *_):
-        self.is_over = True
+        self.is_stopped = True
         self.join()
         for key in list(self.selector.get_map().values()):
             key.fileobj.close()
 
     def run(self):
-        while not self.is_over:
+        while not self.is_stopped:
             for key, _ in self.selector.select(0.05):
                 if key.fileobj is self.listener:
                     self.accept()
@@ -175,7 +188,7 @@ class Line(threading.Thread):
                     if not is_message(message):
                         self.said.append(message.decode(errors="replace"))
                         continue
-                    sink.sendall(b"".join(map(frame, self.meddle(message, is_upward))))
+                    sink.sendall(b"".join(map(frame, self.intercept(message, is_upward))))
                 return
         for end in (source, sink):
             self.selector.unregister(end)

@@ -1,6 +1,6 @@
-"""Seeded GoogleTest suites with a planted fault, and plain GoogleTest as the judge of them.
+"""Seeded GoogleTest suites with a planted fault. Plain GoogleTest is the oracle for them.
 
-A suite needs only `@googletest//:gmock`, and behaves alike on Linux and on `mps2-an385`. Those of
+A suite needs only `@googletest//:gmock`, and behaves alike on Linux and on `mps2-an385`. Suites of
 the kinds in `HANGING` never end, so give them a short `case_seconds`.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 HANGING = ("hang", "constructor-hang")
 _RUN_SECONDS = 3
 _BUILD_SECONDS = 300
-_SHARE_OF_CONTROLS = 5
+_CONTROL_INTERVAL = 5
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,15 @@ class CcSuite:
     kind: str
     """The kind of its fault, or "none" for a control."""
     files: dict[str, str]
-    """By file name. Each name starts with the suite's, so many suites can share a folder."""
+    """The text of each file. File names start with the suite's, so suites can share a folder."""
 
 
 @dataclass
 class _Draft:
-    """A suite as it is written. A control has the same code as a faulty one, but for the fault."""
+    """A suite under construction.
+
+    A control has the same code as a faulty suite, without the fault.
+    """
 
     rng: random.Random
     name: str
@@ -71,185 +74,196 @@ _MOCK = """\
 struct Port { MOCK_METHOD(void, Send, (int)); };"""
 
 
-def _comparison(it: _Draft) -> None:
-    value = it.number()
-    macro = it.rng.choice(["EXPECT", "ASSERT"])
-    it.case(f"{macro}_EQ({value} + zero, {it.pick(value, value + 1, -value)});")
+def _comparison(draft: _Draft) -> None:
+    value = draft.number()
+    macro = draft.rng.choice(["EXPECT", "ASSERT"])
+    draft.case(f"{macro}_EQ({value} + zero, {draft.pick(value, value + 1, -value)});")
 
 
-def _wide_number(it: _Draft) -> None:
-    value = it.rng.randrange(2**33, 2**62)
-    it.case(f"EXPECT_EQ(std::int64_t{{{value}}} + zero, {it.pick(value, value + 2**32)});")
+def _wide_number(draft: _Draft) -> None:
+    value = draft.rng.randrange(2**33, 2**62)
+    draft.case(f"EXPECT_EQ(std::int64_t{{{value}}} + zero, {draft.pick(value, value + 2**32)});")
 
 
-def _float(it: _Draft) -> None:
-    value = it.number() / 8
-    it.case(f"EXPECT_NEAR({value} + zero, {it.pick(value, value + 0.5)}, 0.01) << {value};")
+def _float(draft: _Draft) -> None:
+    value = draft.number() / 8
+    draft.case(f"EXPECT_NEAR({value} + zero, {draft.pick(value, value + 0.5)}, 0.01) << {value};")
 
 
-def _crash(it: _Draft) -> None:
-    it.case(f'std::printf("step %d\\n", {it.number()}); {it.fatal()}')
+def _crash(draft: _Draft) -> None:
+    draft.case(f'std::printf("step %d\\n", {draft.number()}); {draft.fatal()}')
 
 
-def _null_pointer(it: _Draft) -> None:
-    access = it.rng.choice(["zero = *pointer;", "*pointer = 0;"])
-    it.case(access, f"int cell; int* volatile pointer = {it.pick('&cell', 'nullptr')};")
+def _null_pointer(draft: _Draft) -> None:
+    access = draft.rng.choice(["zero = *pointer;", "*pointer = 0;"])
+    draft.case(access, f"int cell; int* volatile pointer = {draft.pick('&cell', 'nullptr')};")
 
 
-def _division(it: _Draft) -> None:
-    dividend = it.rng.choice([it.number(), it.number() << 33])
-    it.case(f"volatile auto ratio = {dividend} / (zero + {it.pick(1, 0)}); (void)ratio;")
+def _division(draft: _Draft) -> None:
+    dividend = draft.rng.choice([draft.number(), draft.number() << 33])
+    draft.case(f"volatile auto ratio = {dividend} / (zero + {draft.pick(1, 0)}); (void)ratio;")
 
 
-def _exit(it: _Draft) -> None:
-    it.case(it.pick("", "std::exit(0);", "std::_Exit(0);", f"std::exit({it.number()});"))
+def _exit(draft: _Draft) -> None:
+    draft.case(draft.pick("", "std::exit(0);", "std::_Exit(0);", f"std::exit({draft.number()});"))
 
 
-def _hang(it: _Draft) -> None:
-    it.case(f"while (zero == {it.pick(1, 0)}) {{}}")
+def _hang(draft: _Draft) -> None:
+    draft.case(f"while (zero == {draft.pick(1, 0)}) {{}}")
 
 
-def _stack_overflow(it: _Draft) -> None:
+def _stack_overflow(draft: _Draft) -> None:
     recurse = f"""int Deep(int n) {{
-  volatile char frame[{it.number() * 4}] = {{}};
+  volatile char frame[{draft.number() * 4}] = {{}};
   return n == zero ? 0 : Deep(n - 1) + frame[1];
 }}"""
-    it.case(f"EXPECT_EQ(Deep({it.pick(20, -1)}), 0);", recurse)
+    draft.case(f"EXPECT_EQ(Deep({draft.pick(20, -1)}), 0);", recurse)
 
 
-def _exception(it: _Draft) -> None:
-    thrown = it.rng.choice(['std::runtime_error("lost")', str(it.number())])
-    it.case(it.pick(f"EXPECT_ANY_THROW(throw {thrown});", f"throw {thrown};"))
+def _exception(draft: _Draft) -> None:
+    thrown = draft.rng.choice(['std::runtime_error("lost")', str(draft.number())])
+    draft.case(draft.pick(f"EXPECT_ANY_THROW(throw {thrown});", f"throw {thrown};"))
 
 
-def _constructor(it: _Draft) -> None:
-    it.case("", f"struct Early {{ Early() {{ {it.fatal()} }} }} early;")
+def _constructor(draft: _Draft) -> None:
+    draft.case("", f"struct Early {{ Early() {{ {draft.fatal()} }} }} early;")
 
 
-def _constructor_hang(it: _Draft) -> None:
-    it.case("", f"struct Early {{ Early() {{ while (zero == {it.pick(1, 0)}) {{}} }} }} early;")
+def _constructor_hang(draft: _Draft) -> None:
+    draft.case(
+        "", f"struct Early {{ Early() {{ while (zero == {draft.pick(1, 0)}) {{}} }} }} early;"
+    )
 
 
-def _destructor(it: _Draft) -> None:
-    it.case("", f"struct Late {{ ~Late() {{ {it.fatal()} }} }} late;")
+def _destructor(draft: _Draft) -> None:
+    draft.case("", f"struct Late {{ ~Late() {{ {draft.fatal()} }} }} late;")
 
 
-def _environment(it: _Draft) -> None:
-    hook, body = it.rng.choice(["SetUp", "TearDown"]), it.rng.choice([it.failure, it.fatal])()
-    it.case("", f"struct World : testing::Environment {{ void {hook}() override {{ {body} }} }};")
+def _environment(draft: _Draft) -> None:
+    hook, body = (
+        draft.rng.choice(["SetUp", "TearDown"]),
+        draft.rng.choice([draft.failure, draft.fatal])(),
+    )
+    draft.case(
+        "", f"struct World : testing::Environment {{ void {hook}() override {{ {body} }} }};"
+    )
     adding = "testing::AddGlobalTestEnvironment(new World);"
-    if it.rng.random() < 0.5:
-        it.main(adding)
+    if draft.rng.random() < 0.5:
+        draft.main(adding)
     else:
-        it.code += f"auto* world = {adding}\n"
+        draft.code += f"auto* world = {adding}\n"
 
 
-def _fixture(it: _Draft) -> None:
+def _fixture(draft: _Draft) -> None:
     hooks = ["static void SetUpTestSuite", "static void TearDownTestSuite"]
-    hook = it.rng.choice([*hooks, "void SetUp", "void TearDown"])
-    body = it.rng.choice([it.failure, it.fatal])()
-    it.code += f"struct Bench : testing::Test {{ {hook}() {{ {body} }} }};\n"
-    it.code += "TEST_F(Bench, First) {}\nTEST_F(Bench, Second) {}\n"
+    hook = draft.rng.choice([*hooks, "void SetUp", "void TearDown"])
+    body = draft.rng.choice([draft.failure, draft.fatal])()
+    draft.code += f"struct Bench : testing::Test {{ {hook}() {{ {body} }} }};\n"
+    draft.code += "TEST_F(Bench, First) {}\nTEST_F(Bench, Second) {}\n"
 
 
-def _main_status(it: _Draft) -> None:
-    it.main(result=f"RUN_ALL_TESTS() + {it.pick(0, it.number())}")
+def _main_status(draft: _Draft) -> None:
+    draft.main(result=f"RUN_ALL_TESTS() + {draft.pick(0, draft.number())}")
 
 
-def _main_never_runs(it: _Draft) -> None:
-    it.main(result=it.pick("RUN_ALL_TESTS()", 0))
+def _main_never_runs(draft: _Draft) -> None:
+    draft.main(result=draft.pick("RUN_ALL_TESTS()", 0))
 
 
-def _main_flag(it: _Draft) -> None:
-    if it.rng.random() < 0.5:
-        it.case("static int runs; EXPECT_LT(++runs, 3);")
-        it.main(f"GTEST_FLAG_SET(repeat, {it.pick(2, 3, 4)});")
+def _main_flag(draft: _Draft) -> None:
+    if draft.rng.random() < 0.5:
+        draft.case("static int runs; EXPECT_LT(++runs, 3);")
+        draft.main(f"GTEST_FLAG_SET(repeat, {draft.pick(2, 3, 4)});")
     else:
-        it.code += "TEST(Subject, DISABLED_Broken) { FAIL(); }\n"
-        it.main(f"GTEST_FLAG_SET(also_run_disabled_tests, {it.pick('false', 'true')});")
+        draft.code += "TEST(Subject, DISABLED_Broken) { FAIL(); }\n"
+        draft.main(f"GTEST_FLAG_SET(also_run_disabled_tests, {draft.pick('false', 'true')});")
 
 
-def _listener(it: _Draft) -> None:
-    hook = it.rng.choice(["OnTestStart", "OnTestEnd"])
-    it.code += "struct Audit : testing::EmptyTestEventListener {\n"
-    it.code += f"  void {hook}(const testing::TestInfo&) override {{ {it.failure()} }}\n}};\n"
-    it.main("testing::UnitTest::GetInstance()->listeners().Append(new Audit);")
+def _listener(draft: _Draft) -> None:
+    hook = draft.rng.choice(["OnTestStart", "OnTestEnd"])
+    draft.code += "struct Audit : testing::EmptyTestEventListener {\n"
+    draft.code += f"  void {hook}(const testing::TestInfo&) override {{ {draft.failure()} }}\n}};\n"
+    draft.main("testing::UnitTest::GetInstance()->listeners().Append(new Audit);")
 
 
-def _carried_state(it: _Draft) -> None:
-    value = it.number()
-    it.code += f"int level;\nTEST(State, Writes) {{ level = {value}; }}\n"
-    it.code += f"TEST(State, Reads) {{ EXPECT_EQ(level, {it.pick(value, 0)}); }}\n"
+def _carried_state(draft: _Draft) -> None:
+    value = draft.number()
+    draft.code += f"int level;\nTEST(State, Writes) {{ level = {value}; }}\n"
+    draft.code += f"TEST(State, Reads) {{ EXPECT_EQ(level, {draft.pick(value, 0)}); }}\n"
 
 
-def _parameter(it: _Draft) -> None:
-    values = [str(it.number() / 4), str(it.number() / 4), it.pick(0.25, -0.5)]
-    it.rng.shuffle(values)
-    it.code += "struct Gain : testing::TestWithParam<double> {};\n"
-    it.code += "TEST_P(Gain, IsPositive) { EXPECT_GT(GetParam(), 0); }\n"
-    it.code += f"INSTANTIATE_TEST_SUITE_P(Some, Gain, testing::Values({', '.join(values)}));\n"
+def _parameter(draft: _Draft) -> None:
+    values = [str(draft.number() / 4), str(draft.number() / 4), draft.pick(0.25, -0.5)]
+    draft.rng.shuffle(values)
+    draft.code += "struct Gain : testing::TestWithParam<double> {};\n"
+    draft.code += "TEST_P(Gain, IsPositive) { EXPECT_GT(GetParam(), 0); }\n"
+    draft.code += f"INSTANTIATE_TEST_SUITE_P(Some, Gain, testing::Values({', '.join(values)}));\n"
 
 
-def _uninstantiated(it: _Draft) -> None:
-    it.code += "struct Gain : testing::TestWithParam<int> {};\nTEST_P(Gain, Holds) {}\n"
-    it.code += it.pick("INSTANTIATE_TEST_SUITE_P(One, Gain, testing::Values(1));\n", "")
+def _uninstantiated(draft: _Draft) -> None:
+    draft.code += "struct Gain : testing::TestWithParam<int> {};\nTEST_P(Gain, Holds) {}\n"
+    draft.code += draft.pick("INSTANTIATE_TEST_SUITE_P(One, Gain, testing::Values(1));\n", "")
 
 
-def _typed(it: _Draft) -> None:
-    types = ["std::int32_t", it.pick("std::int16_t", "std::int8_t", "std::uint8_t")]
-    it.rng.shuffle(types)
-    it.code += "template <class T> struct Width : testing::Test {};\n"
-    it.code += f"using All = testing::Types<{', '.join(types)}>;\nTYPED_TEST_SUITE(Width, All);\n"
-    it.code += "TYPED_TEST(Width, Holds) { EXPECT_EQ(int{TypeParam(300 + zero)}, 300); }\n"
+def _typed(draft: _Draft) -> None:
+    types = ["std::int32_t", draft.pick("std::int16_t", "std::int8_t", "std::uint8_t")]
+    draft.rng.shuffle(types)
+    draft.code += "template <class T> struct Width : testing::Test {};\n"
+    draft.code += (
+        f"using All = testing::Types<{', '.join(types)}>;\nTYPED_TEST_SUITE(Width, All);\n"
+    )
+    draft.code += "TYPED_TEST(Width, Holds) { EXPECT_EQ(int{TypeParam(300 + zero)}, 300); }\n"
 
 
-def _registered(it: _Draft) -> None:
-    name = it.rng.choice(["a-b", "x:y", "*", "what?", "two words", "n" * 1500])
-    it.code += f"struct Made : testing::Test {{ void TestBody() {{ {it.failure()} }} }};\n"
+def _registered(draft: _Draft) -> None:
+    name = draft.rng.choice(["a-b", "x:y", "*", "what?", "two words", "n" * 1500])
+    draft.code += f"struct Made : testing::Test {{ void TestBody() {{ {draft.failure()} }} }};\n"
     factory = "[]() -> Made* { return new Made; }"
-    it.main(f'testing::RegisterTest("Made", "{name}", nullptr, nullptr, __FILE__, 1, {factory});')
+    draft.main(
+        f'testing::RegisterTest("Made", "{name}", nullptr, nullptr, __FILE__, 1, {factory});'
+    )
 
 
-def _failure_then_skip(it: _Draft) -> None:
-    it.case(f"{it.failure()} GTEST_SKIP();")
+def _failure_then_skip(draft: _Draft) -> None:
+    draft.case(f"{draft.failure()} GTEST_SKIP();")
 
 
-def _unmet_mock(it: _Draft) -> None:
-    value = it.number()
-    call = it.pick(f"port.Send({value});", "", f"port.Send({value + 1});")
-    it.case(f"Port port; EXPECT_CALL(port, Send({value})); {call}", _MOCK)
+def _unmet_mock(draft: _Draft) -> None:
+    value = draft.number()
+    call = draft.pick(f"port.Send({value});", "", f"port.Send({value + 1});")
+    draft.case(f"Port port; EXPECT_CALL(port, Send({value})); {call}", _MOCK)
 
 
-def _leaked_mock(it: _Draft) -> None:
+def _leaked_mock(draft: _Draft) -> None:
     use = "auto* port = new Port; EXPECT_CALL(*port, Send(1)); port->Send(1);"
-    it.case(f"{use} {it.pick('delete port;', '')}", _MOCK)
+    draft.case(f"{use} {draft.pick('delete port;', '')}", _MOCK)
 
 
-def _c_source(it: _Draft, text: str) -> None:
+def _c_source(draft: _Draft, text: str) -> None:
     includes = "".join(f"#include <{header}.h>\n" for header in ("assert", "math", "stdlib"))
-    it.files[f"{it.name}_driver.c"] = f"{includes}int scale(int x) {{\n  {text}\n}}\n"
+    draft.files[f"{draft.name}_driver.c"] = f"{includes}int scale(int x) {{\n  {text}\n}}\n"
 
 
-def _c_logic(it: _Draft) -> None:
-    gain, x = it.number(), it.number()
+def _c_logic(draft: _Draft) -> None:
+    gain, argument = draft.number(), draft.number()
     _c_source(
-        it,
-        f"int *new = malloc(sizeof *new); *new = lround(sqrt(x * x)) {it.pick('*', '-', '/')} "
+        draft,
+        f"int *new = malloc(sizeof *new); *new = lround(sqrt(x * x)) {draft.pick('*', '-', '/')} "
         f"{gain};\n  int class = *new; free(new); return class;",
     )
-    it.case(f"EXPECT_EQ(scale({x}), {x * gain});", 'extern "C" int scale(int);')
+    draft.case(f"EXPECT_EQ(scale({argument}), {argument * gain});", 'extern "C" int scale(int);')
 
 
-def _c_assertion(it: _Draft) -> None:
-    limit = it.number()
-    _c_source(it, f"assert(x < {limit}); return x;")
-    it.case(f"scale({it.pick(limit - 1, limit)});", 'extern "C" int scale(int);')
+def _c_assertion(draft: _Draft) -> None:
+    limit = draft.number()
+    _c_source(draft, f"assert(x < {limit}); return x;")
+    draft.case(f"scale({draft.pick(limit - 1, limit)});", 'extern "C" int scale(int);')
 
 
-def _assembler(it: _Draft) -> None:
-    value = it.number()
-    given = it.pick(value, value + 1)
-    it.files[f"{it.name}_answer.S"] = f"""\
+def _assembler(draft: _Draft) -> None:
+    value = draft.number()
+    given = draft.pick(value, value + 1)
+    draft.files[f"{draft.name}_answer.S"] = f"""\
     .text
     .global answer
     .type answer, %function
@@ -269,11 +283,11 @@ answer:
     .section .note.GNU-stack, "", %progbits
 #endif
 """
-    it.case(f"EXPECT_EQ(answer(), {value});", 'extern "C" int answer();')
+    draft.case(f"EXPECT_EQ(answer(), {value});", 'extern "C" int answer();')
 
 
-def _build_error(it: _Draft) -> None:
-    it.case(it.pick("", "undeclared();", "void Undefined(); Undefined();"))
+def _build_error(draft: _Draft) -> None:
+    draft.case(draft.pick("", "undeclared();", "void Undefined(); Undefined();"))
 
 
 _WRITERS: list[Callable[[_Draft], None]] = [
@@ -290,19 +304,23 @@ def suite_of(rng: random.Random, name: str, kind: str, is_faulty: bool) -> CcSui
     """A suite with that kind of fault, or its control."""
     draft = _Draft(rng, name, is_faulty)
     KINDS[kind](draft)
-    bystanders = [f"TEST(Other{n}, Passes) {{ EXPECT_EQ(+zero, 0); }}\n" for n in range(3)]
+    bystanders = [f"TEST(Other{index}, Passes) {{ EXPECT_EQ(+zero, 0); }}\n" for index in range(3)]
     split = rng.randrange(len(bystanders) + 1)
     source = "".join([_PRELUDE, *bystanders[:split], draft.code, *bystanders[split:]])
     return CcSuite(name, kind if is_faulty else "none", {f"{name}_test.cc": source} | draft.files)
 
 
 def suites(rng: random.Random, count: int) -> list[CcSuite]:
-    """Every fifth is a control. No kind of fault comes again until all have come."""
+    """Returns `count` suites, of which every fifth is a control.
+
+    No kind of fault repeats until every kind has been used.
+    """
     made = []
     kinds: list[str] = []
     for index in range(count):
-        is_faulty = (index + 1) % _SHARE_OF_CONTROLS != 0
-        kinds = kinds or rng.sample(list(KINDS), len(KINDS))
+        is_faulty = (index + 1) % _CONTROL_INTERVAL != 0
+        if not kinds:
+            kinds = rng.sample(list(KINDS), len(KINDS))
         kind = kinds.pop() if is_faulty else rng.choice(list(KINDS))
         made.append(suite_of(rng, f"cc{index:03}", kind, is_faulty))
     return made

@@ -1,6 +1,6 @@
 """Faults in the drivers of `mps2-an385`.
 
-Each breaks something that `SUITE` cannot pass without, so its being there is the judge.
+Each fault breaks something that `SUITE` needs, so no oracle is required: the suite must fail.
 """
 
 import random
@@ -23,7 +23,7 @@ _UART = "platforms/bare_metal/cmsdk_uart.h"
 _SYSTICK = "platforms/bare_metal/systick.cc"
 _SET_LED = "  if (led > 1) return kNoSuchDevice;"
 _START = "  StartSysTick(kMegahertz);"
-_ACCIDENTS = {
+_FAULTY_STATEMENTS = {
     "hang": 'for (;;) asm volatile("");',
     "sleep": 'for (;;) asm volatile("cpsid i; wfi");',
     "trap": "__builtin_trap();",
@@ -41,16 +41,16 @@ class DriverFault:
     new: str
 
 
-def _in(place, file, line):
+def _faults_in(place, file, line):
     return [
-        DriverFault(f"{accident}-in-{place}", file, line, f"{line}\n  {code}")
-        for accident, code in _ACCIDENTS.items()
+        DriverFault(f"{kind}-in-{place}", file, line, f"{line}\n  {code}")
+        for kind, code in _FAULTY_STATEMENTS.items()
     ]
 
 
 FAULTS = [
-    *_in("a-device", _DEVICES, _SET_LED),
-    *_in("start-up", _BOARD, _START),
+    *_faults_in("a-device", _DEVICES, _SET_LED),
+    *_faults_in("start-up", _BOARD, _START),
     DriverFault("missing-device", _DEVICES, "led > 1", "led < 2"),
     DriverFault("extra-device", _DEVICES, "led > 1", "led > 2"),
     DriverFault("wrong-address", _DEVICES, "0x40028000", "0xF0028000"),

@@ -1,7 +1,7 @@
-"""Faults of one word in the library, with Python as the judge of what its functions should give.
+"""One-word mutations of the library. Python computes what each library call should return.
 
-A change counts as a fault if a plain program under `hhi` then prints anything else. That path has
-no checks, no link and none of the farm's code.
+A mutation counts as a fault if a plain program under `hhi` then prints anything else. That oracle
+uses no test checks, no link and none of the farm's code.
 """
 
 import random
@@ -32,7 +32,7 @@ def probes(rng: random.Random) -> list[tuple[str, object]]:
     """Calls of the library, each with its value."""
     numbers = rng.sample(range(-99, 100), 12)
     words = ["".join(rng.choices("abcxyz", k=rng.randint(1, 5))) for _ in range(4)]
-    text, n, word = ",".join(words), rng.randint(2, 5), rng.getrandbits(31)
+    text, count, word = ",".join(words), rng.randint(2, 5), rng.getrandbits(31)
     items = _literal(numbers)
     table = f"(accumulate (fn (d n) (dict-set d n (* n 2))) nil {items})"
     keys = "(avl-fold {} (fn (key value keys) (cons key keys)) nil)"
@@ -40,9 +40,12 @@ def probes(rng: random.Random) -> list[tuple[str, object]]:
     return [
         (f"(sort {items} <)", sorted(numbers)),
         (f"(reverse {items})", numbers[::-1]),
-        (f"(list (len {items}) (nth {items} {n}))", [len(numbers), numbers[n]]),
-        (f"(append (nth-cdr {items} {n}) (head {items} {n}))", numbers[n:] + numbers[:n]),
-        (f"(rotate {items} {n})", numbers[n:] + numbers[:n]),
+        (f"(list (len {items}) (nth {items} {count}))", [len(numbers), numbers[count]]),
+        (
+            f"(append (nth-cdr {items} {count}) (head {items} {count}))",
+            numbers[count:] + numbers[:count],
+        ),
+        (f"(rotate {items} {count})", numbers[count:] + numbers[:count]),
         (f"(map abs {items})", [abs(number) for number in numbers]),
         (f"(filter (fn (n) (> n 0)) {items})", [number for number in numbers if number > 0]),
         (f"(list (apply max {items}) (apply min {items}))", [max(numbers), min(numbers)]),
@@ -51,8 +54,8 @@ def probes(rng: random.Random) -> list[tuple[str, object]]:
         (f'(strip "  {text} ")', text),
         (f'(split-bytes "{text}")', list(text.encode())),
         (
-            f'(split-string-into-chunks "{text}" {n})',
-            [text[at : at + n] for at in range(0, len(text), n)],
+            f'(split-string-into-chunks "{text}" {count})',
+            [text[start : start + count] for start in range(0, len(text), count)],
         ),
         (f'(dehex "{text.encode().hex()}")', text),
         (f"(split-bytes (itob {word} 4))", list(word.to_bytes(4, "big"))),
@@ -60,8 +63,8 @@ def probes(rng: random.Random) -> list[tuple[str, object]]:
         (f'(lsb-btoi "{text}" 1 3)', int.from_bytes(text[1:4].encode(), "little")),
         (keys.format(table), sorted(numbers, reverse=True)),
         (
-            keys.format(f"(accumulate dict-remove {table} {_literal(numbers[:n])})"),
-            sorted(numbers[n:], reverse=True),
+            keys.format(f"(accumulate dict-remove {table} {_literal(numbers[:count])})"),
+            sorted(numbers[count:], reverse=True),
         ),
         (f"(list (dict-smallest-key {table}) (dict-largest-key {table}))", sorted(numbers)[::11]),
         (f"(car (queue-remove (cdr (queue-remove {queue}))))", numbers[1]),
@@ -90,7 +93,7 @@ def _is_right(calls, tools: Path, folder: Path) -> bool:
 
 
 def faults(rng: random.Random, calls, library: Path, tools: Path, folder: Path) -> Iterator[Mutant]:
-    """The changes that the judge finds wrong. `tools` holds `hhc` and `hhi`."""
+    """Yields the mutants that give wrong results. The folder `tools` holds `hhc` and `hhi`."""
     shutil.copytree(library, folder / "stdlib")
     assert _is_right(calls, tools, folder), "Python disagrees with the library as it is"
     sources = {f"{name}.hl": (library / f"{name}.hl").read_text() for name in _FILES}

@@ -1,12 +1,12 @@
 """Seeded test files with a planted fault. Python works out what each check should find.
 
-Each kind gives a sound text, and the same with its fault.
+The function for each kind of fault returns two sources: a correct one, and one with the fault.
 """
 
 import random
 from dataclasses import dataclass
 
-_SHARE_OF_CONTROLS = 5
+_CONTROL_INTERVAL = 5
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class LispSuite:
 
 
 class _Draft:
-    """Has a function `f`, and knows its values."""
+    """Writes tests of a random linear Lisp function `f`, whose values it can compute."""
 
     def __init__(self, rng):
         self.rng = rng
@@ -29,13 +29,15 @@ class _Draft:
         return self.rng.choice(choices)
 
     def check(self, holds=True):
-        x = self.rng.randint(-50, 50)
-        y = x * self.slope + self.offset + (0 if holds else self.one_of(-1, 1, 256))
+        argument = self.rng.randint(-50, 50)
+        expected = argument * self.slope + self.offset
+        if not holds:
+            expected += self.one_of(-1, 1, 256)
         return self.one_of(
-            f"(fail-unless-equal (f {x}) {y})",
-            f"(fail-unless (= (f {x}) {y}))",
-            f"(fail-unless-equal (map f '({x})) '({y}))",
-            f'(fail-unless-equal (itoa (f {x}) 10) "{y}")',
+            f"(fail-unless-equal (f {argument}) {expected})",
+            f"(fail-unless (= (f {argument}) {expected}))",
+            f"(fail-unless-equal (map f '({argument})) '({expected}))",
+            f'(fail-unless-equal (itoa (f {argument}) 10) "{expected}")',
         )
 
     def test(self, *forms, head="def-test it"):
@@ -94,15 +96,16 @@ def _check_in_local_function(draft):
 
 
 def _moved_parenthesis(draft):
-    """Takes one from the end of any line to that of another, around a check that fails."""
+    """Moves a closing parenthesis from one line's end to another's, in a file that must fail."""
     helper = "(def (g x)\n  (set y (f x))\n  (list y y))"
     other = draft.test("(g 1)", draft.check(), head="def-test other")
     lines = [helper, draft.failing_test(), other, "(def-syntax (h ?x)\n  (g ?x))"]
     draft.rng.shuffle(lines)
     lines = "\n".join(lines).split("\n")
-    source = draft.rng.choice([i for i, line in enumerate(lines) if line.endswith(")")])
+    source = draft.rng.choice([index for index, line in enumerate(lines) if line.endswith(")")])
     lines[source] = lines[source][:-1]
-    lines[draft.rng.choice([i for i in range(len(lines)) if i != source])] += ")"
+    destination = draft.rng.choice([index for index in range(len(lines)) if index != source])
+    lines[destination] += ")"
     return f"{helper}\n{other}", "\n".join(lines)
 
 
@@ -180,7 +183,7 @@ def _hang(draft):
 
 
 def _leak(draft):
-    """It passes on the host, and outgrows the small board."""
+    """The faulty test passes on the host, but runs out of memory on the small board."""
     function = draft.one_of(
         "(def (serve n log) (if n (serve (- n 1) (cons (itob n 16) log)) (len log)))",
         "(def (serve n log) (if n (+ 1 (serve (- n 1) log)) 1))",
@@ -225,7 +228,7 @@ KINDS = {
 def _suite(rng, name, kind, is_faulty):
     draft = _Draft(rng)
     sound, faulty = KINDS[kind](draft)
-    bystanders = [draft.test(head=f"def-test bystander-{n}") for n in range(2)]
+    bystanders = [draft.test(head=f"def-test bystander-{index}") for index in range(2)]
     split = rng.randint(1, 2)
     parts = [draft.definition, *bystanders[:split], faulty if is_faulty else sound]
     source = "\n\n".join([*parts, *bystanders[split:]]) + "\n"
@@ -234,12 +237,12 @@ def _suite(rng, name, kind, is_faulty):
 
 
 def suites(rng: random.Random, faults: int) -> list[LispSuite]:
-    """That many faults, with each kind in turn, and a control for every fifth."""
+    """Returns `faults` faulty suites, cycling through the kinds, and one control for every five."""
     kinds = rng.sample(list(KINDS), len(KINDS))
     made = []
     for index in range(faults):
         kind = kinds[index % len(kinds)]
         made.append(_suite(rng, f"lisp{index:03}", kind, is_faulty=True))
-        if index % _SHARE_OF_CONTROLS == 0:
+        if index % _CONTROL_INTERVAL == 0:
             made.append(_suite(rng, f"control{index:03}", kind, is_faulty=False))
     return made

@@ -1,4 +1,4 @@
-"""Plants faults in a copy of this checkout, and holds `./hh farm` to what another judge says.
+"""Plants faults in a copy of this checkout, and compares `./hh farm`'s verdicts with an oracle.
 
 A fault must be red, and a control green. Neither may be blamed on the rig.
 """
@@ -36,7 +36,7 @@ class Trial:
     kind: str
     should_be_red: bool
     statuses: frozenset[str]
-    """Of all that the farm reported for it."""
+    """Every status that the farm reported for this trial."""
 
     @property
     def misjudgement(self) -> str:
@@ -48,7 +48,7 @@ class Trial:
 
 
 def _declare(project, package, rule, suites, boards, case_seconds, **more):
-    """`suites` gives each name its files."""
+    """Writes a package of suites. `suites` maps each suite's name to its files' names and texts."""
     lines = [f'load("//rules:defs.bzl", "{rule}")']
     labels = [f"//platforms/boards/{board}" for board in boards]
     for name, files in suites.items():
@@ -61,7 +61,10 @@ def _declare(project, package, rule, suites, boards, case_seconds, **more):
 
 
 def _farm(project, suites) -> dict[str, frozenset[str]]:
-    """The statuses in each suite. The exit status must agree with them."""
+    """Runs the farm and returns each suite's statuses.
+
+    Checks that the exit status agrees with them.
+    """
     process = project.start("farm", "--config=full", *(f"--suite={name}" for name in suites))
     _, complaints = process.communicate()
     assert (project.out / "farm/report.json").exists(), complaints
@@ -89,7 +92,8 @@ def _library_trials(project, rng, count, folder) -> Iterator[Trial]:
     yield Trial("library", "as it is", "none", False, _farm(project, files)["calls"])
 
     tools = ["compiler/hhc", "platforms/linux/hhi"]
-    project.hh("bazel", "build", *("//" + ":".join(it.rsplit("/", 1)) for it in tools), expect=0)
+    labels = ["//" + ":".join(tool.rsplit("/", 1)) for tool in tools]
+    project.hh("bazel", "build", *labels, expect=0)
     for tool in tools:
         shutil.copy(Path(project.bazel_info("bazel-bin"), tool), folder)
     faults = library_faults.faults(rng, calls, project.root / "stdlib", folder, folder)
@@ -100,7 +104,7 @@ def _library_trials(project, rng, count, folder) -> Iterator[Trial]:
         found = _farm(project, files)["calls"]
         project.write(file, source)
         kind = "a number" if mutant.old[-1].isdigit() else f"{mutant.old} to {mutant.new}"
-        yield Trial("library", f"{file} at byte {mutant.at}", kind, True, found)
+        yield Trial("library", f"{file} at byte {mutant.offset}", kind, True, found)
 
 
 def _cc_trials(project, rng, count, folder) -> Iterator[Trial]:
@@ -114,11 +118,11 @@ def _cc_trials(project, rng, count, folder) -> Iterator[Trial]:
         found[result["suite"], result["board"]].add(result["status"])
     for suite in suites:
         is_red = not cc_faults.plain_verdict(suite, folder / suite.name)
-        on_boards = [
-            Trial("C and C++", f"{suite.name} on {board}", suite.kind, is_red, frozenset(statuses))
-            for board in boards
-            for statuses in [found[suite.name, board]]
-        ]
+        on_boards = []
+        for board in boards:
+            name, statuses = f"{suite.name} on {board}", frozenset(found[suite.name, board])
+            on_boards.append(Trial("C and C++", name, suite.kind, is_red, statuses))
+        # Yield one trial for each suite, and prefer a board on which the farm was wrong.
         yield max(on_boards, key=lambda trial: trial.misjudgement)
 
 

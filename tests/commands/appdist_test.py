@@ -15,7 +15,7 @@ import pytest
 
 from appdist.admin import stations
 from appdist.admin.registry import open_registry
-from appdist.admin.stations import comes_true
+from appdist.admin.stations import wait_until
 from support.children import tied
 
 APP = """(def-state (app data msg)
@@ -66,7 +66,7 @@ def page_port(tree, tmp_path, *options, stop=signal.SIGINT):
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            line = next(it for it in server.stderr if "the page at" in it)
+            line = next(text for text in server.stderr if "the page at" in text)
             yield int(re.search(r":(\d+)/$", line)[1])
         finally:
             server.send_signal(stop)
@@ -109,7 +109,7 @@ def test_a_units_failure_is_explained_from_the_published_image(tree, appdist, tm
     with open_registry(tmp_path / "fleet") as registry:
         (row,) = registry.rows("SELECT debug FROM images")
     debug = json.loads(row["debug"])
-    offset = next(it[0] for it in debug["lines"] if it[1:3] == ["a.hl", 2])
+    offset = next(entry[0] for entry in debug["lines"] if entry[1:3] == ["a.hl", 2])
     report = f"wrong-type {debug['checksum'] >> 4:x} {offset}"
     said = tree.hh("explain", report, "--fleet", tmp_path / "fleet", expect=0).stdout
     assert "at a.hl:2 in app" in said
@@ -139,8 +139,8 @@ def test_the_page_keeps_a_units_text_as_text_and_shows_no_key(tree, appdist, tmp
         status, page = get(http.client.HTTPConnection("127.0.0.1", port))
         assert get(http.client.HTTPConnection("127.0.0.1", port), Host="other.example")[0] == 403
     assert (status, page.count("<polyline")) == (200, 1)
-    assert all(f"<{it}>" not in page and f"&lt;{it}&gt;" in page for it in "biu")
-    printed = "".join(appdist(it).stdout for it in ("status", "export", "measurements"))
+    assert all(f"<{tag}>" not in page and f"&lt;{tag}&gt;" in page for tag in "biu")
+    printed = "".join(appdist(command).stdout for command in ("status", "export", "measurements"))
     assert secret.hex() not in page + printed
 
 
@@ -169,7 +169,9 @@ def test_units_are_renewed_moved_and_revoked_and_a_backup_brings_them_back(appdi
 
 
 def test_a_server_that_is_stopped_leaves_all_in_one_file(tree, appdist, tmp_path):
-    with open_registry(tmp_path / "fleet"):  # While it is open, no other connection is the last.
+    # SQLite checkpoints when the last connection closes. Keep one open, so that the server must
+    # checkpoint by itself.
+    with open_registry(tmp_path / "fleet"):
         with page_port(tree, tmp_path, stop=signal.SIGTERM):
             appdist("enrol", "c", "--board=host", "--line=console")
         (tmp_path / "copy").mkdir()
@@ -198,7 +200,11 @@ def test_beyond_loopback_the_page_needs_a_credential(tree, appdist, tmp_path):
                 connection, Authorization="Basic " + base64.b64encode(b"any:" + password).decode()
             )[0]
 
-        assert [status(it) for it in (b"", b"wrong", b"correct horse battery")] == [401, 401, 200]
+        assert [status(password) for password in (b"", b"wrong", b"correct horse battery")] == [
+            401,
+            401,
+            200,
+        ]
 
 
 def test_a_scenario_tells_an_absent_sensor_from_a_broken_program(tree, appdist, tmp_path):
@@ -234,7 +240,7 @@ def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
         ):
             sql = f"SELECT 1 FROM units WHERE serial = '{serial}' AND contact"
             with subprocess.Popen(tied(command), cwd=tmp_path) as unit:
-                has_called = comes_true(lambda sql=sql: registry.rows(sql), 300)
+                has_called = wait_until(lambda sql=sql: registry.rows(sql), 300)
                 unit.terminate()
             assert has_called
 

@@ -1,4 +1,7 @@
-"""An upgraded system library reuses no cached result. A copy of dpkg's database plays the part."""
+"""Upgrading a system library invalidates cached results.
+
+The tests fake an upgrade by editing a copy of dpkg's database.
+"""
 
 import re
 import shutil
@@ -17,7 +20,7 @@ def upgrade(tmp_path, monkeypatch):
     monkeypatch.setenv("DPKG_ADMINDIR", str(tmp_path))
 
     def upgraded(package):
-        """To a version that no earlier run has left in the shared cache."""
+        """Gives the package a new random version, for which the shared cache has no results."""
         version = rf"^(Package: {package}\n(?:.+\n)*?Version: .*)"
         text = re.sub(version, rf"\1+{uuid.uuid4().hex}", status.read_text(), flags=re.MULTILINE)
         status.write_text(text)

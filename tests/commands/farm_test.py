@@ -15,25 +15,29 @@ SPIN = "(def (spin) (spin))\n(def-test endless (spin))\n(def-test after (fail-un
 
 
 def statuses(project):
-    return {it["case"]: it["status"] for it in project.report("report.json")["results"]}
+    return {result["case"]: result["status"] for result in project.report("report.json")["results"]}
+
+
+def large_boards(report):
+    return {firmware["board"] for firmware in report["firmware"] if firmware["ram_bytes"] >= 65536}
 
 
 def descendants(pid):
     try:
-        lists = [it.read_text() for it in Path(f"/proc/{pid}/task").glob("*/children")]
-    except OSError:  # It ended meanwhile.
+        lists = [file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:  # The process has exited.
         return []
     children = [int(word) for text in lists for word in text.split()]
-    return children + [it for child in children for it in descendants(child)]
+    return children + [descendant for child in children for descendant in descendants(child)]
 
 
 def is_running(program, pid):
     try:
-        return (
-            f"({program}" in (stat := Path(f"/proc/{pid}/stat").read_text()) and ") Z " not in stat
-        )
+        stat = Path(f"/proc/{pid}/stat").read_text()
     except OSError:
         return False
+    is_zombie = ") Z " in stat
+    return f"({program}" in stat and not is_zombie
 
 
 def first_started(program, ancestor, command):
@@ -46,25 +50,27 @@ def first_started(program, ancestor, command):
 class TestThisCheckout:
     @pytest.fixture(scope="class")
     def report(self, tree, bundle):
-        tree.hh("farm", *(f"--suite={it['name']}" for it in bundle[1]["suites"]), expect=0)
+        tree.hh("farm", *(f"--suite={suite['name']}" for suite in bundle[1]["suites"]), expect=0)
         return tree.report("report.json")
 
     @staticmethod
     def tally(report, board, conformance):
         return Counter(
-            it["status"]
-            for it in report["results"]
-            if (it["board"], it["config"]) == (board, "full")
-            and (it["suite"] == "conformance") == conformance
+            result["status"]
+            for result in report["results"]
+            if (result["board"], result["config"]) == (board, "full")
+            and (result["suite"] == "conformance") == conformance
         )
 
     def test_covers_ten_boards_in_both_configurations(self, report):
-        targets = {(it["board"], it["config"]) for it in report["results"]}
+        targets = {(result["board"], result["config"]) for result in report["results"]}
         assert len(targets) >= 20
-        assert targets == {(it["board"], it["config"]) for it in report["firmware"]}
+        assert targets == {
+            (firmware["board"], firmware["config"]) for firmware in report["firmware"]
+        }
 
     def test_300_library_cases_pass_with_64_kib(self, report):
-        large = {it["board"] for it in report["firmware"] if it["ram_bytes"] >= 65536}
+        large = large_boards(report)
         assert len(large) >= 7
         for board in large:
             tally = self.tally(report, board, conformance=False)
@@ -72,13 +78,14 @@ class TestThisCheckout:
 
     @pytest.mark.parametrize(("board", "share"), [("microbit", 0.95), ("stm32vldiscovery", 0.85)])
     def test_most_of_the_library_fits_a_small_board(self, report, board, share):
-        """Of the cases that pass on every large board. The others need Linux or a device."""
+        """Counts only cases that pass on every large board. The others need Linux or a device."""
         passed = defaultdict(set)
-        for it in report["results"]:
-            if (it["config"], it["status"]) == ("full", "passed") and it["suite"] != "conformance":
-                passed[it["board"]].add((it["suite"], it["case"]))
-        large = {it["board"] for it in report["firmware"] if it["ram_bytes"] >= 65536}
-        common = set.intersection(*(passed[it] for it in large))
+        for result in report["results"]:
+            is_library_case = result["suite"] != "conformance"
+            if is_library_case and (result["config"], result["status"]) == ("full", "passed"):
+                passed[result["board"]].add((result["suite"], result["case"]))
+        large = large_boards(report)
+        common = set.intersection(*(passed[large_board] for large_board in large))
         assert len(passed[board] & common) >= share * len(common) > 300
 
     @pytest.mark.parametrize("board", ["host", "bluegiga", "powerpc", "aplicom", "mps2-an385"])
@@ -87,11 +94,11 @@ class TestThisCheckout:
         assert self.tally(report, board, conformance=True) == {"passed": len(programs)}
 
     def test_a_skip_gives_the_bytes_or_the_missing_builtin(self, report):
-        for it in report["results"]:
-            if it["status"] == "skipped" and not re.search(
-                "lacks the builtin|left out by", it["reason"]
+        for result in report["results"]:
+            if result["status"] == "skipped" and not re.search(
+                "lacks the builtin|left out by", result["reason"]
             ):
-                assert it["bytes_needed"] > it["bytes_available"]
+                assert result["bytes_needed"] > result["bytes_available"]
 
     @pytest.mark.parametrize("option", ["--board", "--config", "--suite"])
     def test_an_unknown_name_is_wrong_usage(self, tree, option):
@@ -196,15 +203,17 @@ def test_what_a_board_prints_stays_text(scratch):
 def test_an_edit_to_one_library_file_reruns_only_what_depends_on_it(scratch):
     def ran():
         scratch.hh("farm", "--board", "host", "--config", "minimal", *suites, expect=0)
-        return {it: (reports / f"{it}.host.minimal.run.report").stat().st_ctime_ns for it in names}
+        return {
+            name: (reports / f"{name}.host.minimal.run.report").stat().st_ctime_ns for name in names
+        }
 
     names = ["avl", "dict", "integer", "string"]
-    suites = [f"--suite={it}" for it in names]
+    suites = [f"--suite={name}" for name in names]
     reports = Path(scratch.bazel_info("bazel-bin"), "stdlib")
     before = ran()
     scratch.edit("stdlib/avl.hl", "\n\n", "\n\n;; Moves every line.\n\n")
     moved = ran()
-    assert [it for it in names if before[it] != moved[it]] == ["avl"]
+    assert [name for name in names if before[name] != moved[name]] == ["avl"]
     scratch.edit("stdlib/avl.hl", "(def (avl-fold tree f init)", "(def (avl-fold tree f init) (gc)")
     changed = ran()
-    assert [it for it in names if moved[it] != changed[it]] == ["avl", "dict"]
+    assert [name for name in names if moved[name] != changed[name]] == ["avl", "dict"]

@@ -1,4 +1,4 @@
-"""`./hh release`: each kind of change, under too small a step and under the right one."""
+"""`./hh release`: each kind of change is tried with too small a version step and the right one."""
 
 import json
 import re
@@ -90,7 +90,7 @@ def test_a_change_needs_its_step(released, change, too_small, lawful, blamed):
 
 
 def test_additions_need_a_patch_and_other_changes_to_the_tables_a_minor(released):
-    """An edit to a table rebuilds everything, so those of one step share a build."""
+    """Editing a table rebuilds everything, so edits that need the same step share one build."""
     without = released.git("rev-parse", "HEAD")
     add_instruction(released)
     add_builtin_first(released)
@@ -148,7 +148,7 @@ def with_microbit(microbit_release):
     return copy
 
 
-# The edits of a row change different firmware, so each is seen on its own, in one build.
+# The edits in one entry change different firmware, so one build shows each of them separately.
 SHIPPED = {
     "a driver, and hhi": [
         (f"{MICROBIT}/devices.cc", "is_lit ? Pin", "!is_lit ? Pin", "microbit-full.*SetLed"),

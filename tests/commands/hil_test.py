@@ -18,7 +18,10 @@ def report(project):
 
 @contextmanager
 def serving(project, *options):
-    """The file of a virtual rig in another process, which notifies into the file `told`."""
+    """Starts a virtual rig in another process, and yields the path of its rig file.
+
+    The rig writes its notifications to the file `told`.
+    """
     server = project.start("hil", "virtual", "--minutes", "10", "--baud", "100000000", *options)
     try:
         path = Path(server.stdout.readline().strip())
@@ -44,13 +47,17 @@ def rig(scratch):
 def test_the_library_is_right_on_a_paced_line_that_spoils_a_byte_in_1000(
     tree, bundle, names, cases
 ):
-    names = names or [it["name"] for it in bundle[1]["suites"] if it["name"] != "conformance"]
-    suites = [f"--suite={it}" for it in names]
+    names = names or [
+        suite["name"] for suite in bundle[1]["suites"] if suite["name"] != "conformance"
+    ]
+    suites = [f"--suite={name}" for name in names]
     tree.hh("hil", "run", "--virtual", "--damage", "0.001", "--config", "full", *suites, expect=0)
     found = report(tree)
-    assert sum(it["status"] == "passed" for it in found["results"]) >= cases
-    assert {(it["runner"], it["emulated"]) for it in found["results"]} == {("rig", True)}
-    assert [it["flashes"] for it in found["units"]] == [1, 1]
+    assert sum(result["status"] == "passed" for result in found["results"]) >= cases
+    assert {(result["runner"], result["emulated"]) for result in found["results"]} == {
+        ("rig", True)
+    }
+    assert [unit["flashes"] for unit in found["units"]] == [1, 1]
     page = (tree.out / "hil/index.html").read_text()
     assert "lm3s6965evb-1 (emulated)" in page
     assert "No physical board took part" in page
@@ -65,7 +72,7 @@ def test_a_red_night_names_its_commits_and_tells_someone(scratch, rig):
     scratch.hh("hil", "run", "--rigs", rig, *QUEUE, expect=1)
     (regression,) = report(scratch)["regressions"]
     assert regression["last_good"] == good
-    assert [bad.startswith(it.split()[0]) for it in regression["commits"]] == [True]
+    assert [bad.startswith(commit.split()[0]) for commit in regression["commits"]] == [True]
     assert "queue/queue-add-puts-items-at-the-back on mps2-an385 full" in regression["cases"]
     assert "is red" in (rig.parent / "told").read_text()
     (unit,) = report(scratch)["units"]
@@ -89,7 +96,7 @@ def test_a_unit_that_disagrees_with_qemu_is_shown(scratch):
         scratch.hh(
             "hil", "run", "--rigs", slow_unit, "--config", "full", "--suite", "mine", expect=1
         )
-    assert [(it["rig"], it["qemu"]) for it in report(scratch)["disagreements"]] == [
+    assert [(entry["rig"], entry["qemu"]) for entry in report(scratch)["disagreements"]] == [
         ("failed", "passed")
     ]
 
@@ -107,7 +114,7 @@ def test_ctrl_c_frees_the_unit_and_leaves_a_partial_report(scratch, rig):
     run.send_signal(signal.SIGINT)
     run.send_signal(signal.SIGCONT)
     scratch.finish(run, expect=3)
-    assert {it["reason"] for it in report(scratch)["results"]} == {
+    assert {result["reason"] for result in report(scratch)["results"]} == {
         "",
         "not run: the run was interrupted",
     }
@@ -152,7 +159,7 @@ def test_a_unit_is_profiled_and_then_runs_a_check(scratch, rig):
     where = ["a.hl", "--rig", "mps2-an385-1", "--rigs", rig]
     scratch.hh("profile", *where, expect=0)
     calls = json.loads((scratch.out / "profile/profile.json").read_bytes())["calls"]
-    assert {it["caller"]: it["count"] for it in calls} == {"the top level": 1, "down": 9}
+    assert {call["caller"]: call["count"] for call in calls} == {"the top level": 1, "down": 9}
     assert "the case checked nothing" in scratch.hh("check", *where, expect=1).stdout
 
 
@@ -163,7 +170,7 @@ def test_the_matrix_runs_on_a_rig_and_a_release_records_a_physical_pass(scratch,
     scratch.commit()
     scratch.hh("matrix", "--rigs", rig, expect=0)
     cells = scratch.report("matrix.json")["cells"]
-    assert {(it["runner"], it["emulated"], it["observed"]) for it in cells} == {
+    assert {(cell["runner"], cell["emulated"], cell["observed"]) for cell in cells} == {
         ("rig", True, "runs"),
         ("rig", True, "refused"),
     }

@@ -79,7 +79,7 @@ def test_the_profile_has_the_counts_that_were_worked_out_by_hand(hh, tree, board
     ).stdout.startswith("55(5 4 3 2 1)")
     found = json.loads((tree.out / "profile/profile.json").read_text())
     # fib of 10 has F(11) = 89 leaves, and one inner call fewer. Each pair takes 8 bytes.
-    lines = {it["line"]: (it["count"], it["bytes"]) for it in found["lines"]}
+    lines = {entry["line"]: (entry["count"], entry["bytes"]) for entry in found["lines"]}
     assert lines == {
         1: (177, 0),
         2: (177, 0),
@@ -91,7 +91,7 @@ def test_the_profile_has_the_counts_that_were_worked_out_by_hand(hh, tree, board
         8: (1, 0),
         9: (1, 0),
     }
-    calls = {(it["caller"], it["callee"]): it["count"] for it in found["calls"]}
+    calls = {(call["caller"], call["callee"]): call["count"] for call in found["calls"]}
     assert calls == {
         ("fib", "fib"): 176,
         ("upto", "upto"): 5,

@@ -12,7 +12,10 @@ HEADINGS = "serial,board,configuration,interpreter version\n"
 
 
 def force_release(copy, version):
-    """Past the gate, as if it had missed the fault, and with other tools than today's."""
+    """Writes a release straight into the ledger, as if the release gate had missed its fault.
+
+    The entry names older build tools than the current ones.
+    """
     copy.declare(version)
     event = {"event": "released", "version": version, "date": "2026-01-01", "commit": copy.commit()}
     names = ("host-full.elf", "host-minimal.elf")
@@ -24,9 +27,9 @@ def force_release(copy, version):
 def observed(copy):
     cells = copy.report("matrix.json")["cells"]
     return {
-        (it["compiler"], it["interpreter"], it["image_config"]): it["observed"]
-        for it in cells
-        if it["config"] == "full"
+        (cell["compiler"], cell["interpreter"], cell["image_config"]): cell["observed"]
+        for cell in cells
+        if cell["config"] == "full"
     }
 
 
@@ -34,7 +37,7 @@ def ask(copy, rows, *options, expect):
     (copy.out / "units.csv").write_text(HEADINGS + rows)
     copy.hh("matrix", "--fleet", copy.out / "units.csv", *options, expect=expect)
     groups = json.loads((copy.out / "fleet/fleet.json").read_bytes())["groups"]
-    return {it["serials"][0]: it for it in groups}
+    return {group["serials"][0]: group for group in groups}
 
 
 def test_a_faulty_release_is_broken_until_withdrawn_and_gone_when_retired(released):
@@ -135,7 +138,7 @@ class TestApplication:
         answer = ask(
             released, self.UNITS + "<i>9,host,full,2.1.0\n10,toaster,full,3.7.9\n", expect=1
         )
-        verdicts = {serial: it["verdict"] for serial, it in answer.items()}
+        verdicts = {serial: group["verdict"] for serial, group in answer.items()}
         assert verdicts == {
             "007": "ok",
             "008": "ok",
@@ -156,7 +159,7 @@ class TestApplication:
 
         answer = ask(released, self.UNITS, *app, "-D", "SIGNED", expect=1)
         assert "lacks the builtin 'crypto-hash'" in answer["008"]["notes"][0]
-        assert [it.name for it in released.out.glob("fleet/images/*.hlo")] == [
+        assert [image.name for image in released.out.glob("fleet/images/*.hlo")] == [
             "host-full-3.7.9.hlo"
         ]
 

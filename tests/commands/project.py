@@ -17,8 +17,8 @@ _CASES_FOR_OTHER_BOARDS = re.compile(
     r"^\(def-(error-)?test (led-set|analog-read|watchdog)\S*-the-board.*\n(  .*\n)*", re.MULTILINE
 )
 _PACKAGES_OF_SUITES = [
-    *(f"examples/{it}" for it in ("compressor", "fleet", "logger", "tank")),
-    *(f"tests/{it}" for it in ("endurance", "properties", "threads")),
+    *(f"examples/{name}" for name in ("compressor", "fleet", "logger", "tank")),
+    *(f"tests/{name}" for name in ("endurance", "properties", "threads")),
 ]
 _LOOP = re.compile(r"for name in (LIBRARY|\[.*?\])\]")
 _SUITE = re.compile(r"^hh_(cc_)?test\(\n.*?^\)\n", re.MULTILINE | re.DOTALL)
@@ -72,17 +72,17 @@ class Scratch(Project):
     @classmethod
     @contextmanager
     def create(cls, folder, boards=None, suites=None):
-        """The copy shares with this checkout only the tools, and caches that go by content.
+        """Yields a scratch copy that shares only tools and content-addressed caches with this one.
 
-        With `suites`, it has those of the library, the language's, and two conformance programs.
+        With `suites`, the copy keeps only those library suites, the language suites and two
+        conformance programs.
         """
         copy = cls(folder / "a clone", folder / "out", folder / "cache")
         listing = ["git", "ls-files", "-z", "-co", "--exclude-standard"]
         for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
-            is_other_board = boards and name.startswith("platforms/boards/")
-            if (ROOT / name).is_file() and not (
-                is_other_board and name.split("/")[2] not in boards
-            ):
+            if boards and name.startswith("platforms/boards/") and name.split("/")[2] not in boards:
+                continue
+            if (ROOT / name).is_file():
                 (copy.root / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(ROOT / name, copy.root / name)
         copy.write("version-matrix/ledger.jsonl", '{"format": 1}\n')
@@ -115,9 +115,13 @@ class Scratch(Project):
                     )
 
     def keep_library_suites(self, names):
-        """No source of the library changes, so what this checkout has built and run is reused."""
+        """Keeps only the named library suites.
+
+        It edits only BUILD files, so this checkout's cached builds and results are reused.
+        """
         for file in ("BUILD", "stdlib/BUILD"):
-            *_, suites = _LOOP.finditer(text := (self.root / file).read_text())
+            text = (self.root / file).read_text()
+            *_, suites = _LOOP.finditer(text)
             self.write(file, text[: suites.start(1)] + repr(names) + text[suites.end(1) :])
 
     def drop_other_suites(self):
@@ -130,7 +134,7 @@ class Scratch(Project):
             program.with_suffix(".out").unlink()
 
     def share(self, *folders):
-        """Gives it these folders of this checkout's cache, and returns its own."""
+        """Links these folders of this checkout's cache into the copy's cache, and returns that."""
         cache = self.cache_home / "hedgehog"
         cache.mkdir(parents=True)
         for name in folders:

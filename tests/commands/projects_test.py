@@ -41,7 +41,7 @@ UNBUILDABLE = {
 
 @pytest.fixture(scope="module")
 def hedgehog(small_copy):
-    """It has one release, and no microbit."""
+    """A copy of Hedgehog with one release and no microbit board."""
     copy, first_commit = small_copy
     copy.reset(first_commit)
     copy.edit("examples/project/BUILD", "boards/microbit", "boards/mps2-an385")
@@ -74,13 +74,14 @@ def created(hedgehog, tmp_path_factory):
 
 @pytest.fixture
 def project(created):
-    created[0].reset(created[1])
-    return created[0]
+    workspace, first_commit = created
+    workspace.reset(first_commit)
+    return workspace
 
 
 def results(project, folder="farm"):
     rows = json.loads((project.out / folder / "report.json").read_bytes())["results"]
-    return {(it["board"], it["suite"], it["case"]): it for it in rows}
+    return {(row["board"], row["suite"], row["case"]): row for row in rows}
 
 
 def assert_farm_is_green(project, version):
@@ -89,9 +90,9 @@ def assert_farm_is_green(project, version):
     assert {suite for _, suite, _ in found} == {"smoothing-tests", "parity"}
     case = found["mps2-an385", "smoothing-tests", "smooth-averages-neighbours"]
     assert (case["runner"], case["status"]) == ("qemu", "passed")
-    cells = [it for it in project.report("matrix.json")["cells"] if it["observed"] == "runs"]
-    assert {it["compiler"] for it in cells} == {version, f"{version}+dev"}
-    assert {it["cases"] for it in cells} == {2}
+    cells = [cell for cell in project.report("matrix.json")["cells"] if cell["observed"] == "runs"]
+    assert {cell["compiler"] for cell in cells} == {version, f"{version}+dev"}
+    assert {cell["cases"] for cell in cells} == {2}
     assert "suites passed" in project.report("index.html")
 
 
@@ -173,7 +174,7 @@ def test_google_test_has_the_same_verdicts_in_the_farm_and_on_a_rig(project):
 
     def statuses(board, folder="farm"):
         rows = results(project, folder).values()
-        return {it["case"]: it["status"] for it in rows if it["board"] == board}
+        return {row["case"]: row["status"] for row in rows if row["board"] == board}
 
     printed = project.hh("farm", "--suite", "parity", expect=1).stdout
     assert statuses("host") == statuses("mps2-an385") == expected
@@ -213,7 +214,7 @@ def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, projec
     shutil.copytree(hedgehog.root / "examples/project/boards", project.root / "boards")
     project.edit("driver/BUILD", "boards = [", 'boards = ["//boards/mps2-an386",')
     chosen = ["--board", "mps2-an386", "--config", "full"]
-    chosen += [f"--suite={it}" for it in ("hedgehog-queue", "smoothing-tests", "parity")]
+    chosen += [f"--suite={suite}" for suite in ("hedgehog-queue", "smoothing-tests", "parity")]
     project.hh("farm", *chosen, expect=0)
     project.hh("hil", "run", "--virtual", "--twins=1", "--baud=10000000", *chosen, expect=0)
     emulated, on_rig = results(project), results(project, "hil")
@@ -221,7 +222,9 @@ def test_a_board_of_its_own_is_one_folder_and_runs_on_a_rig_too(hedgehog, projec
     assert len(on_rig) > 10
     released = ["--interpreter", hedgehog.declared.rstrip(string.ascii_lowercase)]
     assert "ran nothing" in project.hh("matrix", *chosen[:4], *released, expect=3).stderr
-    assert {(it["runner"], it["status"]) for it in on_rig.values()} == {("rig", "passed")}
+    assert {(result["runner"], result["status"]) for result in on_rig.values()} == {
+        ("rig", "passed")
+    }
 
     shutil.rmtree(project.root / "boards")
     project.edit("driver/BUILD", '"//boards/mps2-an386",', "")

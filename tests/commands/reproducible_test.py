@@ -1,4 +1,4 @@
-"""A copy in another folder is built with no cache."""
+"""Builds a copy in another folder with no cache, and checks that the outputs are identical."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 
 from tests.commands.project import Scratch
 
-# Each toolchain, and each kind of firmware.
+# This sample covers each toolchain and each kind of firmware.
 FIRMWARE = [
     ("bluegiga", "minimal"),
     ("host", "full"),

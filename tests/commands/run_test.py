@@ -36,7 +36,7 @@ def test_an_error_in_a_thread_names_the_calls_that_were_waiting(run):
 
 
 def test_eight_threads_fit_the_smallest_board(tree):
-    """The farm would excuse a case that did not fit."""
+    """Checks the status itself, because the farm may skip a case that does not fit."""
     tree.hh("farm", "--suite=eight-threads", "--board=stm32vldiscovery", expect=0)
     (result,) = json.loads((tree.out / "farm/report.json").read_text())["results"]
     assert result["status"] == "passed"
@@ -52,7 +52,7 @@ def test_a_configuration_with_an_extension_is_found_by_its_name(run):
 @pytest.mark.parametrize("board", ["host", "mps2-an385"])
 def test_a_scenario_drives_the_inputs_and_the_outputs_are_recorded(run, tree, tmp_path, board):
     (tmp_path / "levels.csv").write_text(
-        "seconds;level\n" + "".join(f"{i}00;{i}\n" for i in range(1, 41))
+        "seconds;level\n" + "".join(f"{level}00;{level}\n" for level in range(1, 41))
     )
     (tmp_path / "a.toml").write_text(
         'format = 1\nseconds = 86400\n[[analog]]\nchannel = 0\ntrace = "levels.csv"\n'
@@ -68,7 +68,9 @@ def test_a_scenario_drives_the_inputs_and_the_outputs_are_recorded(run, tree, tm
     assert (
         run(source, "--scenario", "a.toml", "--board", board, expect=0).stdout == "yes 11 22 33 40"
     )
-    assert [json.loads(it) for it in (tree.out / "run/record.jsonl").read_text().splitlines()] == [
+    assert [
+        json.loads(line) for line in (tree.out / "run/record.jsonl").read_text().splitlines()
+    ] == [
         {"format": 1},
         {"seconds": 0, "kind": "uart", "id": 1, "text": "?", "hex": "3f"},
         {"seconds": 21100.25, "kind": "led", "id": 0, "level": 1},
@@ -84,14 +86,14 @@ def test_build_gives_tools_that_work_together_and_all_firmware(tree, tmp_path):
     (tmp_path / "a.hl").write_text("(print (* 6 7))")
     subprocess.run([tree.out / "bin/hhc", "a.hl"], cwd=tmp_path, check=True)
     assert subprocess.check_output([tree.out / "bin/hhi", "a.hlo"], cwd=tmp_path) == b"42"
-    boards = [it.name for it in (tree.root / "platforms/boards").iterdir()]
-    assert {it.name for it in (tree.out / "firmware").iterdir()} == {
+    boards = [folder.name for folder in (tree.root / "platforms/boards").iterdir()]
+    assert {file.name for file in (tree.out / "firmware").iterdir()} == {
         f"{board}-{config}.{kind}"
         for board in boards
         for config in ("full", "minimal")
         for kind in ("elf", "bin")
     }
-    assert sorted(it.name for it in (tree.out / "field").glob("*.elf")) == [
+    assert sorted(file.name for file in (tree.out / "field").glob("*.elf")) == [
         f"{board}-field.elf" for board in ("bluegiga", "host", "microbit", "powerpc")
     ]
 

@@ -8,7 +8,8 @@ import pytest
 def cases(project):
     found = project.report("report.json")["results"]
     return sorted(
-        (it["board"], it["config"], it["suite"], it["case"], it["status"]) for it in found
+        (result["board"], result["config"], result["suite"], result["case"], result["status"])
+        for result in found
     )
 
 

@@ -29,7 +29,7 @@ def project(copy):
 
 
 def declare(project, source, **suites):
-    """Each suite has these attributes, and the one source."""
+    """Declares suites that share one source. Each keyword gives a suite's extra attributes."""
     project.write("mine/mine.hl", source)
     rules = [
         f'hh_test(name = "{name}", srcs = ["mine.hl"], {more})' for name, more in suites.items()
@@ -39,7 +39,7 @@ def declare(project, source, **suites):
 
 def farm(project, *words, expect):
     project.hh("farm", "--suite", "mine", *words, expect=expect)
-    return {it["case"]: it for it in project.report("report.json")["results"]}
+    return {result["case"]: result for result in project.report("report.json")["results"]}
 
 
 def listed(project, suite):

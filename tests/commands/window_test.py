@@ -1,4 +1,4 @@
-"""What keeps `./hh farm` quick must not make it miss anything."""
+"""The shortcuts that keep `./hh farm` quick must not make it miss a failure."""
 
 import json
 from dataclasses import replace
@@ -16,13 +16,13 @@ def entry(version, event="released", **details):
 
 def test_each_target_has_a_suite_that_goes_over_its_serial_link(tree):
     tests = list_tests(Workspace(tree.root, tree.out, Installer(may_install=False)))
-    targets = {(it.board, it.config) for it in tests if it.config in ("full", "minimal")}
+    targets = {(test.board, test.config) for test in tests if test.config in ("full", "minimal")}
     assert len(targets) >= 20
-    assert targets == {(it.board, it.config) for it in tests if it.over_serial}
+    assert targets == {(test.board, test.config) for test in tests if test.over_serial}
 
 
 def test_a_uart_that_fails_only_on_long_frames_is_red(scratch):
-    """No request is that long when images come through the debug port."""
+    """Only the suite that loads its images over the serial link sends frames this long."""
     receive = "std::uint8_t port::Receive() { return Console::Receive(); }"
     faulty = """std::uint8_t port::Receive() {
       static int run = 0;
@@ -35,7 +35,7 @@ def test_a_uart_that_fails_only_on_long_frames_is_red(scratch):
     target = ["--board", "mps2-an385", "--config", "minimal"]
     scratch.hh("farm", *target, "--suite", "queue", "--suite", "binary", expect=1)
     results = scratch.report("report.json")["results"]
-    assert {it["suite"] for it in results if it["status"] != "passed"} == {"binary"}
+    assert {result["suite"] for result in results if result["status"] != "passed"} == {"binary"}
 
 
 def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(released):
@@ -44,8 +44,8 @@ def test_the_farm_names_the_releases_that_it_leaves_out_and_all_runs_them(releas
     pinned = json.loads(ledger.read_text().splitlines()[-1])
     older = [f"3.0.{patch}a" for patch in range(22)]
     with ledger.open("a") as file:
-        file.writelines(entry(it) for it in older[:20])
-        file.writelines(entry(it, commit=pinned["commit"]) for it in older[20:])
+        file.writelines(entry(version) for version in older[:20])
+        file.writelines(entry(version, commit=pinned["commit"]) for version in older[20:])
     done = released.hh("farm", "--config", "minimal", expect=1)
     assert "NOT REPRODUCED 3.0.21a: its commit declares 3.7.9z" in done.stdout
     matrix = released.report("matrix.json")

@@ -18,7 +18,7 @@ py_binary(
     deps = [":programs"],
 )
 
-# The short batch has each pass on its own four times, and each ARM board once.
+# The short batch runs each optimiser pass on its own four times, and each ARM board once.
 [py_test(
     name = name,
     timeout = "long",

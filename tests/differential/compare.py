@@ -20,11 +20,11 @@ from tests.differential.programs import Program
 
 PASSES = ["inline", "fold", "propagate", "evaluate", "share", "prune", "outline"]
 ARM_BOARDS = ["mps2-an385", "aplicom", "bluegiga", "netduinoplus2"]
-TERMS = RunLimits(seconds=30)
+LIMITS = RunLimits(seconds=30)
 
 
 def behaviour(compiler, board, folder, options):
-    """What it printed, and the name of the error that ended it."""
+    """Compiles and runs the program. Returns its output, and the name of its error if it failed."""
     command = [
         compiler,
         "--board",
@@ -35,7 +35,7 @@ def behaviour(compiler, board, folder, options):
         folder / "a.hl",
     ]
     subprocess.run(command, check=True)
-    outcome = attempt(board, (folder / "a.hlo").read_bytes(), TERMS)
+    outcome = attempt(board, (folder / "a.hlo").read_bytes(), LIMITS)
     assert outcome.ending in (Ending.FINISHED, Ending.FAILED), (outcome, options)
     return outcome.output, outcome.error and outcome.error.name
 
@@ -45,31 +45,27 @@ def board_named(name):
 
 
 def compare(compiler, seeds):
-    """The first of the seeds also runs on an ARM board."""
+    """Compares each seed's program across optimiser settings. The first one also runs on ARM."""
     tally = Counter()
     arm = ARM_BOARDS[seeds[0] // len(seeds) % len(ARM_BOARDS)]
     with (
         tempfile.TemporaryDirectory() as scratch,
         board_named("host") as host,
-        board_named(arm) as other,
+        board_named(arm) as arm_board,
     ):
         for seed in seeds:
             Path(scratch, "a.hl").write_text(Program(seed).text())
             run = partial(behaviour, compiler, folder=Path(scratch))
             expected = run(host, options=["-O0"])
             tally[expected[1] or "ended normally"] += 1
-            some = ",".join(random.Random(seed).sample(PASSES, 3))
-            variants = [
-                (host, it)
-                for it in (
-                    "-O2",
-                    "-Os",
-                    f"--passes={PASSES[seed % len(PASSES)]}",
-                    f"--passes={some}",
-                )
-            ]
-            for board, option in variants + [(other, "-O2")] * (seed == seeds[0]):
-                tally["runs on ARM"] += board is other
+            three_passes = ",".join(random.Random(seed).sample(PASSES, 3))
+            one_pass = PASSES[seed % len(PASSES)]
+            options = ["-O2", "-Os", f"--passes={one_pass}", f"--passes={three_passes}"]
+            variants = [(host, option) for option in options]
+            if seed == seeds[0]:
+                variants.append((arm_board, "-O2"))
+                tally["runs on ARM"] += 1
+            for board, option in variants:
                 if (actual := run(board, options=[option])) != expected:
                     print(
                         f"seed {seed}, {option} on {board.firmware.board}: {actual}, not {expected}"
@@ -92,7 +88,7 @@ def main():
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.programs)
     with ProcessPoolExecutor() as pool:
         size = arguments.on_arm
-        batches = [seeds[at : at + size] for at in range(0, len(seeds), size)]
+        batches = [seeds[start : start + size] for start in range(0, len(seeds), size)]
         tally = sum(pool.map(partial(compare, arguments.compiler), batches), Counter())
     print(f"{len(seeds)} programs, {tally['differences']} differences: {dict(tally)}")
     return 1 if tally["differences"] or not tally["ended normally"] else 0

@@ -30,7 +30,10 @@ KEYS = ["'a", "'b", "'m", "'z", "2", "0x50000000", '"c"', "{int}"]
 # A name in braces stands for an expression of that kind; `same` is the kind being made.
 SHAPES = {
     INT: [
-        *(f"({op} {{int}} {{int}})" for op in ("+", "-", "*", "&", "|", "^", "max", "min")),
+        *(
+            f"({operator} {{int}} {{int}})"
+            for operator in ("+", "-", "*", "&", "|", "^", "max", "min")
+        ),
         *("(+ {int} {int} {int})", "(- {int})", "(/ {int} (| {int} 1))", "(% {int} 7)"),
         *("(<< {int} (& {int} 63))", "(>> {int} 3)", "(len {list})", "(strlen {text})"),
         *("({function} {int})", "(apply {function} (list {int}))", "(atoi {text} 10)"),
@@ -65,13 +68,13 @@ FOR_ANY_KIND = [
     *("(catch {same} out {same})", "(catch (if {truth} (throw out) {same}) out {same})"),
 ]
 TRUTHS = [
-    *(f"({op} {{int}} {{int}})" for op in ("<", "<=", "=", "!=", ">=", ">", "eq?")),
+    *(f"({operator} {{int}} {{int}})" for operator in ("<", "<=", "=", "!=", ">=", ">", "eq?")),
     *("(< {int} {int} {int})", "(and {truth} {truth})", "(or {truth} {truth})", "(not {truth})"),
     *("{int}", "{list}", "(nil? {list})", "(eq? {text} {text})", "(equal? {list} {list})"),
     *("(int? {any})", "(cons? {any})", "(fn? {any})"),
     *("(keeps? {keeper} {list})", "(twice-same? {keeper} {list})", "(holds? {any})"),
 ]
-# Each gives its list back, or a copy, and `eq?` must tell which at every level of optimisation.
+# Each function returns its list or a copy. `eq?` must tell which at every level of optimisation.
 KEEPERS = [
     *("(fn (l) (apply list l))", "(fn (l) (apply rest-of (cons 0 l)))", "reverse", "(fn (l) l)"),
     *("(fn (l) (append nil l))", "(fn (l) (append l nil))", "(fn (l) (car (rest-of 0 l)))"),
@@ -97,106 +100,115 @@ FAULTS = [
 
 class Program:
     def __init__(self, seed):
-        self.dice = random.Random(seed)
+        self.rng = random.Random(seed)
         self.functions = []
         self.names = 0
-        self.fault_rate = self.dice.choice([0, 0, 0.005, 0.03])
+        self.fault_rate = self.rng.choice([0, 0, 0.005, 0.03])
 
     def name(self, prefix):
         self.names += 1
         return f"{prefix}{self.names}"
 
     def fill(self, shape, same, scope, depth):
-        """Repeats a piece now and then, for the passes that look for that."""
+        """Fills the holes of `shape`.
+
+        It sometimes repeats an expression, to exercise the passes that look for repeated code.
+        """
         text, *holes = shape.split("{")
         made = {}
         for hole in holes:
             kind, rest = hole.split("}", 1)
             kind = {
                 "same": same,
-                "any": self.dice.choice(KINDS),
-                "shown": self.dice.choice(KINDS[:4]),
+                "any": self.rng.choice(KINDS),
+                "shown": self.rng.choice(KINDS[:4]),
             }.get(kind, kind)
             if kind == "new":
                 scope = [*scope, (self.name("x"), INT)]
                 piece = scope[-1][0]
             elif kind == "keeper":
-                piece = self.dice.choice(KEEPERS)
-            elif kind in ("key", "truth"):
-                choices = KEYS if kind == "key" else TRUTHS if depth > 0 else ["{int}"]
-                piece = self.fill(self.dice.choice(choices), same, scope, depth - 1)
-            elif kind in made and self.dice.random() < 0.2:
+                piece = self.rng.choice(KEEPERS)
+            elif kind == "key":
+                piece = self.fill(self.rng.choice(KEYS), same, scope, depth - 1)
+            elif kind == "truth":
+                choices = TRUTHS if depth > 0 else ["{int}"]
+                piece = self.fill(self.rng.choice(choices), same, scope, depth - 1)
+            elif kind in made and self.rng.random() < 0.2:
                 piece = made[kind]
             else:
                 piece = made[kind] = self.expression(
-                    kind, scope, self.dice.randint(min(0, depth - 1), depth - 1)
+                    kind, scope, self.rng.randint(min(0, depth - 1), depth - 1)
                 )
             text += piece + rest
         return text
 
     def expression(self, kind, scope, depth):
-        dice = self.dice
-        if dice.random() < self.fault_rate:
-            return self.fill(dice.choice(FAULTS), kind, scope, depth)
+        rng = self.rng
+        if rng.random() < self.fault_rate:
+            return self.fill(rng.choice(FAULTS), kind, scope, depth)
         if depth <= 0:
-            variables = [name for name, its in scope if its == kind]
-            return dice.choice(variables if variables and dice.random() < 0.7 else LITERALS[kind])
-        callable_ones = [it for it in self.functions if it[1] == kind]
-        roll = dice.random()
-        if roll < 0.25 and callable_ones:
-            name, _, parameters = dice.choice(callable_ones)
+            variables = [name for name, variable_kind in scope if variable_kind == kind]
+            return rng.choice(variables if variables and rng.random() < 0.7 else LITERALS[kind])
+        callees = [function for function in self.functions if function[1] == kind]
+        roll = rng.random()
+        if roll < 0.25 and callees:
+            name, _, parameters = rng.choice(callees)
             return self.fill(f"({name} {' '.join(parameters)})", kind, scope, depth)
         if roll < 0.4:
             return f"(do {self.body(kind, scope, depth - 1)})"
         return self.fill(
-            dice.choice(FOR_ANY_KIND if roll < 0.55 else SHAPES[kind]), kind, scope, depth
+            rng.choice(FOR_ANY_KIND if roll < 0.55 else SHAPES[kind]), kind, scope, depth
         )
 
     def body(self, kind, scope, depth):
         forms, known = [], len(self.functions)
-        for _ in range(self.dice.randint(0, 3)):
-            if depth > 0 and self.dice.random() < 0.25:
+        for _ in range(self.rng.randint(0, 3)):
+            if depth > 0 and self.rng.random() < 0.25:
                 forms.append(self.define(scope, depth - 1))
             else:
-                forms.append(self.bind("v", scope := list(scope), depth))
+                scope = list(scope)  # `bind` appends to the scope, so copy the caller's list.
+                forms.append(self.bind("v", scope, depth))
         forms.append(self.expression(kind, scope, depth))
         del self.functions[known:]
         return " ".join(forms)
 
     def bind(self, prefix, scope, depth):
-        name, kind = self.name(prefix), self.dice.choice([INT, *KINDS])
+        name, kind = self.name(prefix), self.rng.choice([INT, *KINDS])
         form = f"(set {name} {self.expression(kind, scope, depth)})"
         scope.append((name, kind))
         return form
 
     def define(self, scope, depth):
-        """A plain function, or one that counts down, by a tail call or not."""
-        name, kind = self.name("f"), self.dice.choice([INT, *KINDS])
+        """Defines a plain function, or a recursive one that counts down, by a tail call or not."""
+        name, kind = self.name("f"), self.rng.choice([INT, *KINDS])
         own = [
-            (self.name("p"), self.dice.choice([INT, *KINDS]))
-            for _ in range(self.dice.randint(0, 3))
+            (self.name("p"), self.rng.choice([INT, *KINDS])) for _ in range(self.rng.randint(0, 3))
         ]
-        names, holes = [it for it, _ in own], [f"{{{it}}}" for _, it in own]
+        names = [parameter for parameter, _ in own]
+        holes = [f"{{{parameter_kind}}}" for _, parameter_kind in own]
         body = self.body(kind, scope + own, depth)
-        if self.dice.random() < 0.4:
-            steps = [self.dice.choice([it, hole]) for it, hole in zip(names, holes, strict=True)]
+        if self.rng.random() < 0.4:
+            steps = [
+                self.rng.choice([parameter, hole])
+                for parameter, hole in zip(names, holes, strict=True)
+            ]
             again = self.fill(f"({name} (- n{name} 1) {' '.join(steps)})", kind, scope + own, 2)
-            again = self.dice.choice([again, f"(car (list {again}))"])
+            again = self.rng.choice([again, f"(car (list {again}))"])
             body = f"(if (<= n{name} 0) (do {body}) {again})"
-            names, holes = [f"n{name}", *names], [self.dice.choice(["2", "(& {int} 3)"]), *holes]
+            names, holes = [f"n{name}", *names], [self.rng.choice(["2", "(& {int} 3)"]), *holes]
         self.functions.append((name, kind, holes))
         return f"(def ({name} {' '.join(names)}) {body})"
 
     def text(self):
         forms, scope = list(PRELUDE), []
-        for _ in range(self.dice.randint(5, 14)):
-            roll = self.dice.random()
+        for _ in range(self.rng.randint(5, 14)):
+            roll = self.rng.random()
             if roll < 0.35:
                 forms.append(self.define(scope, 3))
             elif roll < 0.55:
                 forms.append(self.bind("g", scope, 3))
             elif roll < 0.6 and scope:
-                name, kind = self.dice.choice(scope)
+                name, kind = self.rng.choice(scope)
                 forms.append(f"(set {name} {self.expression(kind, scope, 2)})")
             elif roll < 0.7:
                 forms.append(self.fill("(pr {truth} {truth})", INT, scope, 2))

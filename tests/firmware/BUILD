@@ -25,7 +25,7 @@ APPLICATIONS = {
     watchdog_ms = watchdog_ms,
 ) for name, (board, defines, watchdog_ms) in APPLICATIONS.items()]
 
-# Watchdogs that QEMU lacks, so that only the writes to them can be checked.
+# QEMU does not emulate these boards' watchdogs, so tests can only check the register writes.
 WATCHDOGS = [
     ("netduinoplus2", 100),
     ("stm32vldiscovery", 100),

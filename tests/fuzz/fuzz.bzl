@@ -9,7 +9,7 @@ def fuzz_target(name, deps, data = []):
     Args:
       name: The target's name.
       deps: As for `cc_binary`.
-      data: What it reads, by its path in the workspace.
+      data: Files that the target reads by their paths in the workspace.
     """
     for suffix, srcs, platform in [("", [], ":platform"), ("_replayer", ["replay.cc"], "//tests/boards/sanitized:platform")]:
         binary = name + suffix + "_binary"
@@ -21,6 +21,6 @@ def fuzz_target(name, deps, data = []):
     native.sh_test(
         name = name + "_replay",
         srcs = ["//tests:exec.sh"],
-        args = ["$(rootpath {})".format(it) for it in [name + "_replayer"] + saved],
+        args = ["$(rootpath {})".format(label) for label in [name + "_replayer"] + saved],
         data = data + saved + [name + "_replayer"],
     )

@@ -6,7 +6,7 @@ load("//tests:unit.bzl", "python_test")
 # The samples stand for a user's code, and many are wrong on purpose. The linters pass over .cpp files.
 package(features = ["-hedgehog_strict"])
 
-TRIED_ON = [it for it in BOARDS if it.name in ("host", "mps2-an385")]
+TRIED_ON = [board for board in BOARDS if board.name in ("host", "mps2-an385")]
 
 cc_library(
     name = "drivers",
@@ -70,7 +70,7 @@ SUITES = {
 
 [cc_suite_firmware(
     name = name,
-    srcs = ["samples/" + it for it in srcs],
+    srcs = ["samples/" + src for src in srcs],
     boards = TRIED_ON,
     copts = ["-O0"],
     deps = deps,

@@ -30,7 +30,7 @@ def board_name(request):
 
 @pytest.fixture
 def board_for(board_name, monkeypatch):
-    """Takes the name of a suite or of a scenario."""
+    """Returns a function that makes a board from the name of a suite or a scenario."""
 
     def make(name):
         options = []
@@ -44,7 +44,7 @@ def board_for(board_name, monkeypatch):
 
 
 def run(board, *wanted, seconds=30, **limits):
-    """The results by case, without those of the other scenarios."""
+    """Runs the suite, and returns its results by case. Cases of other scenarios are left out."""
     with board:
         results = CcSuiteRun("suite", board, RunLimits(seconds=seconds, **limits), wanted).run()
     assert len({result.case for result in results}) == len(results)
@@ -52,8 +52,11 @@ def run(board, *wanted, seconds=30, **limits):
 
 
 def check(results, expected):
-    """Each case has a status, and perhaps after a colon a pattern for its reason."""
-    assert {name: it.status for name, it in results.items()} == {
+    """Compares results with `expected`, which maps each case to "STATUS" or "STATUS: PATTERN".
+
+    The pattern must match the result's reason.
+    """
+    assert {name: result.status for name, result in results.items()} == {
         name: text.partition(":")[0] for name, text in expected.items()
     }
     for name, text in expected.items():
@@ -76,7 +79,7 @@ def test_c_assembler_and_numbers(board_for):
 
 def test_a_green_suite_has_only_its_cases(board_for):
     results = run(board_for("Green"))
-    passing = [f"Green.{it}" for it in ("SetsState", "SeesState", "Prints", "Throws", "Mocks")]
+    passing = [f"Green.{case}" for case in ("SetsState", "SeesState", "Prints", "Throws", "Mocks")]
     passing += ["GreenShared.First", "GreenShared.Second", "A/GreenNamed.Is/Seven"]
     passing += ["GreenTyped/0.IsZero", "GreenTyped/1.IsZero", "Of/GreenPattern/0.IsZero"]
     skips = {"Green.Skips": "skipped: ^not today$", "Green.DISABLED_Rests": "skipped: disabled"}
@@ -175,7 +178,7 @@ def test_a_chosen_case_fails_as_it_did_in_the_whole_run(board_for):
 
 @pytest.mark.parametrize("board_name", ["host"])
 def test_death_tests_and_threads(board_for):
-    expected = {f"SystemDeathTest.{it}": "passed" for it in ("Dies", "DiesAfterExec")}
+    expected = {f"SystemDeathTest.{case}": "passed" for case in ("Dies", "DiesAfterExec")}
     expected["SystemDeathTest.Survives"] = "failed: failed to die"
     expected |= {"System.FailsInAThread": "failed: elsewhere", "System.StillRuns": "passed"}
     check(run(board_for("System")), expected)
@@ -196,13 +199,15 @@ def test_code_that_silences_the_board_has_failed(board_for):
 
 def killed_at(board, marker, times):
     """Kills the emulator the first few times that it sends `marker`, which may span records."""
-    left = [None] * times
+    kills_left = times
     sent = bytearray()
 
     def pass_on(message):
-        sent.extend(message.body if message.type == Record.OUTPUT else b"")
-        if marker in sent and left:
-            left.pop()
+        nonlocal kills_left
+        if message.type == Record.OUTPUT:
+            sent.extend(message.body)
+        if marker in sent and kills_left > 0:
+            kills_left -= 1
             sent.clear()
             board.process.kill()
         return frame.encode(message)
@@ -220,12 +225,14 @@ def test_a_killed_emulator_is_the_rigs_fault(board_for, times):
 
 @on_bare_metal
 def test_a_line_that_stays_dead_is_the_rigs_fault(board_for):
-    cut = []
+    is_cut = False
 
     def pass_on(message):
-        if cut:
+        nonlocal is_cut
+        if is_cut:
             return b""
-        cut.extend(re.findall(b"SPool.Lends", message.body))
+        if re.search(b"SPool.Lends", message.body):
+            is_cut = True
         return frame.encode(message)
 
     board = RelayedBoard(board_for("own-main"), to_host=by_frame(pass_on))

@@ -44,8 +44,8 @@ def compiled(tmp_path):
 def run(compiled):
     def run(board, source, **guests):
         images = [
-            f'(set {name} (dehex "{compiled(it, board=board).hex()}"))'
-            for name, it in guests.items()
+            f'(set {name} (dehex "{compiled(guest_source, board=board).hex()}"))'
+            for name, guest_source in guests.items()
         ]
         image = compiled("\n".join([*images, source]), board=board)
         with serial_board(Firmware.load(Path(DESCRIPTIONS[board]))) as unit:
@@ -149,10 +149,8 @@ def test_ten_thousand_guests_leave_memory_flat(compiled, tmp_path):
     output = subprocess.check_output(
         ["platforms/linux/hhi", "--streams=8", tmp_path / "a.hlo"], text=True
     )
-    heap, peak = (
-        [int(it) for it in re.findall(pattern, output)]
-        for pattern in (r"(\d+) Name", r"VmPeak:\s*(\d+)")
-    )
+    heap = [int(number) for number in re.findall(r"(\d+) Name", output)]
+    peak = [int(number) for number in re.findall(r"VmPeak:\s*(\d+)", output)]
     print(heap, peak)
     assert heap[1] == heap[0]
     assert peak[1] - peak[0] < 200, "kB, which is less than five guests"

@@ -18,7 +18,7 @@ from qemu.board import EmulatedBoard
 from qemu.emulators import serial_board
 
 _TARGET_PERCENT = 90
-_TERMS = RunLimits(seconds=2, output_bytes=1 << 18)
+_LIMITS = RunLimits(seconds=2, output_bytes=1 << 18)
 _HHC = Path("compiler/hhc").absolute()
 _DEFINITION = re.compile(r"^\((?:def|def-syntax|set) .*\n(?:[ #].*\n)*", re.MULTILINE)
 _TOKEN = re.compile(r""";.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[^\s()]+""")
@@ -35,18 +35,18 @@ _PAIRS = [
     "min max",
     "nil t",
 ]
-_SWAPS = {a: b for pair in map(str.split, _PAIRS) for a, b in (pair, pair[::-1])}
+_SWAPS = {old: new for pair in map(str.split, _PAIRS) for old, new in (pair, pair[::-1])}
 
 
 @dataclass(frozen=True)
 class Mutant:
     file: str
-    at: int
+    offset: int
     old: str
     new: str
 
     def applied(self, source: str) -> str:
-        return source[: self.at] + self.new + source[self.at + len(self.old) :]
+        return source[: self.offset] + self.new + source[self.offset + len(self.old) :]
 
 
 def mutants_of(file: str, source: str) -> Iterator[Mutant]:
@@ -60,10 +60,12 @@ def mutants_of(file: str, source: str) -> Iterator[Mutant]:
 
 
 def cases_of(folder: Path, file: str) -> list[Case] | None:
-    """None if the library does not compile."""
+    """Returns the test cases of one library file, or None if the library does not compile."""
     command = [_HHC, "--library", "stdlib", "--library-tests", f"stdlib/{file}", "-o", "suite"]
     status = subprocess.call(command, cwd=folder, stderr=subprocess.DEVNULL)
-    return None if status else [it for it in load_cases(folder / "suite") if not it.unavailable]
+    if status != 0:
+        return None
+    return [case for case in load_cases(folder / "suite") if not case.unavailable]
 
 
 def is_caught(
@@ -72,8 +74,8 @@ def is_caught(
     for file in files:
         if (cases := cases_of(folder, file)) is None:
             return None
-        changed = (it for it in cases if it.image not in passing)
-        if any(objection(it, attempt(board, it.image, _TERMS), _TERMS) for it in changed):
+        changed = (case for case in cases if case.image not in passing)
+        if any(objection(case, attempt(board, case.image, _LIMITS), _LIMITS) for case in changed):
             return True
     return False
 
@@ -83,8 +85,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    sources = {it.name: it.read_text() for it in sorted(Path("stdlib").glob("*.hl"))}
-    mutants = [it for file, source in sources.items() for it in mutants_of(file, source)]
+    sources = {path.name: path.read_text() for path in sorted(Path("stdlib").glob("*.hl"))}
+    mutants = [mutant for file, source in sources.items() for mutant in mutants_of(file, source)]
     random.Random(arguments.seed).shuffle(mutants)
 
     verdicts: list[bool] = []
@@ -98,19 +100,20 @@ def main() -> int:
             sys.exit("the library's tests do not pass as it is")
         passing = {case.image for file in sources for case in cases_of(folder, file) or []}
         while mutants and len(verdicts) < arguments.count:
-            it = mutants.pop()
-            path, source = folder / "stdlib" / it.file, sources[it.file]
-            path.write_text(it.applied(source))
-            own_first = sorted(sources, key=lambda file: file != it.file)
+            mutant = mutants.pop()
+            path, source = folder / "stdlib" / mutant.file, sources[mutant.file]
+            path.write_text(mutant.applied(source))
+            own_first = sorted(sources, key=lambda file: file != mutant.file)
             verdict = is_caught(board, folder, own_first, passing)
             path.write_text(source)
             board.power_off()
-            verdicts += [] if verdict is None else [verdict]
+            if verdict is not None:
+                verdicts.append(verdict)
             if verdict is False:
-                line = source.count("\n", 0, it.at) + 1
-                column = it.at - source.rfind("\n", 0, it.at)
-                place = f"stdlib/{it.file}:{line}:{column}"
-                print(f"{place}: {it.old} to {it.new} survives", flush=True)
+                line = source.count("\n", 0, mutant.offset) + 1
+                column = mutant.offset - source.rfind("\n", 0, mutant.offset)
+                place = f"stdlib/{mutant.file}:{line}:{column}"
+                print(f"{place}: {mutant.old} to {mutant.new} survives", flush=True)
     print(f"caught {sum(verdicts)} of {len(verdicts)}, drawn from {len(mutants) + len(verdicts)}")
     return 100 * sum(verdicts) < _TARGET_PERCENT * len(verdicts)
 

@@ -18,7 +18,7 @@ def clean_clone(folder):
     try:
         yield clone
     finally:
-        for root in filter(lambda it: it.exists(), (clone.root, cache / "release-workspace")):
+        for root in filter(lambda path: path.exists(), (clone.root, cache / "release-workspace")):
             Project(root, clone.out, clone.cache_home).hh("bazel", "clean", "--expunge", expect=0)
 
 
@@ -26,7 +26,7 @@ def green_farm(clone, *options):
     clone.hh("farm", *NEWEST, *options, expect=0)
     report = clone.report("report.json")
     print(f"\n{options[0]}: {len(report['results'])} cases; actions: {report['actions']}")
-    assert len({it["board"] for it in report["results"]}) >= 10
+    assert len({result["board"] for result in report["results"]}) >= 10
     return report["actions"]
 
 

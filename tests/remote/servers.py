@@ -55,7 +55,9 @@ def worker(folder, port, prefix=()):
 def cache(folder, port):
     folder.mkdir()
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    (folder / "conf").write_text(_NGINX % (" ".join(f"{it}_temp_path {it};" for it in kinds), port))
+    (folder / "conf").write_text(
+        _NGINX % (" ".join(f"{kind}_temp_path {kind};" for kind in kinds), port)
+    )
     command = ["/usr/sbin/nginx", "-p", folder, "-c", "conf", "-e", "/dev/null"]
     with _serving(command, port, folder / "log"):
         yield f"http://127.0.0.1:{port}"

@@ -17,7 +17,10 @@ class Program:
         self.main = ("threads", *threads)
 
     def function(self, name):
-        """It counts n down by tail calls, and calls only earlier functions otherwise."""
+        """Makes a function body that counts n down by tail calls.
+
+        Its other calls go only to earlier functions.
+        """
         again = ("call", name, ("+", "n", -1), self.expression(["n", "x"], 3))
         if self.random.random() < 0.3:
             again = ("catch", self.expression(["n", "x"], 2), self.random.choice(TAGS), again)
@@ -25,48 +28,51 @@ class Program:
 
     def guarded(self, names, depth):
         body = self.expression(names, depth)
-        for tag in TAGS if self.random.random() < 0.97 else []:
-            body = ("catch", body, tag, -1)
+        if self.random.random() < 0.97:
+            for tag in TAGS:
+                body = ("catch", body, tag, -1)
         return body
 
     def expression(self, names, depth):
-        pick = self.random
+        rng = self.random
         if depth == 0:
-            return pick.choice([*names, *names, 0, 1, 2, 3, 2_000_000_000])
+            return rng.choice([*names, *names, 0, 1, 2, 3, 2_000_000_000])
 
         def parts(count):
             return [
-                self.expression(names, max(pick.randrange(depth), pick.randrange(depth)))
+                self.expression(names, max(rng.randrange(depth), rng.randrange(depth)))
                 for _ in range(count)
             ]
 
         self.names += 1
         name = f"v{self.names}"
 
-        def seeing_name():
+        def expression_with_name():
             return self.expression([*names, name], depth - 1)
 
         choices = [
-            (4, lambda: ("nap", pick.choice([0, 1, 5, 5, 10, 25]), *parts(1))),
+            (4, lambda: ("nap", rng.choice([0, 1, 5, 5, 10, 25]), *parts(1))),
             (4, lambda: ("say", self.names, *parts(1))),
-            (3, lambda: (pick.choice(["+", "-", "and", "or", "do"]), *parts(pick.randint(2, 4)))),
+            (3, lambda: (rng.choice(["+", "-", "and", "or", "do"]), *parts(rng.randint(2, 4)))),
             (2, lambda: ("if", *parts(3))),
-            (2, lambda: ("let", name, *parts(1), seeing_name())),
-            (1, lambda: ("local", name, seeing_name(), *parts(2))),
-            (2, lambda: ("send", pick.randrange(2), *parts(1))),
-            (2, lambda: ("receive", pick.randrange(2), pick.choice([0, 5, 12, 40] * 5 + [None]))),
-            (2, lambda: ("catch", *parts(1), pick.choice(TAGS), *parts(1))),
-            (0.5, lambda: ("throw", pick.choice(TAGS))),
+            (2, lambda: ("let", name, *parts(1), expression_with_name())),
+            (1, lambda: ("local", name, expression_with_name(), *parts(2))),
+            (2, lambda: ("send", rng.randrange(2), *parts(1))),
+            (2, lambda: ("receive", rng.randrange(2), rng.choice([0, 5, 12, 40] * 5 + [None]))),
+            (2, lambda: ("catch", *parts(1), rng.choice(TAGS), *parts(1))),
+            (0.5, lambda: ("throw", rng.choice(TAGS))),
             (0.3, lambda: ("threads", *(self.guarded(names, depth - 1) for _ in range(2)))),
         ]
         if self.functions:
-            callee = pick.choice(list(self.functions))
-            choices.append((4, lambda: ("call", callee, pick.randrange(3), *parts(1))))
+            callee = rng.choice(list(self.functions))
+            choices.append((4, lambda: ("call", callee, rng.randrange(3), *parts(1))))
         weights, makers = zip(*choices, strict=True)
-        return pick.choices(makers, weights)[0]()
+        return rng.choices(makers, weights)[0]()
 
     def text(self):
-        definitions = [f"(def ({name} n x) {source(it)})" for name, it in self.functions.items()]
+        definitions = [
+            f"(def ({name} n x) {source(body)})" for name, body in self.functions.items()
+        ]
         main = f"(catch (catch (say 0 {source(self.main)}) red (pr 'red)) blue (pr 'blue))"
         return "\n".join([_PRELUDE, *definitions, f"(simulate '((end 9000)) (fn () {main}))"])
 
@@ -82,7 +88,7 @@ def source(node):
     if not isinstance(node, tuple):
         return "nil" if node is None else str(node)
     head, *rest = node
-    parts = [source(it) for it in rest]
+    parts = [source(child) for child in rest]
     if head == "local":
         name, body, first, second = parts
         return f"(do (def (g{name} {name}) {body}) (- (g{name} {first}) (g{name} {second})))"

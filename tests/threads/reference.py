@@ -37,12 +37,12 @@ class Reference:
         values = {}
         while waiting:
             for number, (wake, channels) in waiting.items():
-                if any(self.channels[it] for it in channels):
+                if any(self.channels[channel] for channel in channels):
                     waiting[number] = (self.now if wake is None else min(wake, self.now), [])
             timed = [(wake, number) for number, (wake, _) in waiting.items() if wake is not None]
             wake, number = min(timed, default=(None, None))
             if wake is None or wake > self.now:
-                yield wake, [it for _, channels in waiting.values() for it in channels]
+                yield wake, [channel for _, channels in waiting.values() for channel in channels]
                 continue
             if is_nested:
                 yield wake, []
@@ -52,7 +52,9 @@ class Reference:
             except StopIteration as ended:
                 values[number] = ended.value
                 del waiting[number]
-        return wrapped(sum(it * 3 ** (len(threads) - 1 - at) for at, it in values.items()))
+        # Combine the threads' values as `mix` does in the program's prelude.
+        last = len(threads) - 1
+        return wrapped(sum(value * 3 ** (last - number) for number, value in values.items()))
 
     def receive(self, channel, timeout):
         deadline = None if timeout is None else self.now + timeout
@@ -67,7 +69,7 @@ class Reference:
             return scope.get(node, node)
         match node:
             case ("threads", *bodies):
-                threads = [self.evaluate(it, scope) for it in bodies]
+                threads = [self.evaluate(body, scope) for body in bodies]
                 return (yield from self.schedule(threads, node is not self.program.main))
             case ("receive", channel, timeout):
                 return (yield from self.receive(channel, timeout))
@@ -80,20 +82,20 @@ class Reference:
                     if str(thrown) != tag:
                         raise
                 return (yield from self.evaluate(handler, scope))
-            case ("if", condition, yes, no):
+            case ("if", condition, if_true, if_false):
                 holds = yield from self.evaluate(condition, scope)
-                return (yield from self.evaluate(yes if holds else no, scope))
+                return (yield from self.evaluate(if_true if holds else if_false, scope))
             case ("let", name, value, body):
                 bound = {name: (yield from self.evaluate(value, scope))}
                 return (yield from self.evaluate(body, scope | bound))
             case ("local", name, body, first, second):
-                calls = [("let", name, it, body) for it in (first, second)]
+                calls = [("let", name, argument, body) for argument in (first, second)]
                 return (yield from self.evaluate(("-", *calls), scope))
         head, *operands = node
         values = []
         for operand in operands:
             values.append((yield from self.evaluate(operand, scope)))
-            if head == ("or" if values[-1] else "and"):
+            if (head == "or" and values[-1]) or (head == "and" and not values[-1]):
                 break
         return (yield from self.apply(head, values))
 

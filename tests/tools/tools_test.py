@@ -171,10 +171,13 @@ def test_the_embedder_sets_how_many_streams_may_be_open(call, image_of):
         ("(def (f x) (set _idle 1) (let a 1 (+ a (len nil))))", ""),
     ],
 )
-def test_the_compiler_warns_of_what_cannot_be_meant(call, tmp_path, source, warning):
+def test_the_compiler_warns_about_likely_mistakes(call, tmp_path, source, warning):
     (tmp_path / "a.hl").write_text(source)
     printed = call("hhc", "a.hl")[1]
-    assert warning in printed if warning else printed == ""
+    if warning:
+        assert warning in printed
+    else:
+        assert printed == ""
 
 
 def test_a_listing_shows_the_source(call, tmp_path):
@@ -189,7 +192,9 @@ def test_an_extension_reaches_the_compiler_the_seed_and_the_manual(call, image_o
     assert "another configuration" in call("hhi", "a.hlo", expect=2)[1]
     image_of("(def (crc16 crc16-of-nothing) 1) (crc16 2)", "--target", target)
     manual = target.with_suffix(".html").read_text()
-    assert all(it in manual for it in ("(crc16 S): the Modbus", "65535", "(sleep microseconds)"))
+    assert all(
+        text in manual for text in ("(crc16 S): the Modbus", "65535", "(sleep microseconds)")
+    )
 
 
 def test_an_event_loop_goes_on_while_its_program_waits(image_of, tmp_path):
