@@ -1,9 +1,9 @@
 """Which released interpreters have field firmware for a board."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from support.errors import InputError
+from support.folders import HOME
 from support.options import check_known
 from versions.ledger import LEDGER, Release, read_ledger, released_boards
 
