@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-HOME = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(HOME), str(HOME / "version-matrix")]
+SOURCE_ROOT = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(SOURCE_ROOT), str(SOURCE_ROOT / "version-matrix")]
 # Bazel fetches a repository again if a file appears in it.
 sys.dont_write_bytecode = "--project" in sys.argv
 

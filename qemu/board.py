@@ -14,7 +14,7 @@ from hil.link.board import BAUD, Board, RigError
 from hil.link.session import open_console
 from hil.run.verdict import show
 from qemu.emulator import Emulator
-from support.children import tied
+from support.children import tied_to_parent
 
 
 class EmulatedBoard(Board):
@@ -52,7 +52,7 @@ class EmulatedBoard(Board):
             tty.setraw(slave)
             port = self._resources.enter_context(open_console(os.ttyname(slave), BAUD))
             self.process = subprocess.Popen(
-                tied([*self._command, *options]),
+                tied_to_parent([*self._command, *options]),
                 stdin=master,
                 stdout=master,
                 stderr=self._errors,

@@ -24,7 +24,7 @@ def main(description: Path, image: Path) -> ExitStatus:
         print(printable(str(error) or "interrupted"), file=sys.stderr)
         return ExitStatus.UNTESTED
     if outcome.ending is Ending.FINISHED:
-        return ExitStatus.ALL_WELL
+        return ExitStatus.OK
     lines = LineTable.of(json.loads(Path(f"{image}.lines").read_bytes()))
     print(printable(backtrace(describe(outcome, limits), lines, outcome.offsets)), file=sys.stderr)
     return ExitStatus.FAILED

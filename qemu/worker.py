@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
-from support.children import tie_worker
+from support.children import die_with_parent
 
 Program = Callable[[list[str]], int]
 """Takes an action's arguments, and returns its exit status."""
@@ -19,7 +19,7 @@ Program = Callable[[list[str]], int]
 def _be_child(program: Program, words: list[str], output: BinaryIO, parent: int) -> NoReturn:
     status = 1
     try:
-        tie_worker(parent)
+        die_with_parent(parent)
         for stream in (sys.stdout, sys.stderr):
             os.dup2(output.fileno(), stream.fileno())
         status = program(words)

@@ -9,14 +9,14 @@ from pathlib import Path
 _SET_PARENT_DEATH_SIGNAL = 1
 
 
-def tied(
+def tied_to_parent(
     command: Sequence[str | Path], death_signal: signal.Signals = signal.SIGKILL
 ) -> list[str | Path]:
     """Wraps `command` so that it gets `death_signal` when the thread that started it ends."""
     return ["setpriv", "--pdeathsig", death_signal.name, "--", *command]
 
 
-def tie_worker(parent: int) -> None:
+def die_with_parent(parent: int) -> None:
     """Has this process, a worker that `parent` forked, killed when its parent ends."""
     ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     if os.getppid() != parent:

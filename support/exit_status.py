@@ -5,12 +5,12 @@ from enum import IntEnum
 
 
 class ExitStatus(IntEnum):
-    ALL_WELL = 0
+    OK = 0
     FAILED = 1
     WRONG_INPUT = 2
     UNTESTED = 3
 
 
 def worst(statuses: Iterable[ExitStatus]) -> ExitStatus:
-    order = [ExitStatus.FAILED, ExitStatus.WRONG_INPUT, ExitStatus.UNTESTED, ExitStatus.ALL_WELL]
-    return min(statuses, key=order.index, default=ExitStatus.ALL_WELL)
+    order = [ExitStatus.FAILED, ExitStatus.WRONG_INPUT, ExitStatus.UNTESTED, ExitStatus.OK]
+    return min(statuses, key=order.index, default=ExitStatus.OK)

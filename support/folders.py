@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-HOME = Path(__file__).resolve().parent.parent
+SOURCE_ROOT = Path(__file__).resolve().parent.parent
 """The top of Hedgehog's own sources."""
 
 

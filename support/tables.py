@@ -18,5 +18,5 @@ def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str | 
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def marked(text: str, is_well: bool) -> Text:
-    return Text(text, style="green" if is_well else "bold red")
+def verdict_text(text: str, is_green: bool) -> Text:
+    return Text(text, style="green" if is_green else "bold red")

@@ -62,7 +62,7 @@ def read_build(path: Path) -> Build:
         raise InputError(f"{path} is not a file that publish --output wrote") from error
 
 
-def clear_place(path: Path) -> None:
+def remove_old_build(path: Path) -> None:
     """Removes an earlier build file at `path`, and refuses to remove any other file.
 
     If the new build fails its tests, the old file must not be mistaken for it.

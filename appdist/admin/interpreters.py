@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from support.errors import InputError
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.options import check_known
 from versions.ledger import LEDGER, Release, read_ledger, released_boards
 
@@ -19,7 +19,7 @@ def field_releases(ledger: Sequence[Release], board: str) -> dict[str, Release]:
 
 def choose_release(board: str, interpreter: str | None) -> Release:
     """Returns the release with field firmware for `interpreter`, by default the latest one."""
-    ledger = read_ledger(Path(__file__).resolve().parents[2] / LEDGER)
+    ledger = read_ledger(SOURCE_ROOT / LEDGER)
     check_known("board", [board], released_boards(ledger))
     releases = field_releases(ledger, board)
     if not releases:

@@ -5,9 +5,9 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from appdist.admin.processes import wait_for_exit
 from appdist.admin.provisioning import Identity, read_page
 from appdist.admin.registry import Scope, open_registry
-from appdist.admin.stations import wait_for_end
 from appdist.builds.field_firmware import FieldFirmware
 from support.errors import InputError
 from support.exit_status import ExitStatus
@@ -53,4 +53,4 @@ def emulate(identity: Identity, firmware: FieldFirmware, port: int | None) -> Ex
         page.write_bytes(replace(identity, line=firmware.line_to(port)).page())
         with firmware.emulated(page, port, output=sys.stdout.buffer) as process:
             say(f"{identity.serial} is an emulated {firmware.elf.stem}, and calls port {port}")
-            return wait_for_end(process)
+            return wait_for_exit(process)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from appdist.admin.interpreters import choose_release
-from appdist.admin.stations import running
+from appdist.admin.processes import running
 from hil.link.firmware import Firmware
 from qemu.emulator import Emulator
 from qemu.emulators import emulator_for

@@ -11,7 +11,7 @@ from appdist.admin import build_file
 from appdist.admin.fields import Fields, from_json
 from appdist.admin.registry import Image, Registry, open_registry
 from appdist.builds.field_firmware import FieldFirmware
-from appdist.builds.rehearsal import NEVER_CALLS, TrialStart
+from appdist.builds.trial_start import NEVER_CALLS, TrialStart
 from support.errors import InputError
 from support.exit_status import ExitStatus, worst
 from support.terminal import say

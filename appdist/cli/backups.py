@@ -6,7 +6,7 @@ from pathlib import Path
 from appdist.admin import rollouts
 from appdist.admin.backup import back_up, restore
 from appdist.admin.registry import open_registry
-from appdist.cli.steps import AddStep
+from appdist.cli.subcommands import AddSubcommand
 from support.exit_status import ExitStatus
 from support.terminal import say
 
@@ -15,7 +15,7 @@ def _backup(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         back_up(registry, arguments.file)
     say(f"{arguments.file} holds every unit's key, so keep it private")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _restore(arguments: Namespace) -> ExitStatus:
@@ -27,12 +27,12 @@ def _restore(arguments: Namespace) -> ExitStatus:
         for rollout in rollouts.current(registry):
             if rollout.state == "paused":
                 say(f"{rollout}; resume it or roll it back")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
-def add_steps(add_step: AddStep) -> None:
-    for step in (
-        add_step("backup", _backup, "copy the whole fleet into one file"),
-        add_step("restore", _restore, "take the fleet back to a backup"),
+def add_subcommands(add_subcommand: AddSubcommand) -> None:
+    for parser in (
+        add_subcommand("backup", _backup, "copy the whole fleet into one file"),
+        add_subcommand("restore", _restore, "take the fleet back to a backup"),
     ):
-        step.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE")

@@ -7,8 +7,8 @@ from pathlib import Path
 from appdist.admin import assignments, rollouts
 from appdist.admin.build_file import read_build
 from appdist.admin.registry import Registry, Scope, open_registry
-from appdist.cli.steps import (
-    AddStep,
+from appdist.cli.subcommands import (
+    AddSubcommand,
     add_scope,
     report_missing_images,
     scope_of,
@@ -25,7 +25,7 @@ def _import(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         number = registry.register(build.application, build.images, build.labels)
     say(f"published {build.application}@{number}, for {len(build.images)} kinds of unit")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _percents(text: str) -> list[int]:
@@ -80,21 +80,21 @@ def _pause(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         rollouts.pause(registry, arguments.group)
         say(str(rollouts.unfinished_in(registry, arguments.group)))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _resume(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         rollouts.resume(registry, arguments.group)
     say(f"the roll-out to group {arguments.group} is running again")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
-def add_steps(add_step: AddStep) -> None:
-    step = add_step("import", _import, "register a build that publish --output wrote")
-    step.add_argument("file", type=Path, metavar="FILE")
+def add_subcommands(add_subcommand: AddSubcommand) -> None:
+    parser = add_subcommand("import", _import, "register a build that publish --output wrote")
+    parser.add_argument("file", type=Path, metavar="FILE")
 
-    assign = add_step("assign", _assign, "have units run a published build")
+    assign = add_subcommand("assign", _assign, "have units run a published build")
     assign.add_argument("name", metavar="APPLICATION[@N]")
     add_scope(assign)
     assign.add_argument(
@@ -122,8 +122,8 @@ def add_steps(add_step: AddStep) -> None:
         metavar="N",
         help=f"how long a stage must stay healthy (default: {rollouts.Plan.soak_seconds})",
     )
-    add_scope(add_step("rollback", _rollback, "go back to the last healthy build"))
-    pause = add_step("pause", _pause, "keep a roll-out from reaching more units")
-    resume = add_step("resume", _resume, "go on with a paused or halted roll-out")
-    for step in (pause, resume):
-        step.add_argument("--group", required=True, metavar="NAME")
+    add_scope(add_subcommand("rollback", _rollback, "go back to the last healthy build"))
+    pause = add_subcommand("pause", _pause, "keep a roll-out from reaching more units")
+    resume = add_subcommand("resume", _resume, "go on with a paused or halted roll-out")
+    for parser in (pause, resume):
+        parser.add_argument("--group", required=True, metavar="NAME")

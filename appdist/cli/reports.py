@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from appdist.admin import measurements, rollouts
 from appdist.admin.registry import open_registry
 from appdist.admin.status import format_time, last_failure, state_of, traffic_of
-from appdist.cli.steps import AddStep
+from appdist.cli.subcommands import AddSubcommand
 from support.exit_status import ExitStatus
 from support.terminal import print_columns
 from support.text import printable
@@ -51,7 +51,7 @@ def _status(arguments: Namespace) -> ExitStatus:
                 f" healthy, {stage.failed} failed, {stage.waiting} waiting"
             )
     has_halted = any(rollout.is_halted for rollout in current)
-    return ExitStatus.FAILED if has_halted else ExitStatus.ALL_WELL
+    return ExitStatus.FAILED if has_halted else ExitStatus.OK
 
 
 def _history(arguments: Namespace) -> ExitStatus:
@@ -60,7 +60,7 @@ def _history(arguments: Namespace) -> ExitStatus:
     _exit_on_broken_pipe()
     for when, who, what in changes:
         print(printable(f"{format_time(when)} {who}: {what}"))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _export(arguments: Namespace) -> ExitStatus:
@@ -73,7 +73,7 @@ def _export(arguments: Namespace) -> ExitStatus:
         [unit["serial"], unit["board"], "full", unit["interpreter"], traffic_of(unit)]
         for unit in units
     )
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _since(text: str) -> tuple[int, int]:
@@ -103,20 +103,22 @@ def _measurements(arguments: Namespace) -> ExitStatus:
                 else:
                     print(measurement.as_json())
             sys.stdout.flush()
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
-def add_steps(add_step: AddStep) -> None:
-    add_step("status", _status, "list the units and roll-outs; exit 1 if a roll-out has halted")
-    add_step("history", _history, "list who has changed what, and when")
-    add_step("export", _export, "print the fleet file, for matrix --fleet or publish --units")
-    step = add_step("measurements", _measurements, "print measurements, as lines of JSON")
-    step.add_argument(
+def add_subcommands(add_subcommand: AddSubcommand) -> None:
+    add_subcommand(
+        "status", _status, "list the units and roll-outs; exit 1 if a roll-out has halted"
+    )
+    add_subcommand("history", _history, "list who has changed what, and when")
+    add_subcommand("export", _export, "print the fleet file, for matrix --fleet or publish --units")
+    parser = add_subcommand("measurements", _measurements, "print measurements, as lines of JSON")
+    parser.add_argument(
         "--since",
         type=_since,
         default=(0, 0),
         metavar="ID|TIME",
         help="only those after this id, or received from this time on (UTC unless it says)",
     )
-    step.add_argument("--follow", action="store_true", help="go on printing them as they come")
-    step.add_argument("--csv", action="store_true", help="print CSV, with a row for each field")
+    parser.add_argument("--follow", action="store_true", help="go on printing them as they come")
+    parser.add_argument("--csv", action="store_true", help="print CSV, with a row for each field")

@@ -7,10 +7,10 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from appdist.admin import stations
+from appdist.admin import processes
+from appdist.admin.processes import wait_for_exit
 from appdist.admin.registry import open_registry
-from appdist.admin.stations import wait_for_end
-from appdist.cli.steps import AddStep
+from appdist.cli.subcommands import AddSubcommand
 from support.errors import InputError
 from support.exit_status import ExitStatus
 from support.options import within
@@ -42,11 +42,11 @@ def _serve(arguments: Namespace) -> ExitStatus:
     program = arguments.find_sparrowd()
     with open_registry(arguments.fleet, create=True) as registry:
         with (
-            stations.server(program, arguments.fleet, arguments.port, options) as server,
+            processes.server(program, arguments.fleet, arguments.port, options) as server,
             serving_page(arguments.fleet, web) as url,
         ):
             say(f"serving units on {arguments.address} port {server.port}, and the page at {url}")
-            status = wait_for_end(server.process)
+            status = wait_for_exit(server.process)
         # Empty the write-ahead log, so that the database file alone holds everything.
         registry.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     return status
@@ -59,40 +59,42 @@ def _forward(arguments: Namespace) -> ExitStatus:
     broker = forwarding.broker_at(arguments.broker, password, arguments.ca_file)
     with open_registry(arguments.fleet) as registry, suppress(KeyboardInterrupt):
         forwarding.forward(registry, broker)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
-def add_address(step: ArgumentParser, prefix: str, port: int) -> None:
+def add_address(parser: ArgumentParser, prefix: str, port: int) -> None:
     default = "default: %(default)s"
-    step.add_argument(
-        f"--{prefix}address", default=stations.LOOPBACK, metavar="ADDRESS", help=default
+    parser.add_argument(
+        f"--{prefix}address", default=processes.LOOPBACK, metavar="ADDRESS", help=default
     )
-    step.add_argument(f"--{prefix}port", type=PORT, default=port, metavar="PORT", help=default)
+    parser.add_argument(f"--{prefix}port", type=PORT, default=port, metavar="PORT", help=default)
 
 
-def add_steps(add_step: AddStep) -> None:
-    step = add_step("serve", _serve, "run the servers and their page")
-    add_address(step, "", 7400)
-    step.add_argument(
+def add_subcommands(add_subcommand: AddSubcommand) -> None:
+    parser = add_subcommand("serve", _serve, "run the servers and their page")
+    add_address(parser, "", 7400)
+    parser.add_argument(
         "--serial", action="append", default=[], metavar="PATH", help="also serve this serial port"
     )
-    step.add_argument(
+    parser.add_argument(
         "--quota",
         type=within(int, 1, 65535),
         metavar="MIB",
         help="of measurements, for each unit and day (default: 16)",
     )
-    add_address(step, "web-", 7480)
-    step.add_argument(
+    add_address(parser, "web-", 7480)
+    parser.add_argument(
         "--password-file", type=Path, metavar="FILE", help="for the page; needed beyond loopback"
     )
-    step.add_argument(
+    parser.add_argument(
         "--certificate", type=Path, metavar="FILE.pem", help="with its key; needed beyond loopback"
     )
 
-    step = add_step("forward", _forward, "send all measurements to an MQTT broker, as they come")
-    step.add_argument("broker", metavar="mqtts://[USER@]HOST[:PORT][/TOPIC]")
-    step.add_argument("--password-file", type=Path, metavar="FILE", help="the password of USER")
-    step.add_argument(
+    parser = add_subcommand(
+        "forward", _forward, "send all measurements to an MQTT broker, as they come"
+    )
+    parser.add_argument("broker", metavar="mqtts://[USER@]HOST[:PORT][/TOPIC]")
+    parser.add_argument("--password-file", type=Path, metavar="FILE", help="the password of USER")
+    parser.add_argument(
         "--ca-file", type=Path, metavar="FILE.pem", help="trust this in place of the system's list"
     )

@@ -9,8 +9,8 @@ from appdist.admin.fields import parse_fields
 from appdist.admin.interpreters import choose_release
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Registry, Scope, open_registry
-from appdist.cli.steps import (
-    AddStep,
+from appdist.cli.subcommands import (
+    AddSubcommand,
     abbreviated,
     add_scope,
     report_missing_images,
@@ -51,7 +51,7 @@ def _enrol(arguments: Namespace) -> ExitStatus:
             group = "all" if arguments.group is None else arguments.group
             registry.enrol(identities, arguments.board, interpreter, group)
         _print_pages(registry, arguments.serials)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _page(arguments: Namespace) -> ExitStatus:
@@ -59,13 +59,13 @@ def _page(arguments: Namespace) -> ExitStatus:
         identities = [registry.identity_of(serial) for serial in arguments.serials]
         registry.write_pages(identity.serial for identity in identities)
         _print_pages(registry, arguments.serials)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _revoke(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         registry.revoke(arguments.serials)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _move(arguments: Namespace) -> ExitStatus:
@@ -88,18 +88,18 @@ def _configure(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         registry.configure(scope_of(arguments), parse_fields(arguments.fields))
         warn_of_unencrypted(registry.units_in(scope_of(arguments)))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def _send(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         registry.send(scope_of(arguments), arguments.format, parse_fields(arguments.fields))
         warn_of_unencrypted(registry.units_in(scope_of(arguments)))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
-def add_steps(add_step: AddStep) -> None:
-    enrol = add_step("enrol", _enrol, "give units their keys and provisioning pages")
+def add_subcommands(add_subcommand: AddSubcommand) -> None:
+    enrol = add_subcommand("enrol", _enrol, "give units their keys and provisioning pages")
     enrol.add_argument("--board", required=True, metavar="B")
     enrol.add_argument(
         "--line", required=True, metavar="TEXT", help="such as console, or 'tcp 192.0.2.1 7400'"
@@ -109,16 +109,16 @@ def add_steps(add_step: AddStep) -> None:
     )
     enrol.add_argument("--group", metavar="NAME", help="default: all; --renew keeps the unit's")
     enrol.add_argument("--renew", action="store_true", help="replace the key of an enrolled unit")
-    page = add_step("page", _page, "write the provisioning pages of units again")
-    revoke = add_step("revoke", _revoke, "refuse the keys of units from now on")
-    move = add_step("move", _move, "put units in another group")
+    page = add_subcommand("page", _page, "write the provisioning pages of units again")
+    revoke = add_subcommand("revoke", _revoke, "refuse the keys of units from now on")
+    move = add_subcommand("move", _move, "put units in another group")
     move.add_argument("--group", required=True, metavar="NAME")
-    for step in (enrol, page, revoke, move):
-        step.add_argument("serials", nargs="+", metavar="SERIAL")
+    for parser in (enrol, page, revoke, move):
+        parser.add_argument("serials", nargs="+", metavar="SERIAL")
 
-    configure = add_step("configure", _configure, "replace the settings of units")
-    send = add_step("send", _send, "queue a message for units")
+    configure = add_subcommand("configure", _configure, "replace the settings of units")
+    send = add_subcommand("send", _send, "queue a message for units")
     send.add_argument("format", type=within(int, 16, 32767), metavar="FORMAT")
-    for step in (configure, send):
-        step.add_argument("fields", nargs="*", metavar="ID=VALUE")
-        add_scope(step)
+    for parser in (configure, send):
+        parser.add_argument("fields", nargs="*", metavar="ID=VALUE")
+        add_scope(parser)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from appdist.admin import rollouts, stations
+from appdist.admin import processes, rollouts
 from appdist.admin.assignments import assign, roll_back
 from appdist.admin.fields import Fields, from_json
 from appdist.admin.interpreters import choose_release
@@ -20,12 +20,12 @@ from appdist.builds.publish import build_images, units_of
 from appdist.web.server import WebSettings, serving_page
 from support.errors import ReportedError
 from support.exit_status import ExitStatus
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.terminal import say
 from versions.fleet.answers import Sources
 from versions.releases import PastReleases
 
-_EXAMPLE = HOME / "examples/compressor"
+_EXAMPLE = SOURCE_ROOT / "examples/compressor"
 _FILES = ["made-up-inputs", "model", "machines", "field"]
 _LABELS = {1: "fill, %", 2: "fault", 3: "emergency stop", 4: "model", 5: "free heap, bytes"}
 _MODEL, _ONLY_IN_THE_UPDATE = 4, 5
@@ -53,8 +53,8 @@ _UNITS = [
 
 
 def _expect(what: str, condition: Callable[[], bool]) -> None:
-    if not stations.wait_until(condition, _TIMEOUT_SECONDS):
-        raise ReportedError(f"after {_TIMEOUT_SECONDS} seconds it is not so that {what}")
+    if not processes.wait_until(condition, _TIMEOUT_SECONDS):
+        raise ReportedError(f"waited {_TIMEOUT_SECONDS} seconds in vain until {what}")
     say(what)
 
 
@@ -112,8 +112,10 @@ def demo(
         # The keys live only as long as the demo does.
         state = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         registry = stack.enter_context(open_registry(state, create=True))
-        server = stack.enter_context(stations.server(sparrowd, state))
-        relay = stack.enter_context(stations.relay(relay_outputs, (stations.LOOPBACK, server.port)))
+        server = stack.enter_context(processes.server(sparrowd, state))
+        relay = stack.enter_context(
+            processes.relay(relay_outputs, (processes.LOOPBACK, server.port))
+        )
         url = stack.enter_context(serving_page(state, WebSettings()))
         say(f"the page is at {url}")
         ports = {unit: relay.port if unit.has_relay else server.port for unit in _UNITS}
@@ -148,4 +150,4 @@ def demo(
         (folder / "fleet.html").write_bytes(page)
         say(f"the page shows it all; a copy is {folder / 'fleet.html'}")
         time.sleep(stay_seconds)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

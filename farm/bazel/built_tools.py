@@ -10,7 +10,7 @@ from farm.bazel.declarations import find_firmware
 from farm.bazel.labels import output_of
 from farm.bazel.workspace import Workspace
 from support import installed
-from support.folders import HOME, cache_folder
+from support.folders import SOURCE_ROOT, cache_folder
 from tools.program.target_tools import TargetTools
 
 
@@ -26,7 +26,7 @@ def _state_of_sources(workspace: Workspace) -> str:
     modules = [file for files in installed.module_files().values() for file in files]
     system = [installed.package_database(), *modules, *Path.home().glob(".bazelrc")]
     paths = list(map(str, system))
-    library = f"{HOME}/stdlib/"
+    library = f"{SOURCE_ROOT}/stdlib/"
     paths += [
         file for file in workspace.files() if file.startswith(library) or not file.endswith(".hl")
     ]

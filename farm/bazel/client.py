@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from farm.bazel.installer import Installer
 from farm.bazel.labels import plain
-from support.children import tied
+from support.children import tied_to_parent
 from support.errors import ReportedError, ToolError
 from support.folders import cache_folder
 from support.progress import Progress, ProgressBar
@@ -87,7 +87,7 @@ class Bazel:
 
     def _client(self, words: Sequence[str]) -> list[str | Path]:
         """On SIGTERM the client has Bazel's server cancel the command."""
-        return tied(self.command(words), signal.SIGTERM)
+        return tied_to_parent(self.command(words), signal.SIGTERM)
 
     def call(
         self, *words: str, progress: Progress | None = None, hides: re.Pattern[str] = _NOTHING

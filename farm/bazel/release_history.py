@@ -4,7 +4,7 @@ from pathlib import Path
 
 from farm.bazel.workspace import Workspace
 from support.cache import Cache, digest, file_digest
-from support.folders import HOME, cache_folder
+from support.folders import SOURCE_ROOT, cache_folder
 from support.git import Repository
 from support.terminal import say
 from versions.ledger import LEDGER
@@ -18,9 +18,9 @@ def _source(workspace: Workspace) -> str:
 
     Bazel drops the history of a `git_repository`, so a project clones it from that rule's remote.
     """
-    if (HOME / PACKED_HISTORY).exists():
-        return str(HOME / PACKED_HISTORY)
-    if (HOME / ".git").exists() or not workspace.is_project:
+    if (SOURCE_ROOT / PACKED_HISTORY).exists():
+        return str(SOURCE_ROOT / PACKED_HISTORY)
+    if (SOURCE_ROOT / ".git").exists() or not workspace.is_project:
         return ""
     return "".join(
         rule.attribute for rule in workspace.bazel.rules("//external:hedgehog", "remote")
@@ -30,11 +30,11 @@ def _source(workspace: Workspace) -> str:
 def history(workspace: Workspace) -> Repository:
     source = _source(workspace)
     if not source:
-        return Repository(HOME)
+        return Repository(SOURCE_ROOT)
 
     def clone(path: Path) -> None:
         say("fetching the history of Hedgehog's releases")
         Repository(workspace.root).git("clone", "--quiet", "--bare", "--", source, str(path))
 
-    key = digest(source, file_digest(HOME / LEDGER))
+    key = digest(source, file_digest(SOURCE_ROOT / LEDGER))
     return Repository(Cache(cache_folder()).get("histories", key, clone))

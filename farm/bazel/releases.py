@@ -13,7 +13,7 @@ from farm.bazel.release_history import history
 from farm.bazel.workspace import Workspace
 from support.cache import Cache
 from support.errors import ReportedError, ToolError
-from support.folders import HOME, cache_folder
+from support.folders import SOURCE_ROOT, cache_folder
 from support.terminal import say
 from versions import early_releases
 from versions.builds import Builder
@@ -62,7 +62,7 @@ class Releases(PastReleases):
 @contextmanager
 def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iterator[Releases]:
     """With `fresh_cache`, releases are built there, and reuse nothing that was built before."""
-    ledger = read_ledger(HOME / LEDGER)
+    ledger = read_ledger(SOURCE_ROOT / LEDGER)
     tools = build_tools()
     started: list[Bazel] = []
 
@@ -87,7 +87,7 @@ def open_releases(workspace: Workspace, fresh_cache: Path | None = None) -> Iter
     cache = Cache(fresh_cache or cache_folder())
     try:
         builder = Builder(history(workspace), cache, tools, build_bundle)
-        yield Releases(ledger, builder, builder.repository.root == HOME, workspace)
+        yield Releases(ledger, builder, builder.repository.root == SOURCE_ROOT, workspace)
     finally:
         cache.remove_unused()
         for bazel in started:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from farm.bazel.client import Bazel
 from farm.bazel.installer import Installer
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.progress import Stages
 
 
@@ -32,7 +32,7 @@ class Workspace:
 
     @property
     def is_project(self) -> bool:
-        return self.root != HOME
+        return self.root != SOURCE_ROOT
 
     @cached_property
     def bazel(self) -> Bazel:
@@ -53,11 +53,11 @@ class Workspace:
 
     def files(self) -> Iterator[str]:
         """The files of the project and of Hedgehog, except in hidden and output folders."""
-        outputs = {str(folder) for folder in (self.root / "out", HOME / "out")}
+        outputs = {str(folder) for folder in (self.root / "out", SOURCE_ROOT / "out")}
         # `--out` may name a folder of sources.
         if self.root in self.out.parents and not any(self.out.rglob("BUILD*")):
             outputs.add(str(self.out))
-        for top in {self.root, HOME}:
+        for top in {self.root, SOURCE_ROOT}:
             for folder, folders, files in os.walk(top):
                 folders[:] = [
                     name

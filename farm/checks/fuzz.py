@@ -45,4 +45,4 @@ def fuzz(workspace: Workspace, target: str, seconds: int) -> ExitStatus:
     ):
         say(f"the input is in {findings}; once it is mended, keep it in {saved}")
         return ExitStatus.FAILED
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

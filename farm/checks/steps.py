@@ -22,10 +22,10 @@ from farm.reports.sizes import sizes_of
 from farm.reports.terminal import publish
 from farm.runs.matrix import latest, run_matrix
 from farm.runs.skips import fail_cases_that_never_run
-from support.children import tied
+from support.children import tied_to_parent
 from support.errors import ReportedError
 from support.exit_status import ExitStatus, worst
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.terminal import say
 
 # These files of tests/commands share no Bazel server with the others, so they run beside them.
@@ -33,7 +33,7 @@ _PARALLEL_TEST_FILES = ["gate_test.py", "matrix_test.py", "verdicts_test.py"]
 
 
 def _lint(passes: Callable[[], bool]) -> ExitStatus:
-    return ExitStatus.ALL_WELL if passes() else ExitStatus.FAILED
+    return ExitStatus.OK if passes() else ExitStatus.FAILED
 
 
 def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
@@ -43,7 +43,7 @@ def _bazel_tests(workspace: Workspace, *options: str) -> ExitStatus:
     status = workspace.bazel.call("test", *words, "//...")
     if status in (BUILD_FAILED, TESTS_FAILED):
         return ExitStatus.FAILED
-    return ExitStatus.UNTESTED if status else ExitStatus.ALL_WELL
+    return ExitStatus.UNTESTED if status else ExitStatus.OK
 
 
 @cache
@@ -69,12 +69,14 @@ def _pytest_command(*options: str, prefix: Sequence[str] = ()) -> list[str | Pat
 
     They cannot run under Bazel, because they start Bazel themselves.
     """
-    return tied([*prefix, sys.executable, "-m", "pytest", "--durations=5", *options], signal.SIGINT)
+    return tied_to_parent(
+        [*prefix, sys.executable, "-m", "pytest", "--durations=5", *options], signal.SIGINT
+    )
 
 
 def _pytest(workspace: Workspace, *options: str, prefix: Sequence[str] = ()) -> ExitStatus:
     has_failed = subprocess.call(_pytest_command(*options, prefix=prefix), cwd=workspace.root)
-    return ExitStatus.FAILED if has_failed else ExitStatus.ALL_WELL
+    return ExitStatus.FAILED if has_failed else ExitStatus.OK
 
 
 def _command_tests(workspace: Workspace) -> ExitStatus:
@@ -132,7 +134,7 @@ def _run(steps: dict[str, Callable[[], ExitStatus]]) -> ExitStatus:
             status = error.status
         sys.stdout.flush()
         statuses.append(status)
-        verdict = marked("FAILED" if status else "passed", not status)
+        verdict = verdict_text("FAILED" if status else "passed", not status)
         rows.append([name, verdict, f"{time.monotonic() - start:.0f}"])
     print_table("Checks", ["check", "verdict", "seconds"], rows)
     failed = sum(map(bool, statuses))
@@ -153,5 +155,5 @@ def run_remote_tests(workspace: Workspace) -> ExitStatus:
 def run_verdict_campaign(workspace: Workspace, seed: int, counts: Sequence[int]) -> ExitStatus:
     """`counts` says how many faults to plant in test files, the library, C suites and drivers."""
     command = [sys.executable, "-m", "tests.campaign.verdicts", *map(str, [seed, *counts])]
-    has_failed = subprocess.call(tied(command, signal.SIGINT), cwd=workspace.root)
-    return ExitStatus.FAILED if has_failed else ExitStatus.ALL_WELL
+    has_failed = subprocess.call(tied_to_parent(command, signal.SIGINT), cwd=workspace.root)
+    return ExitStatus.FAILED if has_failed else ExitStatus.OK

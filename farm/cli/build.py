@@ -14,7 +14,7 @@ def run(workspace: Workspace, _arguments: Namespace) -> int:
         for path in bundle.glob(pattern):
             replace_file(path, workspace.out / path.relative_to(bundle))
     say(f"wrote bin, firmware and field in {workspace.out}")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("build", "build hhc, hhi and all firmware", run)

@@ -11,7 +11,7 @@ from farm.cli.command import Command, CommandGroup
 from farm.cli.develop import bench, fuzz, package, test, test_long, test_remote, test_verdicts
 from farm.cli.program import check, coverage, doc, explain, profile, run
 from support.errors import InputError
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.options import Commands
 
 COMMANDS: list[Command | CommandGroup] = [
@@ -108,8 +108,8 @@ def parse_arguments(words: list[str]) -> Namespace:
 def main(words: list[str]) -> int:
     arguments = parse_arguments(words)
     command: Command = arguments.command
-    root = (arguments.project or HOME).resolve()
-    if root != HOME and not command.works_in_projects:
+    root = (arguments.project or SOURCE_ROOT).resolve()
+    if root != SOURCE_ROOT and not command.works_in_projects:
         raise InputError("that is for Hedgehog's own checkout; ./hh farm tests a project")
     installer = Installer(may_install=not arguments.no_install)
     installer.debian_packages(command.packages)

@@ -21,7 +21,7 @@ def run(workspace: Workspace, _arguments: Namespace) -> int:
     workspace.installer.conda_environment(LINTERS)
     workspace.installer.conda_environment(MICROPYTHON)
     say("all is installed")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command(

@@ -113,7 +113,7 @@ def cut(workspace: Workspace, revision: str, rig_file: Path | None) -> ExitStatu
     }
     append_event(workspace.root / LEDGER, "released", bundle.version, boards=boards, **details)
     say(f"released {bundle.version} into {folder}; now commit {LEDGER}")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def verify(workspace: Workspace, version: str) -> ExitStatus:
@@ -132,4 +132,4 @@ def verify(workspace: Workspace, version: str) -> ExitStatus:
     print(
         f"{release.version}: all {len(release.firmware)} firmware files are as the ledger records"
     )
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

@@ -63,12 +63,14 @@ def passes_gate(releases: Releases, bundle: Bundle, commit: str | None) -> bool:
         return False
     judgement = gate.judge(bundle, commit)
     _print(judgement)
-    if judgement.objection:
-        print(f"REFUSED: version.bzl declares {judgement.declared}, but {judgement.objection}")
+    if judgement.rejection_reason:
+        print(
+            f"REFUSED: version.bzl declares {judgement.declared}, but {judgement.rejection_reason}"
+        )
     else:
-        smallest = judgement.smallest_lawful
+        smallest = judgement.smallest_allowed
         print(f"LAWFUL: {judgement.declared}; the smallest lawful version is {smallest}")
-    return not judgement.objection
+    return not judgement.rejection_reason
 
 
 def check(workspace: Workspace, revision: str | None = None) -> ExitStatus:
@@ -76,4 +78,4 @@ def check(workspace: Workspace, revision: str | None = None) -> ExitStatus:
     with open_releases(workspace) as releases:
         commit = releases.repository.commit_of(revision) if revision else None
         bundle = releases.builder.bundle_at(commit, str(revision)) if commit else releases.tree
-        return ExitStatus.ALL_WELL if passes_gate(releases, bundle, commit) else ExitStatus.FAILED
+        return ExitStatus.OK if passes_gate(releases, bundle, commit) else ExitStatus.FAILED

@@ -10,11 +10,11 @@ from farm.bazel.workspace import Workspace
 from support.cache import file_digest
 from support.errors import InputError, ToolError
 from support.exit_status import ExitStatus
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.git import Repository
 from support.terminal import say
 
-_EXAMPLE = HOME / "examples/project"
+_EXAMPLE = SOURCE_ROOT / "examples/project"
 _LEFT_OUT = shutil.ignore_patterns("WORKSPACE", "bazel-*", "boards", "out", "user.bazelrc")
 
 
@@ -67,14 +67,14 @@ def create_project(
         )
     if archive:
         declaration = _from_archive(archive)
-    elif git_url or (HOME / ".git").exists():
-        declaration = _from_git(git_url or str(HOME))
+    elif git_url or (SOURCE_ROOT / ".git").exists():
+        declaration = _from_git(git_url or str(SOURCE_ROOT))
     elif workspace.is_project:
         raise InputError("say where Hedgehog comes from, with --git or --archive")
     else:
-        declaration = _declaration("", "local_repository", path=str(HOME))
+        declaration = _declaration("", "local_repository", path=str(SOURCE_ROOT))
     shutil.copytree(_EXAMPLE, folder, ignore=_LEFT_OUT, dirs_exist_ok=True)
     calls = (_EXAMPLE / "WORKSPACE").read_text().split("\n\n", 1)[1]
     (folder / "WORKSPACE").write_text(f"{declaration}\n{calls}")
     say(f"created {folder}; run ./hh farm there")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

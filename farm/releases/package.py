@@ -13,7 +13,7 @@ from farm.bazel.releases import Releases, open_releases
 from farm.bazel.workspace import Workspace
 from support.errors import InputError
 from support.exit_status import ExitStatus
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.terminal import say
 from versions.bundle import Bundle
 from versions.ledger import LEDGER
@@ -82,7 +82,7 @@ def _tools(workspace: Workspace, bundle: Bundle, scratch: Path) -> dict[str, Pat
         command += [
             f"--version-string={bundle.version}",
             "--include",
-            HOME / "docs/manual-pages.h2m",
+            SOURCE_ROOT / "docs/manual-pages.h2m",
         ]
         subprocess.run([*command, "--output", page, program], check=True)
         files |= {f"bin/{name}": program, f"share/man/man1/{page.name}": page}
@@ -96,19 +96,19 @@ def _server(workspace: Workspace, sources: dict[str, Path]) -> dict[str, Path]:
             files[f"lib/hedgehog/{name}"] = file
     for folder, patterns in _SERVER_SYSTEM_FILES.items():
         for pattern in patterns:
-            files |= {f"{folder}/{file.name}": file for file in HOME.glob(pattern)}
+            files |= {f"{folder}/{file.name}": file for file in SOURCE_ROOT.glob(pattern)}
     return files
 
 
 def package(workspace: Workspace) -> ExitStatus:
-    if not (HOME / ".git").exists():
+    if not (SOURCE_ROOT / ".git").exists():
         raise InputError("only a git clone of Hedgehog can be packaged")
     with open_releases(workspace) as releases, tempfile.TemporaryDirectory() as scratch:
         repository, bundle = releases.repository, _bundle(releases)
         if new := repository.text("ls-files", "--others", "--exclude-standard").splitlines():
             say(f"left out {len(new)} files that git does not track, such as {new[0]}")
         names = repository.text("ls-files", "-z").split("\0")
-        sources = {name: HOME / name for name in names if (HOME / name).is_file()}
+        sources = {name: SOURCE_ROOT / name for name in names if (SOURCE_ROOT / name).is_file()}
         sources[str(PACKED_HISTORY)] = history = Path(scratch, "history")
         repository.git("bundle", "create", "--quiet", str(history), "HEAD")
         time = int(repository.text("log", "-1", "--format=%ct"))
@@ -120,4 +120,4 @@ def package(workspace: Workspace) -> ExitStatus:
         _write(folder / f"hedgehog-tools-{bundle.version}-linux-x86_64", tools, time)
         server = _server(workspace, sources)
         _write(folder / f"hedgehog-server-{bundle.version}-linux-x86_64", server, time)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

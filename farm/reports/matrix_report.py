@@ -9,7 +9,7 @@ from typing import Any
 from farm.reports.rendering import TEMPLATES, hardware_statement
 from hil.run.results import Status
 from support.pages import write_json, write_page
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.text import printable
 from versions.gate.changes import Change, instruction_changes
 from versions.ledger import Release
@@ -178,7 +178,7 @@ def print_matrix(summary: Summary) -> None:
         (
             [
                 _compiler_heading(row),
-                *(marked(pair.word, pair.word != BROKEN) for pair in pairs),
+                *(verdict_text(pair.word, pair.word != BROKEN) for pair in pairs),
             ]
             for row, pairs in grid(summary)
         ),

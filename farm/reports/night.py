@@ -12,7 +12,7 @@ from hil.run.results import Result, Status
 from support.errors import ToolError
 from support.git import Repository
 from support.plot import Plot
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.text import printable
 
 _RUNS_SHOWN = 30
@@ -49,7 +49,7 @@ class Night:
             (
                 [
                     f"{unit['id']} (emulated)" if unit["emulated"] else unit["id"],
-                    marked("out" if unit["trouble"] else "in use", not unit["trouble"]),
+                    verdict_text("out" if unit["trouble"] else "in use", not unit["trouble"]),
                     *(str(unit[key]) for key in ("attempts", "rig_errors", "flashes")),
                 ]
                 for unit in self.units

@@ -269,7 +269,7 @@ class Report:
         """
 
         def result(suite: str, case: str, status: ExitStatus, reason: str) -> Result:
-            verdicts = {ExitStatus.ALL_WELL: Status.PASSED, ExitStatus.FAILED: Status.FAILED}
+            verdicts = {ExitStatus.OK: Status.PASSED, ExitStatus.FAILED: Status.FAILED}
             return Result(
                 "all", "all", "", suite, case, verdicts.get(status, Status.RIG_ERROR), reason
             )
@@ -282,7 +282,7 @@ class Report:
             status = self.matrix["exit_status"]
             others.append(result("matrix", "as expected", status, "see matrix.html"))
         if self.growth and not self.growth.problems:
-            others.append(result("farm", "growth", ExitStatus.ALL_WELL, ""))
+            others.append(result("farm", "growth", ExitStatus.OK, ""))
         if self.scope.is_rerun:
             reason = "--failed ran only what failed last time"
             others.append(Result("all", "all", "", "farm", "the rest", Status.SKIPPED, reason))

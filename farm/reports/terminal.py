@@ -6,7 +6,7 @@ from farm.reports import matrix_report
 from farm.reports.changes import Changes
 from farm.reports.report import Report
 from support.exit_status import ExitStatus
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.terminal import say
 from support.text import printable
 
@@ -53,7 +53,7 @@ def print_report(report: Report, folder: Path) -> None:
                 board,
                 ran_on,
                 *(
-                    str(tally) if tally.is_only_built else marked(str(tally), tally.is_well)
+                    str(tally) if tally.is_only_built else verdict_text(str(tally), tally.is_green)
                     for tally in tallies
                 ),
             ]

@@ -35,7 +35,7 @@ from farm.runs.skips import accept_skips, fail_cases_that_never_run, listed_skip
 from farm.runs.unchanged import RunCache, has_own_bazel_options
 from support.errors import InputError, ReportedError
 from support.exit_status import ExitStatus
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.terminal import say
 from tools.coverage.library_figure import library_figure
 from versions.ledger import LEDGER, read_ledger
@@ -123,7 +123,7 @@ def _check_usage(options: FarmOptions, last: LastRun | None) -> None:
     if options.all and (options.suite or options.case or options.interpreter):
         raise InputError("--all is for the matrix, and takes no --suite, --case or --interpreter")
     if options.interpreter:
-        check_interpreters(options.interpreter, read_ledger(HOME / LEDGER))
+        check_interpreters(options.interpreter, read_ledger(SOURCE_ROOT / LEDGER))
     if options.failed:
         others = options.shard or options.case or options.interpreter or options.all
         if others or options.max_growth is not None:
@@ -201,7 +201,12 @@ def _report_files(workspace: Workspace) -> list[Path]:
 def _run_or_reuse(
     workspace: Workspace, options: FarmOptions, comparison: Comparison
 ) -> report.Report:
-    if options.must_run or workspace.is_project or workspace.remote or has_own_bazel_options(HOME):
+    if (
+        options.must_run
+        or workspace.is_project
+        or workspace.remote
+        or has_own_bazel_options(SOURCE_ROOT)
+    ):
         return _run(workspace, options, comparison)[0]
     run_cache = RunCache(workspace, asdict(options.matrix), _report_files(workspace))
     if summary := run_cache.load(workspace.reports()):

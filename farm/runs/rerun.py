@@ -31,7 +31,7 @@ def nothing_to_rerun(last: LastRun, folder: Path) -> ExitStatus:
     if not (folder / "report.json").exists():
         raise ToolError("the last run did not finish, and nothing had failed before it")
     print("NOTHING RUN: nothing failed last time")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 def plan_rerun(last: LastRun, tests: list[SuiteTest], scope: Scope) -> Rerun:

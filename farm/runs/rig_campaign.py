@@ -29,4 +29,4 @@ def run_campaign(workspace: Workspace, board: str, attempts: int, seed: int) -> 
     )
     if not tally.is_sound:
         return ExitStatus.FAILED
-    return ExitStatus.UNTESTED if tally.attempts < attempts else ExitStatus.ALL_WELL
+    return ExitStatus.UNTESTED if tally.attempts < attempts else ExitStatus.OK

@@ -18,7 +18,7 @@ from hil.rig.scan import proposals
 from hil.rig.usb import usb_devices
 from support.errors import InputError
 from support.exit_status import ExitStatus
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.terminal import say
 from support.text import printable
 
@@ -37,7 +37,7 @@ def print_proposals(rig_file: Path, boards: Mapping[str, BoardFacts]) -> None:
 
 
 def print_faults(lab: Lab) -> ExitStatus:
-    status = ExitStatus.ALL_WELL
+    status = ExitStatus.OK
     for unit in lab.rig.units:
         faults = examine(lab, unit)
         for line in faults or ["well"]:
@@ -53,7 +53,7 @@ def print_status(rig: Rig) -> None:
     for unit in rig.units:
         state = "; ".join(filter(None, [locks.holder(unit), *map(str, locks.marks(unit))]))
         board = f"{unit.board} (emulated)" if unit.emulated else unit.board
-        rows.append([unit.id, board, state or marked("free", True)])
+        rows.append([unit.id, board, state or verdict_text("free", True)])
     print_table("Units", ["unit", "board", "state"], rows)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from hil.link.board import Board
 from hil.run.attempt import SLOT_BYTES, Memory, RunLimits, attempt, whole_slots
 from hil.run.suite import Case
-from hil.run.verdict import objection
+from hil.run.verdict import failure_reason
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def measure(name: str, reference: Reference, limits: RunLimits, likely: float = 
 
     def passes(memory: Memory | None) -> bool:
         outcome = attempt(reference.board, case.image, replace(limits, memory=memory))
-        return objection(case, outcome, limits) is None
+        return failure_reason(case, outcome, limits) is None
 
     if not passes(None):
         return None

@@ -10,7 +10,7 @@ from hil.run.fit import Reference, measure
 from hil.run.results import Result, Status
 from hil.run.skips import SKIPS_FILE
 from hil.run.suite import Case
-from hil.run.verdict import objection
+from hil.run.verdict import failure_reason
 from support.image_header import is_intact
 
 MAX_OUTPUT_BYTES = 256 * 1024
@@ -141,7 +141,7 @@ class SuiteRun:
     def _judge(self, case: Case, outcome: Outcome, limits: RunLimits) -> Result:
         if outcome.refusal in ("truncated", "corrupt") and is_intact(case.image):
             raise RigError(f"the image was {outcome.refusal} by the time the board held it")
-        reason = objection(case, outcome, limits)
+        reason = failure_reason(case, outcome, limits)
         if reason is None:
             return self._result(case, Status.PASSED)
         places = case.lines.places(outcome.offsets)

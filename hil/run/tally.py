@@ -16,7 +16,7 @@ class Tally:
         return Counter([result.status for result in self.results])
 
     @property
-    def is_well(self) -> bool:
+    def is_green(self) -> bool:
         return self._counts.keys() <= {Status.PASSED, Status.SKIPPED}
 
     @cached_property

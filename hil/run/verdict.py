@@ -36,7 +36,7 @@ def _show_operand(value: bytes) -> str:
     return text.strip() + cut
 
 
-def offenders(operands: bytes) -> str:
+def format_operands(operands: bytes) -> str:
     """What follows an error's message: the value at fault, or a builtin's arguments."""
     words = [_show_operand(value) for value in operands.split(b"\0") if value]
     return ": " + ", ".join(words) if words else ""
@@ -47,7 +47,7 @@ def describe(outcome: Outcome, limits: RunLimits) -> str:
     error = outcome.error
     if outcome.ending is Ending.FAILED and error is not None:
         printed = show(outcome.output) if error.name == "panic" else ""
-        return printed or error.message + offenders(outcome.operands)
+        return printed or error.message + format_operands(outcome.operands)
     return {
         Ending.FINISHED: "it ended normally",
         Ending.FAILED: "it ended with an error that the board did not name",
@@ -87,7 +87,7 @@ def _is_expected_error(case: Case, outcome: Outcome) -> bool:
     return case.text in outcome.panic_message
 
 
-def objection(case: Case, outcome: Outcome, limits: RunLimits) -> str | None:
+def failure_reason(case: Case, outcome: Outcome, limits: RunLimits) -> str | None:
     """Why the case did not pass, or None if it did."""
     has_ended = outcome.ending in (Ending.FINISHED, Ending.FAILED)
     if case.has_milestones and has_ended and not outcome.test_began:

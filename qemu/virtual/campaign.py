@@ -109,7 +109,7 @@ class FaultInjector:
 
 
 @dataclass
-class Tally:
+class CampaignTotals:
     faults: Counter[str] = field(default_factory=Counter)
     statuses: Counter[str] = field(default_factory=Counter)
     attempts: int = 0
@@ -149,8 +149,8 @@ def campaign(
     attempts: int,
     seed: int,
     progress: Callable[[int, int], None],
-) -> Tally:
-    tally = Tally()
+) -> CampaignTotals:
+    tally = CampaignTotals()
     with tempfile.TemporaryDirectory() as scratch, virtual_rig([firmware]) as virtual:
         job = suite_job(
             "campaign", 0.15, *(_compile(hhc, target, Path(scratch)) for target in (firmware, host))

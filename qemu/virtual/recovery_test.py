@@ -17,7 +17,7 @@ from hil.rig.locks import OFFLINE, RESERVED
 from hil.run.results import Result, Status
 from qemu.conftest import Bench
 from qemu.relay import by_frame
-from qemu.virtual.campaign import Tally, campaign
+from qemu.virtual.campaign import CampaignTotals, campaign
 from qemu.virtual.conftest import RIGHT, SUITE, UNTESTED, at_start, halt
 from qemu.virtual.standin import debug_port
 
@@ -266,7 +266,7 @@ def test_a_campaign_gives_no_wrong_verdict(attempts):
     ("case", "status"), [("bad-a", "passed"), ("good-a", "failed"), ("good-a", "flaky")]
 )
 def test_the_campaign_notices_a_wrong_verdict(case, status):
-    tally = Tally()
+    tally = CampaignTotals()
     for name, verdict in (("good-b", "passed"), ("bad-b", "failed"), (case, status)):
         assert tally.is_sound == (name == case)
         tally.add(Result("", "", "", "", name, Status(verdict)))

@@ -26,7 +26,7 @@ def words(heading: str) -> list[str]:
     return [word for word in _PUNCTUATION.split(text) if word]
 
 
-def plain(heading: str) -> str:
+def normalized_heading(heading: str) -> str:
     return "".join(words(heading))
 
 

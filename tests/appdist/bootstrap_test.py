@@ -9,7 +9,7 @@ import pytest
 
 from appdist.admin.assignments import assign, roll_back
 from appdist.admin.registry import Scope
-from appdist.builds.rehearsal import TrialStart
+from appdist.builds.trial_start import TrialStart
 from support.errors import InputError
 from support.image_header import restamp
 from tests.appdist import wire

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from appdist.admin import stations
+from appdist.admin import processes
 from tests.appdist import wire
 from tests.appdist.fleet import eventually
 
@@ -36,7 +36,9 @@ def bad_line(seed, tally):
 
 
 def start_relay(fleet, upstream, port=0):
-    return fleet.enter_context(stations.relay(Path(), ("127.0.0.1", upstream), ("127.0.0.1", port)))
+    return fleet.enter_context(
+        processes.relay(Path(), ("127.0.0.1", upstream), ("127.0.0.1", port))
+    )
 
 
 def test_every_acknowledged_measurement_is_stored_exactly_once(fleet):

@@ -6,19 +6,19 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from appdist.admin import stations
+from appdist.admin import processes
 from appdist.admin.assignments import assign
 from appdist.admin.fields import from_json
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Image, Scope, open_registry
 from appdist.builds.field_firmware import FieldFirmware
-from support.children import tied
+from support.children import tied_to_parent
 
 SPARROWD = Path("appdist/server/sparrowd").absolute()
 
 
 def eventually(condition):
-    assert stations.wait_until(condition, 120)
+    assert processes.wait_until(condition, 120)
 
 
 def firmware_of(board):
@@ -45,10 +45,10 @@ class Fleet(ExitStack):
         self.server = self.start_server(0, options)
 
     def start_server(self, port, options=()):
-        return self.enter_context(stations.server(SPARROWD, self.folder, port, options, self.log))
+        return self.enter_context(processes.server(SPARROWD, self.folder, port, options, self.log))
 
     def image(self, name, board="host", *defines, count=1, give_up_ms=1000000, source="app.hl"):
-        head = f'(set NAME "{name}") (set COUNT {count}) (set PATIENCE {give_up_ms})'
+        head = f'(set NAME "{name}") (set COUNT {count}) (set GIVE_UP_MS {give_up_ms})'
         (self.folder / "head.hl").write_text(head)
         options = [
             "-Os",
@@ -76,7 +76,9 @@ class Fleet(ExitStack):
         return done.stdout + done.stderr
 
     def start(self, *words, **options):
-        process = self.enter_context(subprocess.Popen(tied(self.command(*words)), **options))
+        process = self.enter_context(
+            subprocess.Popen(tied_to_parent(self.command(*words)), **options)
+        )
         self.callback(process.kill)
         return process
 

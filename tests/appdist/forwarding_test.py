@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from paho.mqtt import client as mqtt
 
-from support.children import tied
+from support.children import tied_to_parent
 from tests.appdist.fleet import eventually
 
 
@@ -38,7 +38,7 @@ class Broker:
             *("persistence true", f"persistence_location {folder}/", "max_queued_messages 0"),
         ]
         (folder / "broker.conf").write_text("\n".join([*settings, *lines, ""]))
-        command = tied(["/usr/sbin/mosquitto", "-c", folder / "broker.conf"])
+        command = tied_to_parent(["/usr/sbin/mosquitto", "-c", folder / "broker.conf"])
         self.process = self.fleet.enter_context(subprocess.Popen(command))
         self.fleet.callback(self.process.kill)
 

@@ -25,10 +25,15 @@ class Debugger:
     def tell(self, text):
         self.socket.sendall(f"${text}#{sum(text.encode()) % 256:02x}".encode())
 
+    def next_byte(self):
+        byte = self.file.read(1)
+        assert byte, "QEMU closed its debug port"
+        return byte
+
     def answer(self):
-        while self.file.read(1) != b"$":
+        while self.next_byte() != b"$":
             pass
-        text = b"".join(iter(lambda: self.file.read(1), b"#"))
+        text = b"".join(iter(self.next_byte, b"#"))
         self.file.read(2)
         return text.decode()
 

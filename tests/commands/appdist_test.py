@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from appdist.admin import stations
+from appdist.admin import processes
+from appdist.admin.processes import wait_until
 from appdist.admin.registry import open_registry
-from appdist.admin.stations import wait_until
-from support.children import tied
+from support.children import tied_to_parent
 
 APP = """(def-state (app data msg)
   (send (and (eq? (car msg) 'configuration) 'sparrow) 'healthy)
@@ -231,7 +231,7 @@ def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
     appdist("firmware", "fleet/pages/c.page", "c.hex", "--board=microbit")
     assert (tmp_path / "c.hex").stat().st_mode & 0o777 == 0o600
 
-    with stations.server(sparrowd, fleet) as server, open_registry(fleet) as registry:
+    with processes.server(sparrowd, fleet) as server, open_registry(fleet) as registry:
         emulate = [tree.root / "hh", "appdist", "emulate", "a", f"--fleet={fleet}"]
         qemu = "qemu-system-arm -M microbit -nodefaults -display none -device loader,file=c.hex"
         for serial, command in (
@@ -239,7 +239,7 @@ def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
             ("c", [*qemu.split(), "-serial", f"tcp:127.0.0.1:{server.port}"]),
         ):
             sql = f"SELECT 1 FROM units WHERE serial = '{serial}' AND contact"
-            with subprocess.Popen(tied(command), cwd=tmp_path) as unit:
+            with subprocess.Popen(tied_to_parent(command), cwd=tmp_path) as unit:
                 has_called = wait_until(lambda sql=sql: registry.rows(sql), 300)
                 unit.terminate()
             assert has_called

@@ -1,4 +1,4 @@
-"""A board with no emulator. A virtual rig of another board, with the same chip, stands in for it."""
+"""A board with no emulator. The virtual rig of a similar board stands in for the hardware."""
 
 import json
 import re

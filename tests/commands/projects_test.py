@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from support.children import tied
+from support.children import tied_to_parent
 from tests.commands.project import Scratch
 
 JUDGED = """#include <gtest/gtest.h>
@@ -135,7 +135,7 @@ def test_the_server_needs_no_bazel(archives, tmp_path):
     subprocess.run(["tar", "-xf", archives[2], "--strip-components=1"], cwd=tmp_path, check=True)
     options = {"cwd": tmp_path, "env": {"PATH": "/usr/bin"}, "text": True}
     program = tmp_path / "bin/hedgehog-appdist"
-    serve = tied([program, "serve", "--fleet=f", "--port=0", "--web-port=0"])
+    serve = tied_to_parent([program, "serve", "--fleet=f", "--port=0", "--web-port=0"])
     with subprocess.Popen(serve, stderr=subprocess.PIPE, **options) as server:
         url = server.stderr.readline().split()[-1]
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:

@@ -13,7 +13,7 @@ from pathlib import Path
 from hil.link.firmware import Firmware
 from hil.run.attempt import RunLimits, attempt
 from hil.run.suite import Case, load_cases
-from hil.run.verdict import objection
+from hil.run.verdict import failure_reason
 from qemu.board import EmulatedBoard
 from qemu.emulators import serial_board
 
@@ -75,7 +75,9 @@ def is_caught(
         if (cases := cases_of(folder, file)) is None:
             return None
         changed = (case for case in cases if case.image not in passing)
-        if any(objection(case, attempt(board, case.image, _LIMITS), _LIMITS) for case in changed):
+        if any(
+            failure_reason(case, attempt(board, case.image, _LIMITS), _LIMITS) for case in changed
+        ):
             return True
     return False
 

@@ -15,7 +15,7 @@ from hil.run.results import Result
 from hil.run.runner import SuiteRun
 from hil.run.suite import load_cases
 from qemu.emulators import fastest_board
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from tools.profile.probes import Counts, Probe, probes_of
 from tools.program.target_tools import TargetTools
 
@@ -97,7 +97,7 @@ def run_suite(
 
 
 def library_files() -> list[str]:
-    return [f"stdlib/{path.name}" for path in sorted(HOME.glob("stdlib/*.hl"))]
+    return [f"stdlib/{path.name}" for path in sorted(SOURCE_ROOT.glob("stdlib/*.hl"))]
 
 
 def measure(tools: TargetTools, files: Sequence[str] = (), options: Sequence[str] = ()) -> Coverage:
@@ -107,7 +107,7 @@ def measure(tools: TargetTools, files: Sequence[str] = (), options: Sequence[str
         run_suite,
         tools,
         ["--tests" if files else "--library-tests", *options],
-        None if files else HOME,
+        None if files else SOURCE_ROOT,
     )
     hits: dict[Probe, int] = defaultdict(int)
     results = []

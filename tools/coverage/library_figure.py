@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support.cache import Cache, digest
 from support.errors import ReportedError
-from support.folders import HOME, cache_folder
+from support.folders import SOURCE_ROOT, cache_folder
 from support.runtime import runtime
 from tools.coverage.coverage import Coverage, by_file, library_files, run_suite
 from tools.profile.probes import Probe, probes_of
@@ -18,14 +18,16 @@ from tools.program.target_tools import TargetTools
 
 def _compiled(tools: TargetTools, file: str, *options: str) -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        tools.compile(suite := Path(scratch, "suite"), ["--library-tests", *options], [file], HOME)
+        tools.compile(
+            suite := Path(scratch, "suite"), ["--library-tests", *options], [file], SOURCE_ROOT
+        )
         return suite.read_text()
 
 
 def _places(file: str) -> list[tuple[str, int]]:
     """For each line, a digest of the top-level form that it is in, and its place there."""
     forms: list[list[str]] = [[]]
-    for line in (HOME / file).read_text().split("\n"):
+    for line in (SOURCE_ROOT / file).read_text().split("\n"):
         if line.startswith("("):
             forms.append([])
         forms[-1].append(line)
@@ -56,7 +58,7 @@ def _stable_names(tools: TargetTools, files: list[str]) -> dict[Probe, str]:
 
 def _hits(tools: TargetTools, names: dict[Probe, str], file: str) -> Counter[str]:
     def run(path: Path) -> None:
-        counts, results = run_suite(tools, ["--library-tests"], HOME, [file])
+        counts, results = run_suite(tools, ["--library-tests"], SOURCE_ROOT, [file])
         if red := next((result for result in results if result.is_red), None):
             raise ReportedError(f"{red.case}: {red.reason}")
         hits = {names[probe]: count for probe, count in counts.items() if count and probe in names}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hil.run.results import exit_status
 from support.exit_status import ExitStatus
-from support.folders import HOME
+from support.folders import SOURCE_ROOT
 from support.pages import write_page
 from support.tables import print_table
 from support.terminal import say
@@ -38,7 +38,7 @@ def _lines_of(path: Path) -> list[str]:
 def report_coverage(source: UserProgram, folder: Path) -> ExitStatus:
     """With no files, this is the coverage of the library. Writes `FILES` in `folder`."""
     coverage = measure(source.tools, source.files, define_options(source.defines))
-    root = Path.cwd() if source.files else HOME
+    root = Path.cwd() if source.files else SOURCE_ROOT
     (folder / "lcov.info").write_text("".join(f"{line}\n" for line in _lcov(coverage, root)))
     sources = {name: _lines_of(root / name) for name in coverage.files}
     write_page(folder / "coverage.html", _TEMPLATES, coverage=coverage, sources=sources)

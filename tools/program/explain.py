@@ -91,4 +91,4 @@ def explain(text: str, debug_files: Iterable[DebugFile]) -> ExitStatus:
         raise InputError(
             f"no debug file is of image {', '.join(missing)}; name its place with --debug"
         )
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK

@@ -12,8 +12,8 @@ from pathlib import Path
 from hil.link.firmware import Firmware
 from hil.run.attempt import Ending, attempt
 from hil.run.suite import LineTable
-from hil.run.verdict import backtrace, describe, offenders
-from support.children import tied
+from hil.run.verdict import backtrace, describe, format_operands
+from support.children import tied_to_parent
 from support.errors import ToolError
 from support.exit_status import ExitStatus
 from support.terminal import say
@@ -49,7 +49,7 @@ def _run_with_hhi(program: CompiledProgram, hhi: Path) -> int:
     command = [*program.firmware.emulator, str(hhi), f"--report={report}", f"--stack={stack}"]
     command += [f"--heap={memory - stack}", str(program.image)]
     stdout = subprocess.PIPE if program.on_output else None
-    with subprocess.Popen(tied(command), stdout=stdout) as process:
+    with subprocess.Popen(tied_to_parent(command), stdout=stdout) as process:
         if program.on_output and process.stdout:
             while data := os.read(process.stdout.fileno(), 1 << 16):
                 program.on_output(data)
@@ -59,7 +59,7 @@ def _run_with_hhi(program: CompiledProgram, hhi: Path) -> int:
     for line in reported.splitlines():
         text, _, operands = line.rpartition(";")
         for failure in Failure.find(text):
-            program.fail(failure.error + offenders(bytes.fromhex(operands)), failure.offsets)
+            program.fail(failure.error + format_operands(bytes.fromhex(operands)), failure.offsets)
     return process.returncode
 
 
@@ -74,7 +74,7 @@ def run_through_link(program: CompiledProgram, rig_unit: RigUnit | None) -> int:
         )
         outcome = attempt(board, image, limits)
     if outcome.ending is Ending.FINISHED:
-        return ExitStatus.ALL_WELL
+        return ExitStatus.OK
     message = describe(outcome, limits)
     if outcome.short_of_memory:
         message += f" (the image takes {len(image)} of the board's {outcome.free_bytes} bytes)"

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from support.files.csv_file import plain
+from support.files.csv_file import normalized_heading
 from tools.scenario.sample import SECOND
 
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
@@ -48,4 +48,4 @@ def find_unit(text: str) -> Unit | None:
             if layout in layouts:
                 return Unit(Decimal(size), is_clock=True)
         return None
-    return _UNITS.get(plain(text))
+    return _UNITS.get(normalized_heading(text))

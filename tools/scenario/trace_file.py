@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from support.errors import InputError
-from support.files.csv_file import CsvFile, Row, check_width, plain
+from support.files.csv_file import CsvFile, Row, check_width, normalized_heading
 from support.files.text_file import quoted, read_text
 from tools.scenario.numerals import Numerals
 from tools.scenario.sample import MAX_BYTES, Sample
@@ -41,7 +41,7 @@ def _is_units_row(row: Row, columns: Columns) -> bool:
 def _time_unit(columns: Columns, units: Row | None, given: Unit | None) -> Unit | None:
     written = units.cell(columns.time) if units else ""
     below = find_unit(written)
-    if plain(written) and not below and not given:
+    if normalized_heading(written) and not below and not given:
         raise ValueError(
             f"{quoted(written)} is neither a time nor one of the units {UNIT_ADVICE}; "
             "if it is a unit, give time_unit in the scenario"

@@ -5,7 +5,14 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from support.errors import InputError
-from support.files.csv_file import SEPARATOR_ADVICE, Candidate, CsvFile, Row, plain, words
+from support.files.csv_file import (
+    SEPARATOR_ADVICE,
+    Candidate,
+    CsvFile,
+    Row,
+    normalized_heading,
+    words,
+)
 from support.files.text_file import quoted
 from tools.scenario.time_units import Unit, find_unit
 
@@ -60,7 +67,7 @@ def _meaning(heading: str) -> _Meaning:
     name = _NAME.match(text)
     rest = text[name.end() :] if name else text.partition(" ")[2]
     last = _LAST_PART.search(heading)
-    if last and plain(last[0]) == plain(rest):
+    if last and normalized_heading(last[0]) == normalized_heading(rest):
         rest = last[0]  # A layout such as mm:ss needs its colons.
     # "Times" and "timestamps" are plurals.
     unit = None if name and text[name.end() :] == "s" else find_unit(rest)
@@ -75,7 +82,9 @@ def _headed(row: Row, name: str) -> list[int]:
     """The columns that have this heading exactly, or else but for letter case and punctuation."""
     exact = [column for column, cell in enumerate(row.cells) if cell == name]
     return exact or [
-        column for column, cell in enumerate(row.cells) if cell and plain(cell) == plain(name)
+        column
+        for column, cell in enumerate(row.cells)
+        if cell and normalized_heading(cell) == normalized_heading(name)
     ]
 
 
@@ -155,8 +164,10 @@ def find_columns(file: CsvFile, time_name: str, level_name: str) -> Columns:
     if len(times) > 1:
         raise ambiguity("times", "time_column", times)
     time = times[0]
-    others = [column for column, cell in enumerate(cells) if plain(cell) and column != time]
-    date = next((column for column in others if plain(cells[column]) == "date"), None)
+    others = [
+        column for column, cell in enumerate(cells) if normalized_heading(cell) and column != time
+    ]
+    date = next((column for column in others if normalized_heading(cells[column]) == "date"), None)
     if level_name:
         levels = [column for column in _headed(headings.row, level_name) if column != time]
     else:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from appdist.cli.main import add_all_steps
-from appdist.cli.steps import add_fleet_folder
+from appdist.cli.main import add_all_subcommands
+from appdist.cli.subcommands import add_fleet_folder
 from farm.bazel.workspace import Workspace
 from farm.cli.command import Command
 from support.exit_status import ExitStatus
@@ -28,10 +28,12 @@ def _run(
 
 
 def add_commands(add_command: Callable[[Command], ArgumentParser]) -> None:
-    def add_step(name: str, run: Callable[[Namespace], ExitStatus], summary: str) -> ArgumentParser:
+    def add_subcommand(
+        name: str, run: Callable[[Namespace], ExitStatus], summary: str
+    ) -> ArgumentParser:
         command = Command(
             name, summary, partial(_run, run), add_fleet_folder, _PACKAGES.get(name, ())
         )
         return add_command(command)
 
-    add_all_steps(add_step)
+    add_all_subcommands(add_subcommand)

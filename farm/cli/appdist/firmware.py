@@ -22,7 +22,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     identity, firmware = chosen_unit(workspace, arguments)
     write_flash_file(arguments.file, firmware, identity.page())
     say(f"{arguments.file} holds the key of {identity.serial}, so keep it private")
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command(

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from appdist.cli.steps import add_fleet_folder
+from appdist.cli.subcommands import add_fleet_folder
 from farm.bazel.workspace import Workspace
 from farm.cli.command import Command
 from farm.cli.options import add_defines, add_start_scenario
@@ -44,7 +44,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     if arguments.units and not arguments.output:
         raise InputError("--units is for a server elsewhere, so it needs --output")
     if arguments.output:
-        build_file.clear_place(arguments.output)
+        build_file.remove_old_build(arguments.output)
     units = read_units(arguments.fleet, arguments.units)
     sparrowd = built_server(workspace)
     with open_releases(workspace) as releases:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from appdist.admin import stations
+from appdist.admin import processes
 from appdist.admin.provisioning import check_line
 from appdist.cli.services import add_address
 from farm.bazel.workspace import Workspace
@@ -24,9 +24,9 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     check_line(f"tcp {address} {port}")
     check_line(f"tcp {arguments.address} 1")
     upstream, listen = (address, int(port)), (arguments.address, arguments.port)
-    with stations.relay(built_relay(workspace), upstream, listen) as station:
+    with processes.relay(built_relay(workspace), upstream, listen) as station:
         say(f"relaying from {arguments.address} port {station.port}")
-        return stations.wait_for_end(station.process)
+        return processes.wait_for_exit(station.process)
 
 
 COMMAND = Command("relay", "run a relay station on an emulated bluegiga", run, add_options)

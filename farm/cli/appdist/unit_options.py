@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from appdist.admin.provisioning import Identity
-from appdist.cli.steps import add_fleet_folder
+from appdist.cli.subcommands import add_fleet_folder
 from farm.bazel.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     folder = workspace.reports(*FILES, name="bench")
     micropython = workspace.installer.conda_environment(MICROPYTHON) / "bin/micropython"
     measure_all(workspace.build(*LABELS), micropython, arguments.rounds, folder)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command(

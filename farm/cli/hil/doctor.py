@@ -20,4 +20,4 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
         return print_faults(lab)
 
 
-COMMAND = Command("doctor", "check each unit, and name the cure", run, add_options)
+COMMAND = Command("doctor", "check each unit, and say how to fix it", run, add_options)

@@ -18,7 +18,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from hil.rig.upkeep import take_offline
 
     take_offline(read_rig(workspace.rig_file(arguments.rigs)), arguments.id, arguments.reason)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("offline", "take a unit out of use", run, add_options)

@@ -14,7 +14,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from hil.rig.upkeep import remove_mark
 
     remove_mark(read_rig(workspace.rig_file(arguments.rigs)), arguments.id, OFFLINE)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("online", "bring a unit back", run, add_unit)

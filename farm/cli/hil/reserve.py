@@ -20,7 +20,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
 
     rig = read_rig(workspace.rig_file(arguments.rigs))
     reserve(rig, arguments.id, arguments.reason, arguments.minutes * 60)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("reserve", "keep runs off a unit for a time", run, add_options)

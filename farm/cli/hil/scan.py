@@ -14,7 +14,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
 
     _, boards = built_boards(workspace)
     print_proposals(workspace.rig_file(arguments.rigs), boards)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("scan", "propose entries for attached boards", run, add_rigs)

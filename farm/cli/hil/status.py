@@ -13,7 +13,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from hil.rig.upkeep import print_status
 
     print_status(read_rig(workspace.rig_file(arguments.rigs)))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("status", "show who holds what", run, add_rigs)

@@ -26,7 +26,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
         print(path, flush=True)
         say(f"that rig file works for {arguments.minutes:g} minutes, or until Ctrl-C")
         time.sleep(arguments.minutes * 60)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("virtual", "start a virtual rig, and print its file's name", run, add_options)

@@ -13,7 +13,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from hil.rig.rig_file import read_rig
 
     print(check_last_night(read_rig(workspace.rig_file(arguments.rigs))))
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("watch", "report a missed nightly run", run, add_rigs)

@@ -22,7 +22,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
         say(f"the manual is {page}")
     else:
         print_entry(built / "reference.json", arguments.name)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command("doc", "print an entry of the reference manual", run, add_options)

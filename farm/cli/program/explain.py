@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 
-from appdist.cli.steps import add_fleet_folder
+from appdist.cli.subcommands import add_fleet_folder
 from farm.bazel.workspace import Workspace
 from farm.cli.command import Command
 

@@ -16,7 +16,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from versions.retirement import retire
 
     retire(workspace.root / LEDGER, arguments.version)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command(

@@ -17,7 +17,7 @@ def run(workspace: Workspace, arguments: Namespace) -> int:
     from versions.retirement import withdraw
 
     withdraw(workspace.root / LEDGER, arguments.version, arguments.reason)
-    return ExitStatus.ALL_WELL
+    return ExitStatus.OK
 
 
 COMMAND = Command(

@@ -18,7 +18,7 @@ class Answer:
     group: Group
     serials: list[str]
     verdict: str = "ok"
-    status: ExitStatus = ExitStatus.ALL_WELL
+    status: ExitStatus = ExitStatus.OK
     notes: list[str] = field(default_factory=list)
     compiler: Entry | None = None
     interpreter: Entry | None = None
@@ -116,7 +116,7 @@ class CompilerSelector:
         for cell in cells:
             if cell.observed != RUNS:
                 return f"did not pass on {cell.target}", cell.status or ExitStatus.FAILED
-        return "", ExitStatus.ALL_WELL
+        return "", ExitStatus.OK
 
     def _run_cells(self, compiler: Entry, interpreter: Entry, config: str) -> list[Cell]:
         targets = [Target(board, config) for board in self._boards]

@@ -8,7 +8,13 @@ from itertools import chain
 from pathlib import Path
 
 from support.errors import InputError
-from support.files.csv_file import SEPARATOR_ADVICE, Candidate, CsvFile, check_width, plain
+from support.files.csv_file import (
+    SEPARATOR_ADVICE,
+    Candidate,
+    CsvFile,
+    check_width,
+    normalized_heading,
+)
 from support.files.text_file import is_undecoded, quoted, read_text
 from versions.bundle import Target
 from versions.number import Numbers
@@ -39,7 +45,7 @@ class Group:
 
 def _columns(cells: list[str]) -> dict[str, list[int]]:
     """For each heading that this row has, where it stands."""
-    names = [plain(cell) for cell in cells]
+    names = [normalized_heading(cell) for cell in cells]
     columns = {}
     for role, known in _HEADINGS.items():
         heading = next((name for name in known if name in names), None)

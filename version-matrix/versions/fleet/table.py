@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from support.tables import marked, print_table
+from support.tables import print_table, verdict_text
 from support.text import printable
 from versions.fleet.compilers import Answer
 
@@ -20,7 +20,7 @@ def print_answers(answers: Sequence[Answer]) -> None:
                 answer.group.target.config,
                 str(len(answer.serials)),
                 str(answer.compiler.bundle.version) if answer.compiler else "none",
-                marked(answer.verdict, not answer.status),
+                verdict_text(answer.verdict, not answer.status),
                 answer.image,
             ]
             for answer in answers

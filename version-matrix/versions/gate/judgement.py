@@ -39,14 +39,14 @@ class Judgement:
     """The sources that differ from the base's. An edited header is named only here."""
 
     @property
-    def smallest_lawful(self) -> Version:
+    def smallest_allowed(self) -> Version:
         step = max((change.step for change in self.changes), default=Step.NONE)
         return self.base.stepped(step, self.taken) if self.base else self.declared
 
     @property
-    def objection(self) -> str:
-        if self.declared < self.smallest_lawful:
-            return f"the smallest lawful version is {self.smallest_lawful}"
+    def rejection_reason(self) -> str:
+        if self.declared < self.smallest_allowed:
+            return f"the smallest lawful version is {self.smallest_allowed}"
         if self.declared == self.base:
             return ""
         if self.declared in self.taken:

@@ -10,7 +10,7 @@ TAKEN = [Version.parse(text) for text in ("3.0.0a", "3.0.0b", "3.0.0c", "3.0.1a"
 
 
 @pytest.mark.parametrize(
-    ("base", "step", "declared", "objection"),
+    ("base", "step", "declared", "rejection_reason"),
     [
         ("3.1.0a", Step.NONE, "3.1.0a", ""),
         ("3.1.0a", Step.NONE, "3.2.0a", ""),
@@ -36,11 +36,11 @@ TAKEN = [Version.parse(text) for text in ("3.0.0a", "3.0.0b", "3.0.0c", "3.0.1a"
         ("3.0.1a", Step.PATCH, "3.0.2a", ""),
     ],
 )
-def test_a_version_is_judged_against_its_own_line(base, step, declared, objection):
+def test_a_version_is_judged_against_its_own_line(base, step, declared, rejection_reason):
     changes = [Change(step, "something")]
     assert (
-        Judgement(Version.parse(declared), Version.parse(base), TAKEN, changes).objection
-        == objection
+        Judgement(Version.parse(declared), Version.parse(base), TAKEN, changes).rejection_reason
+        == rejection_reason
     )
 
 

@@ -79,10 +79,10 @@ class Cell:
     @property
     def status(self) -> ExitStatus:
         if self.observed == self.expected:
-            return ExitStatus.ALL_WELL
+            return ExitStatus.OK
         status = exit_status(self.results) or ExitStatus.FAILED
         if self.tolerates_failure and status is ExitStatus.FAILED:
-            return ExitStatus.ALL_WELL
+            return ExitStatus.OK
         return status
 
 

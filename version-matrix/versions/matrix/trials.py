@@ -23,7 +23,7 @@ from hil.run.verdict import describe
 from qemu.emulators import fastest_board
 from support import image_header
 from support.cache import Cache, digest, file_digest
-from support.children import tie_worker
+from support.children import die_with_parent
 from support.progress import Progress
 from support.runtime import runtime
 from versions.bundle import Bundle, Suite, Target
@@ -184,7 +184,7 @@ def run_trials(
     if not batches:
         return results
 
-    pool = ProcessPoolExecutor(initializer=tie_worker, initargs=(os.getpid(),))
+    pool = ProcessPoolExecutor(initializer=die_with_parent, initargs=(os.getpid(),))
     try:
         futures = {pool.submit(_run_batch, batch): batch for batch in batches.values()}
         for done, future in enumerate(as_completed(futures), 1):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from appdist.admin.assignments import assign
 from appdist.admin.fields import Fields
+from appdist.admin.processes import server, wait_until
 from appdist.admin.provisioning import Identity
 from appdist.admin.registry import Image, Registry, Scope, open_registry
-from appdist.admin.stations import server, wait_until
 from appdist.builds.field_firmware import FieldFirmware
 from hil.link.board import RigError
 from versions.fleet.trial_start import SECONDS_IN_A_SCENARIO, StartFailure

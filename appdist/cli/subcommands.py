@@ -14,7 +14,7 @@ from support.terminal import say
 _MAX_SERIALS_SHOWN = 5
 
 
-class AddStep(Protocol):
+class AddSubcommand(Protocol):
     """Declares a command that takes `--fleet`."""
 
     def __call__(
@@ -32,8 +32,8 @@ def add_fleet_folder(parser: ArgumentParser, default: Path | None = None) -> Non
     )
 
 
-def add_scope(step: ArgumentParser) -> None:
-    scope = step.add_mutually_exclusive_group(required=True)
+def add_scope(parser: ArgumentParser) -> None:
+    scope = parser.add_mutually_exclusive_group(required=True)
     scope.add_argument("--unit", metavar="SERIAL")
     scope.add_argument("--group", metavar="NAME")
 
@@ -54,7 +54,7 @@ def warn_of_unencrypted(units: Sequence[sqlite3.Row]) -> None:
 
 def report_missing_images(serials: Sequence[str]) -> ExitStatus:
     if not serials:
-        return ExitStatus.ALL_WELL
+        return ExitStatus.OK
     named = abbreviated(serials)
     say(f"it has no image for {len(serials)} of the units, which keep what they run: {named}")
     return ExitStatus.FAILED

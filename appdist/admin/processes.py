@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from appdist.admin.database import database_in
-from support.children import tied
+from support.children import tied_to_parent
 from support.errors import ToolError
 from support.exit_status import ExitStatus
 
@@ -19,7 +19,7 @@ _RELAY_HEAP = 2 << 20
 
 @contextmanager
 def running(command: Sequence[str | Path], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:  # noqa: ANN401
-    with subprocess.Popen(tied(command), **options) as process:
+    with subprocess.Popen(tied_to_parent(command), **options) as process:
         try:
             yield process
         finally:
@@ -83,11 +83,11 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-def wait_for_end(process: "subprocess.Popen[bytes]") -> ExitStatus:
+def wait_for_exit(process: "subprocess.Popen[bytes]") -> ExitStatus:
     """Waits for the process to exit.
 
     Interrupting this command is the normal way to stop it, and counts as success.
     """
     with suppress(KeyboardInterrupt):
-        return ExitStatus.UNTESTED if process.wait() else ExitStatus.ALL_WELL
-    return ExitStatus.ALL_WELL
+        return ExitStatus.UNTESTED if process.wait() else ExitStatus.OK
+    return ExitStatus.OK
