@@ -7,10 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/built_in.h"
-#include "compiler/compilation.h"
-#include "compiler/listing.h"
-#include "compiler/reader.h"
+#include "compiler/back/listing.h"
+#include "compiler/driver/compilation.h"
+#include "compiler/driver/embedded.h"
+#include "compiler/driver/target_description.h"
+#include "compiler/front/reader.h"
 #include "platforms/configs/linked.h"
 #include "vm/test_image.h"
 
@@ -20,7 +21,7 @@ inline Target TargetNamed(std::string_view name) {
   static std::map<std::string_view, Target> parsed;
   for (const auto& [path, text] : TargetFiles()) {
     if (!path.ends_with(std::string(name) + ".json")) continue;
-    if (!parsed.contains(path)) parsed.emplace(path, Target::Parse(text, path));
+    if (!parsed.contains(path)) parsed.emplace(path, ParseTarget(text, path));
     return parsed.at(path);
   }
   throw std::invalid_argument(std::string(name));

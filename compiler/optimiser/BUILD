@@ -1,16 +1,28 @@
-load("//rules/impl:unity.bzl", "unity_library")
+load("//rules/impl:unity.bzl", "unity_library", "unity_source")
+
+PUBLIC_HEADERS = ["optimiser.h"]
 
 unity_library(
     name = "optimiser",
     srcs = glob(
         ["*.h"],
-        exclude = ["optimiser.h"],
+        exclude = PUBLIC_HEADERS,
     ),
-    hdrs = ["optimiser.h"],
-    units = {"optimiser_unit": glob(["*.cc"])},
-    visibility = ["//compiler:__pkg__"],
+    hdrs = PUBLIC_HEADERS,
+    units = {"optimiser_unit": glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    )},
+    visibility = ["//compiler/driver:__pkg__"],
     deps = [
-        "//compiler:passes",
+        "//compiler/ir",
         "//vm/builtins:core",
     ],
+)
+
+unity_source(
+    name = "tests",
+    testonly = True,
+    srcs = glob(["*_test.cc"]),
+    visibility = ["//compiler:__pkg__"],
 )

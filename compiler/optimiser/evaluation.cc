@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "compiler/limits.h"
+#include "compiler/ir/limits.h"
 #include "compiler/optimiser/operations.h"
 #include "vm/builtins/core.h"
 #include "vm/context.h"

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "compiler/ir.h"
-#include "compiler/target.h"
+#include "compiler/ir/program.h"
+#include "compiler/ir/target.h"
 
 namespace hh::compiler {
 

@@ -3,9 +3,9 @@
 #include <map>
 #include <sstream>
 
+#include "compiler/ir/dependencies.h"
 #include "compiler/optimiser/evaluation.h"
 #include "compiler/optimiser/passes.h"
-#include "compiler/reach.h"
 
 namespace hh::compiler {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "compiler/ir.h"
-#include "compiler/target.h"
+#include "compiler/ir/program.h"
+#include "compiler/ir/target.h"
 
 namespace hh::compiler {
 

@@ -6,7 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "compiler/walk.h"
+#include "compiler/ir/reachability.h"
+#include "compiler/ir/walk.h"
 
 namespace hh::compiler {
 

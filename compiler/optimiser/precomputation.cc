@@ -1,7 +1,7 @@
 // What is worth evaluating at compile time. docs/compiler.md gives these limits.
 #include <algorithm>
 
-#include "compiler/limits.h"
+#include "compiler/ir/limits.h"
 #include "compiler/optimiser/evaluation.h"
 #include "compiler/optimiser/passes.h"
 

@@ -4,7 +4,7 @@ load(":paths.bzl", "path_in_repository")
 load(":version.bzl", "LETTER_NUMBER", "compiler_version")
 
 def _embedded_files_impl(ctx):
-    lines = ['#include "compiler/built_in.h"', "namespace hh::compiler {"]
+    lines = ['#include "compiler/driver/embedded.h"', "namespace hh::compiler {"]
     entries = []
     for index, file in enumerate(ctx.files.srcs):
         start, end = ["hh_{}_{}_{}".format(ctx.attr.function, index, edge) for edge in ["start", "end"]]
@@ -21,7 +21,7 @@ def _embedded_files_impl(ctx):
 
 embedded_files = rule(
     implementation = _embedded_files_impl,
-    doc = "C++ source for a function of compiler/built_in.h. Compiling it needs `srcs` as inputs.",
+    doc = "C++ source for a function of compiler/driver/embedded.h. Compiling it needs `srcs` as inputs.",
     attrs = {
         "function": attr.string(),
         "out": attr.output(),
@@ -31,7 +31,7 @@ embedded_files = rule(
 
 def _version_source_impl(ctx):
     ctx.actions.write(ctx.outputs.out, "\n".join([
-        '#include "compiler/built_in.h"',
+        '#include "compiler/driver/embedded.h"',
         'const char* const hh::compiler::kCompilerVersion = "{}";'.format(compiler_version(ctx)),
         "const std::uint16_t hh::compiler::kCompilerLetter = {};\n".format(LETTER_NUMBER),
     ]))

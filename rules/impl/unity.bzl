@@ -3,7 +3,7 @@
 load("@bazel_skylib//rules:write_file.bzl", "write_file")
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
-def unity_source(name, srcs, testonly = False):
+def unity_source(name, srcs, testonly = False, visibility = ["//visibility:private"]):
     """Declares NAME.cc, which includes `srcs`, and the library NAME that whatever compiles it must depend on.
 
     No two of `srcs` may have a file-local name in common, and each must still compile alone.
@@ -12,14 +12,16 @@ def unity_source(name, srcs, testonly = False):
       name: The stem of the source.
       srcs: Sources in this package, in the order in which to include them.
       testonly: As for `cc_library`.
+      visibility: That of both NAME.cc and NAME.
     """
     write_file(
         name = name + "_source",
         out = name + ".cc",
         content = ['#include "{}/{}"'.format(native.package_name(), src) for src in srcs] + [""],
         testonly = testonly,
+        visibility = visibility,
     )
-    cc_library(name = name, textual_hdrs = srcs, testonly = testonly, visibility = ["//visibility:private"])
+    cc_library(name = name, textual_hdrs = srcs, testonly = testonly, visibility = visibility)
 
 def unity_library(name, units, srcs = [], deps = [], **attributes):
     """A `cc_library` that compiles each of its units as one source.

@@ -49,7 +49,7 @@ def add_builtin_first(copy):
 
 
 def change_compiler(copy):
-    copy.edit("compiler/reach.cc", "did you mean", "perhaps")
+    copy.edit("compiler/front/unknown_name.cc", "did you mean", "perhaps")
 
 
 def change_library(copy):
@@ -79,7 +79,7 @@ def assert_needs(copy, too_small, lawful, *blamed):
     [
         (change_library, "3.7.9z", "3.7.9aa", "letter: the library changed in stdlib/queue.hl"),
         (change_library_for_other_targets, "3.7.9z", "3.7.9aa", "stdlib/queue.hl"),
-        (change_compiler, "3.7.9z", "3.7.9aa", "letter: the compiler changed in compiler/reach.cc"),
+        (change_compiler, "3.7.9z", "3.7.9aa", "letter: the compiler changed in compiler/front/unknown_name.cc"),
         (tune_interpreter, "3.7.9aa", "3.7.10a", "interpreter changed in vm/builtins/crypto.cc"),
         (change_meaning, "3.7.10a", "3.8.0a", "minor: a meaning changed: 3.7.9z's case"),
     ],
@@ -113,7 +113,7 @@ def test_additions_need_a_patch_and_other_changes_to_the_tables_a_minor(released
 
 def test_comments_tests_docs_the_farm_and_a_new_board_need_no_step(released):
     released.edit("vm/heap.cc", "namespace hh {", "// A comment.\n\nnamespace hh {")
-    released.edit("compiler/lifting.cc", "namespace {", "// A comment.\n\nnamespace {")
+    released.edit("compiler/ir/lifting.cc", "namespace {", "// A comment.\n\nnamespace {")
     released.edit("stdlib/queue.hl", "(def (queue-make) ", "; A comment.\n(def (queue-make)\n  ")
     new_test = "#ifdef SLOW\n(def-test more (fail-unless t))\n#endif\n"
     released.edit("stdlib/queue.hl", "(def-test ", new_test + "(def-test ")

@@ -11,8 +11,8 @@ platform(
 fuzz_target(
     name = "compiler",
     deps = [
-        "//compiler:built_in",
-        "//compiler:compilation",
+        "//compiler/driver:compilation",
+        "//compiler/driver:embedded",
         "//platforms/boards/host:full_builtins",
         "//platforms/configs:linked",
         "//vm",

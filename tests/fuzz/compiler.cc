@@ -4,8 +4,9 @@
 #include <sstream>
 #include <vector>
 
-#include "compiler/built_in.h"
-#include "compiler/compilation.h"
+#include "compiler/driver/compilation.h"
+#include "compiler/driver/embedded.h"
+#include "compiler/driver/target_description.h"
 #include "platforms/configs/linked.h"
 #include "vm/verifier.h"
 
@@ -18,7 +19,7 @@ const Target& Host() {
     const auto files = TargetFiles();
     const auto found = std::find_if(files.begin(), files.end(),
                                     [](auto& it) { return it.path.ends_with("host/full.json"); });
-    Target target = Target::Parse(found->text, found->path);
+    Target target = ParseTarget(found->text, found->path);
     target.constants.clear();
     std::erase(target.defines, "HH_UNIX_CALLS");
     return target;

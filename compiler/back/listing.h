@@ -1,0 +1,12 @@
+// An image's code as text, one instruction a line.
+#pragma once
+
+#include <string>
+
+#include "compiler/back/linker.h"
+
+namespace hh::compiler {
+
+std::string Disassemble(const LinkedImage& image, bool with_source = false);
+
+}  // namespace hh::compiler

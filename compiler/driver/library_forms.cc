@@ -1,0 +1,74 @@
+// A tool of the release gate: prints the forms of one library file, less comments, layout and
+// tests, under every combination of the names that its directives ask about.
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+
+#include "compiler/front/reader.h"
+
+namespace hh::compiler {
+namespace {
+
+constexpr std::size_t kMaxNames = 12;
+
+// A word of a comment may slip in, which only repeats some of the combinations.
+Defines NamesAskedAbout(std::string_view text) {
+  Defines names;
+  std::istringstream words{std::string(text)};
+  for (std::string word; words >> word;) {
+    if ((word == "#ifdef" || word == "#ifndef") && words >> word) {
+      names.insert(word.substr(0, word.find(';')));
+    }
+  }
+  if (names.size() <= kMaxNames) return names;
+  throw CompileError("a library file asks about more than " + std::to_string(kMaxNames) + " names");
+}
+
+void Print(const Form& form, std::ostream& out) {
+  out << '(' << static_cast<int>(form.kind) << ' ' << form.number << std::quoted(form.text);
+  for (const Form* item : form.items) Print(*item, out);
+  out << ')';
+}
+
+std::string FormsUnder(const Source& source, const Defines& given) {
+  Defines defines = given;
+  Forms forms;
+  std::string warnings;
+  std::ostringstream out;
+  for (const Form* form : Read(source, defines, forms, warnings)) {
+    if (!form->StartsWith("def-test") && !form->StartsWith("def-error-test") &&
+        !form->StartsWith("def-output-test")) {
+      Print(*form, out);
+    }
+  }
+  for (const std::string& name : defines) out << (given.contains(name) ? "" : " #define " + name);
+  return out.str();
+}
+
+// Branches on each name in turn, unless it makes no difference: a directive around tests is a test.
+std::string Outline(const Source& source, Defines undecided, Defines given) {
+  if (undecided.empty()) return FormsUnder(source, given);
+  const std::string name = undecided.extract(undecided.begin()).value();
+  const std::string without = Outline(source, undecided, given);
+  given.insert(name);
+  const std::string with = Outline(source, undecided, given);
+  return with == without ? with
+                         : "#ifdef " + name + "\n" + with + "\n#else\n" + without + "\n#endif\n";
+}
+
+}  // namespace
+}  // namespace hh::compiler
+
+int main(int argc, char** argv) {
+  using namespace hh::compiler;
+  try {
+    std::ifstream file(argc == 2 ? argv[1] : "", std::ios::binary);
+    if (!file) throw CompileError("expected one file to read");
+    const Source source(argv[1], std::string(std::istreambuf_iterator<char>(file), {}), true);
+    return std::cout << Outline(source, NamesAskedAbout(source.text()), {}) << std::flush ? 0 : 3;
+  } catch (const std::exception& error) {
+    std::cerr << error.what();
+    return 2;
+  }
+}

@@ -1,0 +1,118 @@
+#include "compiler/front/checks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/dependencies.h"
+#include "compiler/ir/walk.h"
+
+namespace hh::compiler {
+namespace {
+
+// Sources lie in one array, in the order of reading.
+bool IsAbove(Position a, Position b) {
+  return std::pair(a.source, a.offset) < std::pair(b.source, b.offset);
+}
+
+// A function that is only made, and then dropped, is not used.
+void CollectUsed(const Expr& expr, bool is_dropped, std::vector<const Lambda*>& used) {
+  if (expr.lambda != nullptr && !(is_dropped && expr.kind == ExprKind::kClosure))
+    used.push_back(expr.lambda);
+  for (const Expr* item : expr.items) {
+    const bool is_last = item == expr.items.back();
+    CollectUsed(*item, expr.kind == ExprKind::kSequence && (is_dropped || !is_last), used);
+  }
+}
+
+void CheckLocalFunctionsAreUsed(const Program& program, const MentionGraph& graph,
+                                const Checks& checks) {
+  std::vector<const Lambda*> used;
+  for (const Unit& unit : program.units) {
+    if (unit.test) CollectUsed(*unit.lambda->body, true, used);
+  }
+  const LambdaSet reached = graph.ReachedFrom(std::move(used));
+  for (const Lambda& lambda : program.lambdas) {
+    const bool is_local = !lambda.test.empty() && !lambda.name.empty();
+    const Expr* check = is_local && !reached[lambda.id] ? checks.FirstIn(lambda) : nullptr;
+    if (check == nullptr) continue;
+    throw CompileError(check->at, "this check would never run, since the test " +
+                                      Quoted(lambda.test) + " does not use its function " +
+                                      Quoted(lambda.name) + "; is a parenthesis misplaced?");
+  }
+}
+
+}  // namespace
+
+Checks::Checks(const Program& program, const Vocabulary& vocabulary, const MentionGraph& graph)
+    : count_check_(vocabulary.operators().at("$count-check").builtin->number.value_or(-1)),
+      panic_(vocabulary.operators().at("panic").builtin->number.value_or(-1)),
+      check_equal_(LibraryFunction(program, "$check-equal").lambda) {
+  helpers_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+    return EndsInCheck(*lambda.body, so_far);
+  });
+  // Whatever lets simulated time pass reads the clock.
+  const LambdaSet waiting = graph.Reaching(*LibraryFunction(program, "clock").lambda);
+  checking_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+    const Expr* result = lambda.body;
+    while (result->kind == ExprKind::kSequence) result = result->items.back();
+    const bool only_computes = !helpers_[lambda.id] && !waiting[lambda.id] && !IsConstant(result);
+    if (only_computes && lambda.test.empty()) return false;
+    bool is_checking = false;
+    ForEach(*lambda.body, [&](const Expr& expr) {
+      is_checking |= IsCheck(expr) || (expr.lambda != nullptr && so_far[expr.lambda->id]);
+    });
+    return is_checking;
+  });
+}
+
+bool Checks::IsCheck(const Expr& expr) const {
+  return (expr.kind == ExprKind::kBuiltin && expr.number == count_check_) ||
+         (expr.kind == ExprKind::kCall && expr.lambda == check_equal_);
+}
+
+bool Checks::EndsInCheck(const Expr& expr, const LambdaSet& helpers) const {
+  if (IsCheck(expr) || (expr.kind == ExprKind::kCall && helpers[expr.lambda->id])) return true;
+  for (std::size_t i = 0; i < expr.items.size(); ++i) {
+    if (PassesOnTail(expr, i) && EndsInCheck(*expr.items[i], helpers)) return true;
+  }
+  return false;
+}
+
+bool Checks::IsPanic(const Expr& expr) const {
+  return expr.kind == ExprKind::kBuiltin && expr.number == panic_;
+}
+
+bool Checks::LeadsToCheck(const Expr& expr) const {
+  return IsCheck(expr) || (expr.lambda != nullptr && checking_[expr.lambda->id]);
+}
+
+const Expr* Checks::FirstIn(const Lambda& lambda) const {
+  const Expr* first = nullptr;
+  ForEach(*lambda.body, [&](const Expr& expr) {
+    const bool names_helper = expr.lambda != nullptr && helpers_[expr.lambda->id];
+    if (first == nullptr && (IsCheck(expr) || names_helper)) first = &expr;
+  });
+  return first;
+}
+
+void CheckNoCheckIsLost(const Program& program, const MentionGraph& graph, const Checks& checks,
+                        std::span<const WrittenTest> written) {
+  CheckLocalFunctionsAreUsed(program, graph, checks);
+  const auto last_test = std::find_if(program.units.rbegin(), program.units.rend(),
+                                      [](const Unit& unit) { return unit.test.has_value(); });
+  if (last_test == program.units.rend()) return;
+  for (auto unit = last_test.base(); unit != program.units.end(); ++unit) {
+    const bool is_set_up = !written.empty() && IsAbove(unit->lambda->at, written.back().at);
+    if (unit->role != Unit::Role::kStatement || unit->origin != Origin::kProgram || is_set_up)
+      continue;
+    for (const Lambda* part : graph.PartsOf(*unit)) {
+      const Expr* check = checks.FirstIn(*part);
+      if (check == nullptr) continue;
+      throw CompileError(check->at,
+                         "this check would never run, since it is in no test and below the last "
+                         "one; is a parenthesis misplaced?");
+    }
+  }
+}
+
+}  // namespace hh::compiler

@@ -1,0 +1,245 @@
+#include "compiler/front/expander.h"
+
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "compiler/front/macro_rule.h"
+#include "compiler/ir/limits.h"
+
+namespace hh::compiler {
+namespace {
+
+// The rules in scope, filed by the symbol that a form must be or start with to match.
+class RuleBook {
+ public:
+  std::size_t size() const { return rules_.size(); }
+
+  void Add(const Form& definition) {
+    shelves_[ShelfOf(rules_.emplace_back(definition).pattern())].push_back(rules_.size() - 1);
+  }
+
+  void KeepOldest(std::size_t count) {
+    for (; rules_.size() > count; rules_.pop_back()) {
+      shelves_[ShelfOf(rules_.back().pattern())].pop_back();
+    }
+  }
+
+  const MacroRule* NewestMatch(const Form& form, MacroWorkspace& workspace) const {
+    std::size_t newest = 0;  // One past its index.
+    for (const std::string_view name : {ShelfOf(form), kAnySymbol}) {
+      const auto shelf = shelves_.find(name);
+      if (shelf == shelves_.end()) continue;
+      for (auto i = shelf->second.rbegin(); i != shelf->second.rend() && *i >= newest; ++i) {
+        if (rules_[*i].Matches(form, workspace)) newest = *i + 1;
+      }
+    }
+    return newest == 0 ? nullptr : &rules_[newest - 1];
+  }
+
+  static std::string_view ShelfOf(const Form& form) {
+    const Form& key = form.items.empty() ? form : *form.items[0];
+    const bool is_name = key.IsSymbol() && !IsPatternVariable(key) && !key.IsSymbol(kEllipsis);
+    return is_name ? key.text : kAnySymbol;
+  }
+
+ private:
+  static constexpr std::string_view kAnySymbol{};
+
+  std::deque<MacroRule> rules_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> shelves_;
+};
+
+// The name that a `def` or `set` binds.
+std::string_view NameBoundBy(const Form& form) {
+  if (form.items.size() < 2 || !(form.StartsWith("def") || form.StartsWith("set"))) return {};
+  return RuleBook::ShelfOf(*form.items[1]);
+}
+
+class Expander {
+ public:
+  Expander(const Vocabulary& vocabulary, Forms& forms,
+           const std::function<bool(const Source&)>& wants_tests)
+      : vocabulary_(vocabulary), forms_(forms), workspace_{forms, 0}, wants_tests_(wants_tests) {}
+
+  Expanded Run(FormSpan program) {
+    for (const Form* form : program) own_names_.insert(NameBoundBy(*form));
+    std::size_t work_allowed = kBaseMacroWork;
+    for (const Form* form : program) {
+      if (!form->at.source->is_library()) work_allowed += kMacroWorkPerForm * form->size;
+    }
+    workspace_.work_left = work_allowed;
+    for (const Form* form : program) {
+      const Source& source = *form->at.source;
+      // The library comes first, and takes nothing from what the program is allowed.
+      if (source.is_library()) workspace_.work_left = work_allowed;
+      if (form->StartsWith("$new-names")) {
+        has_new_names_ = &source;
+        continue;
+      }
+      ExpandStatement(form, 0, [&](const Form* settled, std::size_t depth) {
+        if (const auto expects = TestKindOf(*settled, source)) {
+          if (wants_tests_(source)) AddTest(*settled, *expects);
+          return;
+        }
+        const Form* expanded = ExpandParts(settled, depth, false);
+        own_names_.insert(NameBoundBy(*expanded));
+        result_.forms.push_back({expanded, OriginOf(source)});
+      });
+    }
+    for (const auto& [name, expects] : TestForms()) {
+      if (own_names_.contains(name) || result_.macro_names.contains(name))
+        result_.redefined_test_forms.insert(name);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  using Expects = TestHeading::Expects;
+
+  Origin OriginOf(const Source& source) const {
+    if (&source == has_new_names_) return Origin::kNewLibrary;
+    return source.is_library() ? Origin::kLibrary : Origin::kProgram;
+  }
+
+  // The test forms are new in Hedgehog 3, so they give way to a program's own use of their names.
+  std::optional<Expects> TestKindOf(const Form& form, const Source& source) const {
+    const auto kind = TestForms().find(RuleBook::ShelfOf(form));
+    if (!form.IsList() || kind == TestForms().end()) return std::nullopt;
+    if (!source.is_library() && own_names_.contains(kind->first)) return std::nullopt;
+    return kind->second;
+  }
+
+  void AddTest(const Form& form, Expects expects) {
+    const bool has_text = expects != Expects::kChecks;
+    const std::size_t body = has_text ? 3 : 2;
+    if (form.items.size() <= body || !form.items[1]->IsSymbol() ||
+        (has_text && form.items[2]->kind != FormKind::kString)) {
+      throw CompileError(form.at, "expected (" + std::string(form.items[0]->text) + " NAME " +
+                                      (has_text ? "\"TEXT\" " : "") + "FORM...)");
+    }
+    if (expects == Expects::kError && form.items[2]->text.empty()) {
+      throw CompileError(form.items[2]->at, "say which error the test expects");
+    }
+    const TestHeading heading{form.items[1]->text, expects, has_text ? form.items[2]->text : ""};
+    result_.forms.push_back(
+        {ExpandParts(Do(form.at, form.From(body)), 0, false), OriginOf(*form.at.source), heading});
+  }
+
+  const Form* Do(Position at, FormSpan body) {
+    FormList items{forms_.Symbol(at, "do")};
+    items.insert(items.end(), body.begin(), body.end());
+    return forms_.List(at, std::move(items));
+  }
+
+  // Rewrites `form` until no rule matches, or until a rule gives several results.
+  FormList Settle(const Form* form, std::size_t depth) {
+    if (depth > kMaxNesting) {
+      throw CompileError(form->at, "macro expansion nests more than " +
+                                       std::to_string(kMaxNesting) + " deep; is it endless?");
+    }
+    for (std::size_t step = 0; step < kMaxMacroSteps; ++step) {
+      if (form->verbatim || form->StartsWith("def-syntax")) return {form};
+      const MacroRule* rule = rules_.NewestMatch(*form, workspace_);
+      if (rule == nullptr) return {form};
+      FormList results = rule->Rewrite(*form, workspace_);
+      if (results.size() > 1) return results;
+      form = results[0];
+    }
+    throw CompileError(form->at, "macro expansion has not ended after " +
+                                     std::to_string(kMaxMacroSteps) + " steps; is it endless?");
+  }
+
+  // Hands `accept` each settled form that `form` adds to its sequence, and its depth.
+  void ExpandStatement(const Form* form, std::size_t depth,
+                       const std::function<void(const Form*, std::size_t)>& accept) {
+    const FormList results = Settle(form, depth);
+    if (results.size() > 1) {
+      for (const Form* result : results) ExpandStatement(result, depth + 1, accept);
+    } else if (results[0]->StartsWith("def-syntax")) {
+      Define(*results[0]);
+    } else {
+      accept(results[0], depth);
+    }
+  }
+
+  void Define(const Form& definition) {
+    workspace_.Charge(definition.at, definition.size);
+    rules_.Add(definition);
+    const Form& pattern = *definition.items[1];
+    if (pattern.IsSymbol()) vocabulary_.CheckBindable(pattern);
+    result_.macro_names.emplace(RuleBook::ShelfOf(pattern), definition.at);
+  }
+
+  const Form* ExpandForm(const Form* form, std::size_t depth, bool quoted) {
+    const FormList results = Settle(form, depth);
+    return ExpandParts(results.size() == 1 ? results[0] : Do(form->at, results), depth, quoted);
+  }
+
+  const Form* Untouched(const Form* form) {
+    workspace_.Charge(form->at, form->size);
+    return form;
+  }
+
+  const Form* ExpandParts(const Form* form, std::size_t depth, bool quoted) {
+    if (form->items.empty() || form->verbatim || form->StartsWith("def-syntax")) {
+      return Untouched(form);
+    }
+    workspace_.Charge(form->at, 1);
+    FormList items{ExpandForm(form->items[0], depth + 1, quoted)};
+    const Form& head = *items[0];
+    const bool has_heading = head.IsSymbol("def") || head.IsSymbol("fn");
+    if (has_heading && form->items.size() > 1) items.push_back(Untouched(form->items[1]));
+
+    const FormSpan rest = form->From(items.size());
+    if (!quoted && (has_heading || head.IsSymbol("do"))) {
+      ExpandBody(rest, depth + 1, items);
+    } else {
+      for (const Form* item : rest) {
+        items.push_back(ExpandForm(item, depth + 1, quoted || head.IsSymbol("quote")));
+      }
+    }
+    return items == form->items ? form : forms_.List(form->at, std::move(items));
+  }
+
+  void ExpandBody(FormSpan body, std::size_t depth, FormList& items) {
+    const std::size_t outer_rules = rules_.size();
+    const std::size_t before = items.size();
+    for (const Form* form : body) {
+      ExpandStatement(form, depth, [&](const Form* settled, std::size_t at_depth) {
+        items.push_back(ExpandParts(settled, at_depth, false));
+      });
+    }
+    // A body of nothing but rules is still a body.
+    if (!body.empty() && items.size() == before) items.push_back(forms_.List(body[0]->at, {}));
+    rules_.KeepOldest(outer_rules);
+  }
+
+  const Vocabulary& vocabulary_;
+  Forms& forms_;
+  MacroWorkspace workspace_;
+  const std::function<bool(const Source&)>& wants_tests_;
+  RuleBook rules_;
+  std::set<std::string_view> own_names_;
+  const Source* has_new_names_ = nullptr;
+  Expanded result_;
+};
+
+}  // namespace
+
+const std::map<std::string_view, TestHeading::Expects>& TestForms() {
+  using Expects = TestHeading::Expects;
+  static const std::map<std::string_view, Expects> kForms{{"def-test", Expects::kChecks},
+                                                          {"def-error-test", Expects::kError},
+                                                          {"def-output-test", Expects::kOutput}};
+  return kForms;
+}
+
+Expanded Expand(FormSpan program, const Vocabulary& vocabulary, Forms& forms,
+                const std::function<bool(const Source&)>& wants_tests) {
+  return Expander(vocabulary, forms, wants_tests).Run(program);
+}
+
+}  // namespace hh::compiler

@@ -1,0 +1,35 @@
+#include "compiler/front/public_names.h"
+
+#include <algorithm>
+
+#include "compiler/ir/dependencies.h"
+
+namespace hh::compiler {
+
+std::vector<PublicName> PublicNames(const Expanded& expanded, const Program& program,
+                                    const Vocabulary& vocabulary) {
+  std::vector<PublicName> names;
+  for (const auto& [name, special] : Vocabulary::specials())
+    names.push_back({name, "special form"});
+  for (const auto& [name, it] : vocabulary.operators()) {
+    names.push_back({name, "builtin", {}, it.builtin == nullptr || it.builtin->number});
+  }
+  for (std::size_t i = 0; i < expanded.forms.size(); ++i) {
+    const Form& form = *expanded.forms[i].form;
+    if (!form.StartsWith("def") && !form.StartsWith("set")) continue;
+    const auto used = UnitsUsedBy(program, {&program.units[i]});
+    const bool is_whole =
+        std::all_of(used.begin(), used.end(), [](auto& it) { return it.first->faults.empty(); });
+    const bool is_function = form.StartsWith("def");
+    const std::string_view name = (is_function ? form.items[1]->items[0] : form.items[1])->text;
+    names.push_back(name == "$run-threads" ? PublicName{name.substr(1), "special form", form.at}
+                                           : PublicName{name, is_function ? "function" : "variable",
+                                                        form.at, is_whole});
+  }
+  for (const auto& [name, at] : expanded.macro_names) names.push_back({name, "macro", at});
+  std::erase_if(names,
+                [](const PublicName& it) { return it.name.empty() || it.name.starts_with('$'); });
+  return names;
+}
+
+}  // namespace hh::compiler

@@ -1,0 +1,57 @@
+// What names mean: the locals in scope, then the program's top level, then the library's.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/ir/program.h"
+
+namespace hh::compiler {
+
+// Exactly one of `variable`, `lambda` and `global` is set, or none if the name is unknown.
+struct Binding {
+  bool IsKnown() const { return variable != nullptr || lambda != nullptr || global != nullptr; }
+
+  Variable* variable = nullptr;
+  Lambda* lambda = nullptr;
+  Global* global = nullptr;
+  const Unit* unit = nullptr;  // What must be kept for a top-level name to work.
+  const Form* name = nullptr;  // Of a local that ought to be used.
+};
+
+class Scope {
+ public:
+  struct Viewpoint {
+    bool in_library;
+    bool in_function;  // A function sees a global before the top level has set it.
+  };
+
+  void DeclareFunction(const Form& name, Unit& unit);
+  Global*& GlobalNamed(std::string_view name, bool in_library);
+
+  void Bind(std::string_view name, Binding binding);
+  std::size_t Mark() const { return bound_.size(); }
+  void UnbindTo(std::size_t mark);
+  const std::vector<std::string_view>& locals() const { return bound_; }
+
+  // Throws if `name` is that of a function defined twice, or of a global used above its `set`.
+  Binding Find(const Form& name, Viewpoint from) const;
+  const Unit* LibraryFunction(std::string_view name) const;
+
+ private:
+  struct TopLevelName {
+    Unit* function = nullptr;
+    const Lambda* clashes_with = nullptr;
+    Global* global = nullptr;
+  };
+  using TopLevel = std::unordered_map<std::string_view, TopLevelName>;
+
+  std::unordered_map<std::string_view, std::vector<Binding>> locals_;
+  std::vector<std::string_view> bound_;
+  TopLevel program_;
+  TopLevel library_;
+};
+
+}  // namespace hh::compiler

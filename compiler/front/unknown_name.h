@@ -1,0 +1,15 @@
+// The error message for a name that is not defined.
+#pragma once
+
+#include <string>
+
+#include "compiler/front/predefined_names.h"
+#include "compiler/ir/program.h"
+
+namespace hh::compiler {
+
+// Suggests a similar name, if one is in scope.
+std::string DescribeUnknown(const Fault& fault, const Program& program,
+                            const Vocabulary& vocabulary);
+
+}  // namespace hh::compiler

@@ -1,0 +1,202 @@
+// The program after analysis: a tree of expressions in which every name is resolved.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/ir/constants.h"
+#include "compiler/ir/form.h"
+#include "vm/instructions.h"
+
+namespace hh::compiler {
+
+struct Expr;
+struct Lambda;
+struct Unit;
+
+struct TestHeading {
+  enum class Expects : std::uint8_t { kChecks, kError, kOutput };
+
+  std::string_view name;
+  Expects expects;
+  std::string_view text;  // What the error must mention, or the exact output.
+};
+
+enum class Origin : std::uint8_t {
+  kProgram,
+  kLibrary,
+  // A file that starts with `($new-names)`. A program may define functions of the same names.
+  kNewLibrary,
+};
+
+// A parameter or a local `set`. It is bound once and never changes.
+struct Variable {
+  const Lambda* owner;
+  std::size_t id;  // Its place in `Program::variables`.
+};
+
+struct Global {
+  Unit* initializer = nullptr;     // For the library's, which is left out when unused.
+  bool is_set = false;             // By the top-level code analysed so far.
+  const Expr* constant = nullptr;  // Its value, if that is known and never read before it is set.
+};
+
+// A function, a protected form of `catch`, or one top-level statement. After lifting it uses no
+// variables but its own.
+struct Lambda {
+  std::size_t arity() const { return parameters.size() - (has_rest ? 1 : 0); }
+
+  // Whether the source has it as part of another function, and not as a function of its own.
+  bool IsPartOfAnother() const { return is_thread || is_protected; }
+
+  // The parameters, then the captures: what a direct call passes.
+  std::vector<Variable*> Inputs() const {
+    std::vector<Variable*> inputs = parameters;
+    inputs.insert(inputs.end(), captures.begin(), captures.end());
+    return inputs;
+  }
+
+  std::string_view name;
+  Position at;
+  std::uint32_t id;  // Its place in `Program::lambdas`.
+  std::vector<Variable*> parameters{};
+  bool has_rest = false;
+  std::vector<Variable*> captures{};  // Filled in by lifting.
+  Expr* body = nullptr;
+  std::string_view test{};    // The name of the test that it is, or is part of.
+  bool is_protected = false;  // The form of a `catch`.
+  bool is_thread = false;     // An operand of `run-threads`.
+  bool is_fragment = false;   // Cut out of its callers, whose frames must stay to say where.
+};
+
+enum class ExprKind : std::uint8_t {
+  kInteger,      // number
+  kNil,          //
+  kTrue,         //
+  kUnset,        // Passed for a captured variable that is not bound yet.
+  kDatum,        // constant: a string, symbol or structure. Until it is interned, datum.
+  kLocal,        // variable
+  kBind,         // variable = items[0]; only directly in a sequence, and never last
+  kGlobal,       // global
+  kSetGlobal,    // global = items[0]
+  kSequence,     // items, at least one
+  kIf,           // items: condition, then, else
+  kAnd,          // items, at least one
+  kOr,           // items, at least one
+  kNot,          // items[0]
+  kIsKind,       // items[0] is of the Kind `number`
+  kSame,         // items[0] eq? items[1]
+  kCompare,      // items[0] and items[1] by `op`, a JumpIf
+  kArithmetic,   // items, at least two, folded from the left by `op`
+  kInstruction,  // `op` on items, with `number` as its operand if it has one
+  kBuiltin,      // the builtin `number` on items
+  kClosure,      // lambda; after lifting, items are its captures
+  kCall,         // lambda on items, one for each parameter; after lifting, its captures follow
+  kCallValue,    // items[0] on the other items
+  kCatch,        // tag; items: a kCall of the protected form, and the handler
+  kThrow,        // tag
+};
+
+struct Expr {
+  ExprKind kind;
+  Position at;
+  std::vector<Expr*> items{};
+  Op op = Op::kHalt;
+  std::int32_t number = 0;
+  const Form* datum = nullptr;
+  Variable* variable = nullptr;
+  Global* global = nullptr;
+  Lambda* lambda = nullptr;
+  std::string_view tag{};
+  Word constant = kNilWord;
+  bool was_evaluated = false;  // In vain, so there is no use in trying again.
+};
+
+// An error that counts only if the program can reach it.
+struct Fault {
+  const Form* name;
+  std::string missing_builtin{};  // The whole message; empty for an unknown name.
+  std::vector<std::string_view> locals{};
+};
+
+// A top-level form: what is kept or left out as a whole.
+struct Unit {
+  enum class Role : std::uint8_t { kFunction, kStatement, kLibraryGlobal, kTest };
+
+  struct Use {
+    const Unit* unit;
+    const Form* name;
+  };
+
+  Role role;
+  Origin origin;
+  Lambda* lambda;
+  std::optional<TestHeading> test{};
+  std::vector<Use> uses{};
+  std::vector<Fault> faults{};  // At most one of each kind.
+};
+
+// Two symbols that no program can spell. stdlib/thread.hl knows the first.
+inline constexpr std::string_view kSuspended = "$suspended";
+inline constexpr std::string_view kCaught = "$caught";
+
+// What stdlib/thread.hl offers the compiler. Null in a program that does not say `run-threads`.
+struct ThreadSupport {
+  Lambda* wait = nullptr;
+  Lambda* suspend = nullptr;
+  Lambda* keep = nullptr;
+  Lambda* resume = nullptr;
+  Lambda* back_to = nullptr;
+  Global* in_thread = nullptr;
+};
+
+struct Program {
+  Expr* Add(Expr expr) { return &exprs.emplace_back(std::move(expr)); }
+  Expr* Integer(Position at, std::int32_t number) {
+    return Add({.kind = ExprKind::kInteger, .at = at, .number = number});
+  }
+  Expr* Local(Position at, Variable* variable) {
+    return Add({.kind = ExprKind::kLocal, .at = at, .variable = variable});
+  }
+  Expr* Bind(Variable* variable, Expr* value) {
+    return Add({.kind = ExprKind::kBind, .at = value->at, .items = {value}, .variable = variable});
+  }
+  Expr* Instruction(Position at, Op op, std::vector<Expr*> items, std::size_t operand = 0) {
+    return Add({ExprKind::kInstruction, at, std::move(items), op, static_cast<int>(operand)});
+  }
+  Expr* Datum(Position at, Word constant) {
+    return Add({.kind = ExprKind::kDatum, .at = at, .constant = constant});
+  }
+  Expr* CopyTo(Position at, Expr expr) {
+    expr.at = at;
+    return Add(std::move(expr));
+  }
+  Lambda* NewLambda(std::string_view name, Position at) {
+    return &lambdas.emplace_back(Lambda{name, at, static_cast<std::uint32_t>(lambdas.size())});
+  }
+  Variable* NewVariable(const Lambda* owner) {
+    return &variables.emplace_back(Variable{owner, variables.size()});
+  }
+
+  std::deque<Unit> units;  // In source order.
+  std::deque<Lambda> lambdas;
+  std::deque<Variable> variables;
+  std::deque<Global> globals;
+  std::deque<Expr> exprs;
+  std::deque<Position> call_sites;
+  Constants constants;
+  ThreadSupport threads;
+  // For error messages.
+  FormList unused_names;
+  FormList absent_unix_names;
+  std::map<std::string_view, Position> macro_names;
+  std::set<std::string_view> top_level_names;
+};
+
+}  // namespace hh::compiler

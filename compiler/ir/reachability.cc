@@ -1,0 +1,51 @@
+#include "compiler/ir/reachability.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/walk.h"
+
+namespace hh::compiler {
+
+std::vector<Lambda*> Reachability::MentionedBy(Lambda& lambda) {
+  std::vector<Lambda*> mentioned;
+  ForEach(*lambda.body, [&](Expr& expr) {
+    if (expr.lambda != nullptr) mentioned.push_back(expr.lambda);
+    if (expr.kind == ExprKind::kClosure) escaping_.at(expr.lambda->id) = true;
+    if (expr.kind != ExprKind::kDatum) return;
+    program_.constants.Walk(expr.constant, [&](Word reference) {
+      if (KindOf(reference) == Kind::kFunction) {
+        mentioned.push_back(&program_.lambdas[program_.constants.Object(reference)[1] >> 1]);
+        escaping_.at(mentioned.back()->id) = true;
+      }
+      return constants_.insert(reference).second;
+    });
+  });
+  std::reverse(mentioned.begin(), mentioned.end());
+  return mentioned;
+}
+
+std::vector<Lambda*> Reachability::From(Lambda& root) {
+  std::vector<Lambda*> order;
+  std::vector<std::pair<Lambda*, std::vector<Lambda*>>> path;
+  const auto enter = [&](Lambda& lambda) {
+    if (found_.at(lambda.id)) return;
+    found_[lambda.id] = true;
+    path.emplace_back(&lambda, MentionedBy(lambda));
+  };
+  enter(root);
+  while (!path.empty()) {
+    auto& [lambda, pending] = path.back();
+    if (pending.empty()) {
+      order.push_back(lambda);
+      path.pop_back();
+      continue;
+    }
+    Lambda* next = pending.back();
+    pending.pop_back();
+    enter(*next);
+  }
+  return order;
+}
+
+}  // namespace hh::compiler

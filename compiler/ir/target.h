@@ -1,0 +1,49 @@
+// The board and configuration to compile for, read from the description that the build generates.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vm/image_header.h"
+
+namespace hh::compiler {
+
+struct TargetBuiltin {
+  std::string name;
+  std::string parameters;
+  std::size_t required;
+  bool variadic;
+  bool reserved;                       // If not, a program's own binding of the name wins.
+  std::string grant;                   // The word that lets a guest use it.
+  std::optional<std::uint8_t> number;  // None if only other configurations have it.
+};
+
+struct TargetConstant {
+  std::string name;
+  std::int32_t value;
+};
+
+struct Target {
+  // Takes away each builtin that none of `words` grants. Throws if one grants nothing here.
+  void Restrict(const std::vector<std::string>& words);
+  // The message for a program that says `name`, which needs `builtin`.
+  std::string Lacks(std::string_view name, std::string_view builtin) const;
+
+  std::string board;
+  std::string config;
+  Version version;
+  std::uint32_t seed = 0;
+  std::endian byte_order = std::endian::little;
+  std::vector<std::string> defines;
+  std::vector<TargetBuiltin> builtins{};
+  std::vector<TargetConstant> constants{};
+  std::vector<std::string> errors{};
+  bool is_restricted = false;
+};
+
+}  // namespace hh::compiler

@@ -1,0 +1,99 @@
+#include <functional>
+#include <vector>
+
+#include "compiler/optimiser/passes.h"
+
+namespace hh::compiler {
+namespace {
+
+// Assumes that each parameter is constant until a call shows otherwise, so that functions which
+// only hand one on to each other are seen through.
+class ArgumentPropagation {
+ public:
+  explicit ArgumentPropagation(Program& program)
+      : program_(program), survey_(program), facts_(program.variables.size()) {}
+
+  void Run() {
+    for (const Lambda* lambda : survey_.lambdas) {
+      if (survey_.reachability.Escapes(lambda)) continue;
+      for (const Variable* input : lambda->Inputs()) facts_[input->id].is_followed = true;
+    }
+    ForEachCall([&](Expr& call) {
+      const std::vector<Variable*> inputs = call.lambda->Inputs();
+      for (std::size_t i = 0; i < inputs.size() && facts_[inputs[i]->id].is_followed; ++i) {
+        const Expr* argument = call.items[i];
+        Fact& fact = facts_[inputs[i]->id];
+        if (argument->kind == ExprKind::kLocal && facts_[argument->variable->id].is_followed) {
+          facts_[argument->variable->id].passed_to.push_back(&fact);
+        } else {
+          Meet(fact, argument);
+        }
+      }
+    });
+    while (!changed_.empty()) {
+      const Fact* fact = changed_.back();
+      changed_.pop_back();
+      for (Fact* next : fact->passed_to) Meet(*next, fact->value);
+    }
+    Remove();
+  }
+
+ private:
+  struct Fact {
+    bool is_followed = false;     // A parameter of a function whose every call is known.
+    const Expr* value = nullptr;  // If it is not a constant, the parameter varies.
+    std::vector<Fact*> passed_to;
+  };
+
+  void ForEachCall(const std::function<void(Expr&)>& visit) {
+    for (const Lambda* lambda : survey_.lambdas) {
+      ForEach(*lambda->body, [&](Expr& expr) {
+        if (expr.kind == ExprKind::kCall) visit(expr);
+      });
+    }
+  }
+
+  void Meet(Fact& fact, const Expr* value) {
+    if (fact.value != nullptr && (!IsConstant(fact.value) || AreAlike(*fact.value, *value))) return;
+    fact.value = fact.value == nullptr ? value : &varies_;
+    changed_.push_back(&fact);
+  }
+
+  const Expr* ConstantOf(const Variable* input) const {
+    const Expr* value = facts_[input->id].value;
+    return value != nullptr && IsConstant(value) ? value : nullptr;
+  }
+
+  void Remove() {
+    ForEachCall([&](Expr& call) {
+      std::size_t kept = 0;
+      const std::vector<Variable*> inputs = call.lambda->Inputs();
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (ConstantOf(inputs[i]) == nullptr) call.items[kept++] = call.items[i];
+      }
+      call.items.resize(kept);
+    });
+    const auto is_constant = [&](const Variable* input) { return ConstantOf(input) != nullptr; };
+    for (Lambda* lambda : survey_.lambdas) {
+      Rewrite(lambda->body, [&](Expr* expr) {
+        const Expr* value = expr->kind == ExprKind::kLocal ? ConstantOf(expr->variable) : nullptr;
+        return value == nullptr ? expr : program_.CopyTo(expr->at, *value);
+      });
+      lambda->has_rest = lambda->has_rest && !is_constant(lambda->parameters.back());
+      std::erase_if(lambda->parameters, is_constant);
+      std::erase_if(lambda->captures, is_constant);
+    }
+  }
+
+  Program& program_;
+  const Survey survey_;
+  const Expr varies_{ExprKind::kUnset, {}};
+  std::vector<Fact> facts_;  // By `Variable::id`.
+  std::vector<const Fact*> changed_;
+};
+
+}  // namespace
+
+void PropagateArguments(Program& program) { ArgumentPropagation(program).Run(); }
+
+}  // namespace hh::compiler
