@@ -115,7 +115,7 @@ inline std::string ErrorIn(std::string_view text, const Options& options = {}) {
   try {
     const TestProgram program(text, options);
     program.Image();
-    for (const Unit* test : program.compilation().Tests()) program.compilation().Link(test);
+    for (const TopLevel* test : program.compilation().Tests()) program.compilation().Link(test);
     return "";
   } catch (const CompileError& error) {
     return error.what();

@@ -198,7 +198,7 @@ class Generator {
   }
 
   void Constant(const Expr& expr) {
-    const Word constant = tables_.constants.Placed(expr.constant);
+    const Word constant = tables_.constants.Relocate(expr.constant);
     code_.Emit(expr.at, constant <= kMaxNearConstant ? Op::kConstant : Op::kConstantFar,
                {constant});
   }
@@ -207,7 +207,7 @@ class Generator {
   bool BySymbol(const Expr& call) {
     const ExprSpan items = call.items;
     if (items.size() != 3 || KindOf(items[1]->constant) != Kind::kSymbol) return false;
-    const Word symbol = tables_.constants.Placed(items[1]->constant);
+    const Word symbol = tables_.constants.Relocate(items[1]->constant);
     const std::string_view name = tables_.target.builtins.at(call.number).name;
     const bool is_lookup = name == "default-avl-get" && items[2]->kind == ExprKind::kNil;
     if (symbol > kMaxNearConstant || (!is_lookup && name != "default-avl-put")) return false;
@@ -364,7 +364,7 @@ class Generator {
     if (is_tail && expr.lambda == self_ && callee <= kMaxByte && Loop(expr)) return;
     EvaluateAll(expr.items);
     const Op call = callee <= kMaxByte ? Op::kCall : Op::kCallFar;
-    code_.Emit(expr.at, is_tail && !expr.lambda->is_fragment ? Op::kTailCall : call, {callee},
+    code_.Emit(expr.at, is_tail && !expr.lambda->is_outlined ? Op::kTailCall : call, {callee},
                expr.items.size());
     if (is_tail) code_.Emit(expr.at, Op::kReturn);
   }

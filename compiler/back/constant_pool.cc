@@ -50,12 +50,12 @@ void ConstantPool::LayOut(const std::function<std::uint32_t(std::uint32_t)>& num
     const Word* object = constants_.Object(reference);
     for (std::uint32_t i = 0; i < ShapeOf(*object).words; ++i) {
       const bool is_function = i == 1 && KindOf(reference) == Kind::kFunction;
-      append(is_function ? number_of(object[i] >> 1) << 1 : Placed(object[i]));
+      append(is_function ? number_of(object[i] >> 1) << 1 : Relocate(object[i]));
     }
   }
 }
 
-Word ConstantPool::Placed(Word field) const {
+Word ConstantPool::Relocate(Word field) const {
   const auto found = places_.find(field);
   return found == places_.end() ? field : Reference(KindOf(field), found->second);
 }

@@ -26,7 +26,7 @@ class ConstantPool {
   void LayOut(const std::function<std::uint32_t(std::uint32_t)>& number_of);
 
   // A field as the image has it.
-  Word Placed(Word field) const;
+  Word Relocate(Word field) const;
   // In words from the start of the image.
   std::uint32_t structures_index() const { return structures_index_; }
   std::uint32_t end_index() const;

@@ -19,15 +19,15 @@ namespace hh::compiler {
 namespace {
 
 // One form can become many expressions, as a blocking call in a thread does.
-void CheckGrowth(const Program& program, FormSpan top_level) {
+void CheckGrowth(const Program& program, FormSpan top_level_forms) {
   std::size_t allowed = kBaseExpressions;
-  for (const Form* form : top_level) {
+  for (const Form* form : top_level_forms) {
     if (!form->at.source->is_library()) allowed += kExpressionsPerForm * form->size;
   }
   if (program.exprs.size() <= allowed) return;
-  throw CompileError(top_level.back()->at, "the program grows past its limit of " +
-                                               std::to_string(allowed) +
-                                               " expressions; does a macro repeat too much?");
+  throw CompileError(top_level_forms.back()->at, "the program grows past its limit of " +
+                                                     std::to_string(allowed) +
+                                                     " expressions; does a macro repeat too much?");
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Defines TestBuildDefines(const Target& target, Defines given) {
 
 Compilation::Compilation(std::span<const Source> sources, const Target& target,
                          const Options& options)
-    : vocabulary_(target),
+    : predefined_(target),
       letter_(options.letter),
       prelude_("the target's constants", Prelude(target), true) {
   Defines defines = options.defines;
@@ -49,61 +49,63 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
   if (is_test_build) defines = TestBuildDefines(target, defines);
 
   std::set<std::string_view> test_macros;
-  FormList top_level = Read(prelude_, defines, forms_, warnings_);
+  FormList top_level_forms = Read(prelude_, defines, forms_, warnings_);
   for (const Source& source : sources) {
     const bool has_tests = is_test_build && options.wants_tests(source);
     Defines before = has_tests ? defines : Defines();
     const FormList forms = Read(source, defines, forms_, warnings_);
-    top_level.insert(top_level.end(), forms.begin(), forms.end());
+    top_level_forms.insert(top_level_forms.end(), forms.begin(), forms.end());
     if (!has_tests) continue;
     for (WrittenTest& test : WrittenTests(source, before, test_macros))
       written_tests_.push_back(std::move(test));
   }
-  const Expanded expanded = Expand(top_level, vocabulary_, forms_, [&](const Source& source) {
+  const Expanded expanded = Expand(top_level_forms, predefined_, forms_, [&](const Source& source) {
     return is_test_build && options.wants_tests(source);
   });
   CheckNoTestIsLost(written_tests_, expanded);
-  Analyse(expanded, vocabulary_, is_test_build, program_);
+  Analyse(expanded, predefined_, is_test_build, program_);
   warnings_ += Warnings(program_, target);
-  const MentionGraph graph(program_);
+  const ReferenceGraph graph(program_);
   if (is_test_build) {
-    CheckAllNames(program_, vocabulary_);
-    const Checks checks(program_, vocabulary_, graph);
+    CheckAllNames(program_, predefined_);
+    const Checks checks(program_, predefined_, graph);
     CheckNoCheckIsLost(program_, graph, checks, written_tests_);
-    CountOwedChecks(program_, graph, checks);
+    CountPendingChecks(program_, graph, checks);
   }
   CloseBoxesInHandlers(program_, graph);
   NameFunctions(program_);
   CheckTimes(program_, target);
   if (options.has_probes) probes_ = AddProbes(program_, target);
-  if (options.lists_names) names_ = PublicNames(expanded, program_, vocabulary_);
+  if (options.lists_names) names_ = PublicNames(expanded, program_, predefined_);
   Lift(program_);
   threads_ = SplitThreads(program_);
-  CheckGrowth(program_, top_level);
+  CheckGrowth(program_, top_level_forms);
   Optimise(program_, target, options.has_probes ? Passes{} : options.passes);
 }
 
-std::vector<const Unit*> Compilation::Tests() const {
-  std::vector<const Unit*> tests;
+std::vector<const TopLevel*> Compilation::Tests() const {
+  std::vector<const TopLevel*> tests;
   std::map<std::string_view, Position> places;
-  for (const Unit& unit : program_.units) {
-    if (!unit.test) continue;
-    const auto [first, is_new] = places.emplace(unit.test->name, unit.lambda->at);
+  for (const TopLevel& top_level_forms : program_.top_levels) {
+    if (!top_level_forms.test) continue;
+    const auto [first, is_new] =
+        places.emplace(top_level_forms.test->name, top_level_forms.lambda->at);
     if (!is_new) {
-      throw CompileError(unit.lambda->at, "there is already a test " + Quoted(unit.test->name) +
-                                              " at " + first->second.Place());
+      throw CompileError(top_level_forms.lambda->at, "there is already a test " +
+                                                         Quoted(top_level_forms.test->name) +
+                                                         " at " + first->second.ToString());
     }
-    tests.push_back(&unit);
+    tests.push_back(&top_level_forms);
   }
   return tests;
 }
 
-LinkedImage Compilation::Link(const Unit* test) {
+LinkedImage Compilation::Link(const TopLevel* test) {
   // Only an error test needs to know where a panic's message starts, and small boards need the
   // room.
-  const bool marks_panics = test != nullptr && test->test->expects == TestHeading::Expects::kError;
-  return compiler::Link(program_, Reach(program_, vocabulary_, test), vocabulary_.target(), letter_,
-                        marks_panics);
+  const bool marks_panics = test != nullptr && test->test->expects == TestHeader::Expects::kError;
+  return compiler::Link(program_, SelectStatements(program_, predefined_, test),
+                        predefined_.target(), letter_, marks_panics);
 }
 
 }  // namespace hh::compiler

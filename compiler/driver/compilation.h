@@ -49,12 +49,12 @@ class Compilation {
   const std::vector<WrittenTest>& written_tests() const { return written_tests_; }
   const FormList& absent_unix_names() const { return program_.absent_unix_names; }
   // Throws if two have one name.
-  std::vector<const Unit*> Tests() const;
+  std::vector<const TopLevel*> Tests() const;
   // Throws `CompileError`, which may be a `MissingBuiltin`.
-  LinkedImage Link(const Unit* test = nullptr);
+  LinkedImage Link(const TopLevel* test = nullptr);
 
  private:
-  Vocabulary vocabulary_;
+  PredefinedNames predefined_;
   std::uint16_t letter_;
   Source prelude_;
   Forms forms_;

@@ -30,7 +30,7 @@ namespace fs = std::filesystem;
 using Mode = CommandLine::Mode;
 using Sources = std::span<const Source>;
 
-std::string Listed(const std::set<std::string>& names) {
+std::string JoinWithCommas(const std::set<std::string>& names) {
   std::string text;
   for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
   return text;
@@ -50,10 +50,11 @@ Target FindTarget(const CommandLine& command) {
       return ParseTarget(file.text, file.path);
     }
   }
-  throw CompileError(
-      boards.contains(command.board)
-          ? "unknown configuration " + Quoted(command.config) + "; there are " + Listed(configs)
-          : "unknown board " + Quoted(command.board) + "; there are " + Listed(boards));
+  throw CompileError(boards.contains(command.board)
+                         ? "unknown configuration " + Quoted(command.config) + "; there are " +
+                               JoinWithCommas(configs)
+                         : "unknown board " + Quoted(command.board) + "; there are " +
+                               JoinWithCommas(boards));
 }
 
 std::vector<Source> ReadSources(const CommandLine& command, std::span<const std::string> files) {
@@ -128,7 +129,7 @@ void Run(const CommandLine& command) {
       return compile(command.files, [](Compilation& program, Sources) {
         program.Link();
         for (const auto& [at, bytes] : program.threads()) {
-          std::cout << at.Place() << ": at most " << bytes << " bytes while it waits\n";
+          std::cout << at.ToString() << ": at most " << bytes << " bytes while it waits\n";
         }
       });
     case Mode::kNames:

@@ -21,13 +21,13 @@ Json ToHex(const auto& bytes) {
   return hex;
 }
 
-JsonMembers Heading(const TestHeading& heading, Position at) {
+JsonMembers HeaderJson(const TestHeader& header, Position at) {
   constexpr std::array kExpects{"checks", "error", "output"};
-  return {{"name", JsonString(heading.name)},
+  return {{"name", JsonString(header.name)},
           {"file", JsonString(at.source->name())},
           {"line", JsonNumber(at.line())},
-          {"expects", JsonString(kExpects.at(static_cast<std::size_t>(heading.expects)))},
-          {"text", ToHex(heading.text)}};
+          {"expects", JsonString(kExpects.at(static_cast<std::size_t>(header.expects)))},
+          {"text", ToHex(header.text)}};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ JsonMembers Heading(const TestHeading& heading, Position at) {
 void Suite::AddTests(Compilation& compilation, std::span<const Position> of_no_target) {
   probes_ = Probes(compilation);
   std::set<std::string_view> names;
-  for (const Unit* test : compilation.Tests()) {
+  for (const TopLevel* test : compilation.Tests()) {
     JsonMembers entry = Case(compilation, test, *test->test, test->lambda->at);
     entry["milestones"] = JsonBool(true);
     cases_.push_back(JsonObject(entry));
@@ -46,7 +46,7 @@ void Suite::AddTests(Compilation& compilation, std::span<const Position> of_no_t
     // The two arms of a conditional may each have a test of one name.
     std::string unique(name);
     if (!names.insert(name).second) unique += " (line " + std::to_string(at.line()) + ")";
-    JsonMembers entry = Heading({unique, TestHeading::Expects::kChecks, ""}, at);
+    JsonMembers entry = HeaderJson({unique, TestHeader::Expects::kChecks, ""}, at);
     entry["unavailable"] = JsonString("left out by " + left_out_by);
     entry["for_no_board"] = JsonBool(std::count(of_no_target.begin(), of_no_target.end(), at) > 0);
     cases_.push_back(JsonObject(entry));
@@ -56,12 +56,12 @@ void Suite::AddTests(Compilation& compilation, std::span<const Position> of_no_t
 void Suite::AddProgram(Compilation& compilation, std::string_view name, Position at,
                        std::string_view output) {
   cases_.push_back(
-      JsonObject(Case(compilation, nullptr, {name, TestHeading::Expects::kOutput, output}, at)));
+      JsonObject(Case(compilation, nullptr, {name, TestHeader::Expects::kOutput, output}, at)));
 }
 
-JsonMembers Suite::Case(Compilation& compilation, const Unit* test, const TestHeading& heading,
+JsonMembers Suite::Case(Compilation& compilation, const TopLevel* test, const TestHeader& header,
                         Position at) const {
-  JsonMembers entry = Heading(heading, at);
+  JsonMembers entry = HeaderJson(header, at);
   try {
     const LinkedImage image = compilation.Link(test);
     entry["image"] = ToHex(image.bytes);

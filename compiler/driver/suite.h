@@ -28,7 +28,7 @@ class Suite {
   std::string ToJson() const;
 
  private:
-  JsonMembers Case(Compilation& compilation, const Unit* test, const TestHeading& heading,
+  JsonMembers Case(Compilation& compilation, const TopLevel* test, const TestHeader& header,
                    Position at) const;
 
   bool is_brief_;

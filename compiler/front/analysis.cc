@@ -20,28 +20,29 @@ void Expect(bool well_formed, const Form& form, std::string_view shape) {
 }
 
 std::string CountOfArguments(const Operator& callee) {
-  const std::string least = std::to_string(callee.least);
-  if (callee.least == callee.most) return least + (callee.least == 1 ? " argument" : " arguments");
-  return least + " to " + std::to_string(callee.most) + " arguments";
+  const std::string least = std::to_string(callee.min_arguments);
+  if (callee.min_arguments == callee.max_arguments)
+    return least + (callee.min_arguments == 1 ? " argument" : " arguments");
+  return least + " to " + std::to_string(callee.max_arguments) + " arguments";
 }
 
 class Analysis {
  public:
-  Analysis(const Vocabulary& vocabulary, bool is_test_build, Program& program)
-      : vocabulary_(vocabulary), is_test_build_(is_test_build), program_(program) {}
+  Analysis(const PredefinedNames& predefined, bool is_test_build, Program& program)
+      : predefined_(predefined), is_test_build_(is_test_build), program_(program) {}
 
   void Run(const Expanded& expanded) {
     program_.macro_names = expanded.macro_names;
-    for (const TopLevelForm& top : expanded.forms) Declare(top);
+    for (const TopLevelForm& input : expanded.forms) Declare(input);
     for (std::size_t i = 0; i < expanded.forms.size(); ++i) {
       const std::size_t first = program_.lambdas.size();
-      Unit& unit = program_.units[i];
-      Define(expanded.forms[i], unit);
-      if (!unit.test) continue;
-      unit.lambda->body = After(Milestone::kTestBegins, unit.lambda->body);
-      unit.lambda->test = unit.test->name;
+      TopLevel& top_level = program_.top_levels[i];
+      Define(expanded.forms[i], top_level);
+      if (!top_level.test) continue;
+      top_level.lambda->body = After(Milestone::kTestBegins, top_level.lambda->body);
+      top_level.lambda->test = top_level.test->name;
       for (std::size_t id = first; id < program_.lambdas.size(); ++id)
-        program_.lambdas[id].test = unit.test->name;
+        program_.lambdas[id].test = top_level.test->name;
     }
     program_.unused_names.assign(unused_.begin(), unused_.end());
     const Form suspended{FormKind::kSymbol, {}, 0, kSuspended};
@@ -58,9 +59,9 @@ class Analysis {
 
  private:
   // Where an expression stands.
-  struct Place {
-    Place Operand() const { return {lambda, in_function, false, depth + 1}; }
-    Place Inner() const { return {lambda, in_function, is_tail, depth + 1}; }
+  struct Site {
+    Site Operand() const { return {lambda, in_function, false, depth + 1}; }
+    Site Result() const { return {lambda, in_function, is_tail, depth + 1}; }
 
     Lambda* lambda;
     bool in_function;
@@ -68,48 +69,48 @@ class Analysis {
     std::size_t depth;
   };
 
-  void Declare(const TopLevelForm& top) {
-    const Form& form = *top.form;
+  void Declare(const TopLevelForm& input) {
+    const Form& form = *input.form;
     if (form.StartsWith("def")) {
-      Unit& unit =
-          program_.units.emplace_back(Unit{Unit::Role::kFunction, top.origin, DeclareDef(form)});
-      scope_.DeclareFunction(*form.items[1]->items[0], unit);
-      program_.top_level_names.insert(unit.lambda->name);
+      TopLevel& top_level = program_.top_levels.emplace_back(
+          TopLevel{TopLevel::Role::kFunction, input.origin, DeclareDef(form)});
+      scope_.DeclareFunction(*form.items[1]->items[0], top_level);
+      program_.top_level_names.insert(top_level.lambda->name);
       return;
     }
-    const Unit::Role role = top.test ? Unit::Role::kTest : Unit::Role::kStatement;
-    Unit& unit = program_.units.emplace_back(
-        Unit{role, top.origin, program_.NewLambda("", form.at), top.test});
+    const TopLevel::Role role = input.test ? TopLevel::Role::kTest : TopLevel::Role::kStatement;
+    TopLevel& top_level = program_.top_levels.emplace_back(
+        TopLevel{role, input.origin, program_.NewLambda("", form.at), input.test});
     if (!form.StartsWith("set")) return;
-    const bool in_library = top.origin != Origin::kProgram;
+    const bool in_library = input.origin != Origin::kProgram;
     Global*& global = scope_.GlobalNamed(NameSetBy(form), in_library);
     if (global == nullptr) global = &program_.globals.emplace_back();
     program_.top_level_names.insert(NameSetBy(form));
     if (in_library) {
-      unit.role = Unit::Role::kLibraryGlobal;
-      global->initializer = &unit;
+      top_level.role = TopLevel::Role::kLibraryGlobal;
+      global->initializer = &top_level;
     }
   }
 
-  void Define(const TopLevelForm& top, Unit& unit) {
-    const Form& form = *top.form;
-    unit_ = &unit;
-    in_library_ = top.origin != Origin::kProgram;
-    const Place place{unit.lambda, false, false, 0};
-    if (unit.role == Unit::Role::kFunction) {
-      DefineLambda(*unit.lambda, form.items[1]->From(1), form.From(2), place);
+  void Define(const TopLevelForm& input, TopLevel& top_level) {
+    const Form& form = *input.form;
+    top_level_ = &top_level;
+    in_library_ = input.origin != Origin::kProgram;
+    const Site site{top_level.lambda, false, false, 0};
+    if (top_level.role == TopLevel::Role::kFunction) {
+      DefineLambda(*top_level.lambda, form.items[1]->From(1), form.From(2), site);
     } else if (form.StartsWith("set")) {
-      unit.lambda->body = Make(ExprKind::kSetGlobal, form, {Analyse(*form.items[2], place)});
-      unit.lambda->body->global = scope_.GlobalNamed(NameSetBy(form), in_library_);
-      unit.lambda->body->global->is_set = true;
+      top_level.lambda->body = Make(ExprKind::kSetGlobal, form, {Analyse(*form.items[2], site)});
+      top_level.lambda->body->global = scope_.GlobalNamed(NameSetBy(form), in_library_);
+      top_level.lambda->body->global->is_set = true;
     } else {
-      unit.lambda->body = Analyse(form, place);
+      top_level.lambda->body = Analyse(form, site);
     }
   }
 
   std::string_view NameSetBy(const Form& form) const {
     Expect(form.items.size() == 3, form, "(set NAME VALUE)");
-    vocabulary_.CheckBindable(*form.items[1]);
+    predefined_.CheckBindable(*form.items[1]);
     return form.items[1]->text;
   }
 
@@ -117,7 +118,7 @@ class Analysis {
     Expect(form.items.size() >= 3 && !form.items[1]->items.empty(), form,
            "(def (NAME PARAMETER...) FORM...); use set for a variable");
     const Form& name = *form.items[1]->items[0];
-    vocabulary_.CheckBindable(name);
+    predefined_.CheckBindable(name);
     return DeclareLambda(name.text, form, form.items[1]->From(1));
   }
 
@@ -128,7 +129,7 @@ class Analysis {
         lambda->has_rest = true;
         continue;
       }
-      vocabulary_.CheckBindable(*parameters[i]);
+      predefined_.CheckBindable(*parameters[i]);
       lambda->parameters.push_back(program_.NewVariable(lambda));
     }
     if (lambda->arity() > kMaxArguments) {
@@ -137,13 +138,13 @@ class Analysis {
     return lambda;
   }
 
-  void DefineLambda(Lambda& lambda, FormSpan parameters, FormSpan body, Place place) {
+  void DefineLambda(Lambda& lambda, FormSpan parameters, FormSpan body, Site site) {
     const std::size_t mark = scope_.Mark();
     auto variable = lambda.parameters.begin();
     for (const Form* name : parameters) {
       if (!name->IsSymbol(kEllipsis)) scope_.Bind(name->text, {.variable = *variable++});
     }
-    lambda.body = AnalyseSequence(body, {&lambda, true, true, place.depth + 1});
+    lambda.body = AnalyseSequence(body, {&lambda, true, true, site.depth + 1});
     scope_.UnbindTo(mark);
   }
 
@@ -156,14 +157,14 @@ class Analysis {
   }
 
   Expr* After(Milestone milestone, Expr* expr) {
-    const Operator& mark = vocabulary_.operators().at("$milestone");
+    const Operator& mark = predefined_.operators().at("$milestone");
     if (!is_test_build_ || !mark.builtin->number) return expr;
     Expr* number = program_.Integer(expr->at, static_cast<std::int32_t>(milestone));
-    Expr* call = CallOperator(program_, vocabulary_, nullptr, expr->at, mark, {number});
+    Expr* call = CallOperator(program_, predefined_, nullptr, expr->at, mark, {number});
     return program_.Add({ExprKind::kSequence, expr->at, {call, expr}});
   }
 
-  Expr* AnalyseSequence(FormSpan body, Place place) {
+  Expr* AnalyseSequence(FormSpan body, Site site) {
     const std::size_t mark = scope_.Mark();
     // A local function is visible from the start. Of two with one name, the second takes over
     // where it stands.
@@ -177,7 +178,7 @@ class Analysis {
     for (std::size_t i = 0; i < body.size(); ++i) {
       const Form& form = *body[i];
       const bool is_last = i + 1 == body.size();
-      const Place inner = is_last ? place.Inner() : place.Operand();
+      const Site inner = is_last ? site.Result() : site.Operand();
       if (Lambda* lambda = defs[i]) {
         scope_.Bind(lambda->name, {.lambda = lambda});
         DefineLambda(*lambda, form.items[1]->From(1), form.From(2), inner);
@@ -192,9 +193,9 @@ class Analysis {
     return items.size() == 1 ? items[0] : Make(ExprKind::kSequence, *body[0], std::move(items));
   }
 
-  void AnalyseLocalSet(const Form& form, bool is_last, Place place, Exprs& items) {
+  void AnalyseLocalSet(const Form& form, bool is_last, Site site, Exprs& items) {
     const std::string_view name = NameSetBy(form);
-    Expr* value = Analyse(*form.items[2], place);
+    Expr* value = Analyse(*form.items[2], site);
     if (is_last) {
       items.push_back(value);
     } else if (value->kind == ExprKind::kClosure) {
@@ -202,7 +203,7 @@ class Analysis {
       // values at each use.
       scope_.Bind(name, {.lambda = value->lambda, .name = NameToWatch(form)});
     } else {
-      Variable* variable = program_.NewVariable(place.lambda);
+      Variable* variable = program_.NewVariable(site.lambda);
       items.push_back(program_.Bind(variable, value));
       scope_.Bind(name, {.variable = variable, .name = NameToWatch(form)});
     }
@@ -220,23 +221,23 @@ class Analysis {
     return name;
   }
 
-  Expr* Analyse(const Form& form, Place place) {
-    if (place.depth > 2 * kMaxNesting) FailTooDeep(form.at);
-    if (form.IsSymbol()) return AnalyseName(form, place);
+  Expr* Analyse(const Form& form, Site site) {
+    if (site.depth > 2 * kMaxNesting) FailTooDeep(form.at);
+    if (form.IsSymbol()) return AnalyseName(form, site);
     if (form.items.empty()) return Quote(form);
     const Form& head = *form.items[0];
-    if (!head.IsSymbol()) return AnalyseCall(form, place);
-    const auto special = Vocabulary::specials().find(head.text);
-    if (special != Vocabulary::specials().end())
-      return AnalyseSpecial(special->second, form, place);
-    if (IsRunThreads(head, place)) return AnalyseThreads(form, place);
-    const Operator* callee = FindOperator(head, place);
-    return callee != nullptr ? AnalyseOperatorCall(*callee, form, place) : AnalyseCall(form, place);
+    if (!head.IsSymbol()) return AnalyseCall(form, site);
+    const auto special = PredefinedNames::special_forms().find(head.text);
+    if (special != PredefinedNames::special_forms().end())
+      return AnalyseSpecial(special->second, form, site);
+    if (IsRunThreads(head, site)) return AnalyseThreads(form, site);
+    const Operator* callee = FindOperator(head, site);
+    return callee != nullptr ? AnalyseOperatorCall(*callee, form, site) : AnalyseCall(form, site);
   }
 
-  Exprs AnalyseOperands(FormSpan forms, Place place) {
+  Exprs AnalyseOperands(FormSpan forms, Site site) {
     Exprs items;
-    for (const Form* form : forms) items.push_back(Analyse(*form, place.Operand()));
+    for (const Form* form : forms) items.push_back(Analyse(*form, site.Operand()));
     return items;
   }
 
@@ -247,63 +248,66 @@ class Analysis {
     return program_.Add({.kind = ExprKind::kDatum, .at = datum.at, .datum = &datum});
   }
 
-  Binding Find(const Form& name, Place place) const {
-    return scope_.Find(name, {in_library_, place.in_function});
+  Binding Find(const Form& name, Site site) const {
+    return scope_.Find(name, {in_library_, site.in_function});
   }
 
-  void Record(Fault fault) {
-    const bool is_new = std::none_of(unit_->faults.begin(), unit_->faults.end(), [&](auto& old) {
-      return old.missing_builtin.empty() == fault.missing_builtin.empty() &&
-             old.name->text.starts_with('$') == fault.name->text.starts_with('$');
-    });
+  void Defer(DeferredError error) {
+    const bool is_new = std::none_of(
+        top_level_->deferred_errors.begin(), top_level_->deferred_errors.end(), [&](auto& old) {
+          return old.missing_builtin.empty() == error.missing_builtin.empty() &&
+                 old.name->text.starts_with('$') == error.name->text.starts_with('$');
+        });
     if (!is_new) return;
-    fault.locals = scope_.locals();
-    unit_->faults.push_back(std::move(fault));
+    error.locals = scope_.locals();
+    top_level_->deferred_errors.push_back(std::move(error));
   }
 
   // The primitive or builtin that `name` means here. One that the target lacks leaves a fault.
-  const Operator* FindOperator(const Form& name, Place place) {
-    const auto found = vocabulary_.operators().find(name.text);
-    if (found == vocabulary_.operators().end() || Find(name, place).IsKnown()) return nullptr;
+  const Operator* FindOperator(const Form& name, Site site) {
+    const auto found = predefined_.operators().find(name.text);
+    if (found == predefined_.operators().end() || Find(name, site).IsKnown()) return nullptr;
     const Operator& callee = found->second;
     if (callee.builtin != nullptr && !callee.builtin->number) {
-      Record({&name, vocabulary_.target().Lacks(name.text, name.text)});
+      Defer({&name, predefined_.target().MissingBuiltinMessage(name.text, name.text)});
     }
     return &callee;
   }
 
-  Expr* AnalyseName(const Form& name, Place place) {
+  Expr* AnalyseName(const Form& name, Site site) {
     if (name.IsSymbol(kEllipsis)) {
       throw CompileError(name.at, "'...' belongs in parameter lists and macros; use apply here");
     }
     if (name.IsSymbol("nil")) return Make(ExprKind::kNil, name);
     if (name.IsSymbol("t")) return Make(ExprKind::kTrue, name);
     if (name.IsSymbol("and") || name.IsSymbol("or")) return OperatorAsValue(name, nullptr);
-    if (Vocabulary::specials().contains(name.text) || IsRunThreads(name, place)) {
+    if (PredefinedNames::special_forms().contains(name.text) || IsRunThreads(name, site)) {
       throw CompileError(name.at, Quoted(name.text) + " is not a value");
     }
-    if (const Operator* callee = FindOperator(name, place)) return OperatorAsValue(name, callee);
+    if (const Operator* callee = FindOperator(name, site)) return OperatorAsValue(name, callee);
 
-    const Binding binding = Find(name, place);
-    if (binding.unit != nullptr) unit_->uses.push_back({binding.unit, &name});
+    const Binding binding = Find(name, site);
+    if (binding.top_level != nullptr) top_level_->uses.push_back({binding.top_level, &name});
     unused_.erase(binding.name);
     if (binding.variable != nullptr) return program_.Local(name.at, binding.variable);
     if (binding.lambda != nullptr) return Refer(ExprKind::kClosure, name, binding.lambda);
     if (binding.global != nullptr) {
       return program_.Add({.kind = ExprKind::kGlobal, .at = name.at, .global = binding.global});
     }
-    const bool is_absent = vocabulary_.IsAbsentUnixName(name.text);
-    if (is_absent && (!in_library_ || unit_->test)) program_.absent_unix_names.push_back(&name);
-    Record({&name, is_absent ? vocabulary_.target().Lacks(name.text, name.text) : ""});
+    const bool is_absent = predefined_.IsAbsentUnixName(name.text);
+    if (is_absent && (!in_library_ || top_level_->test))
+      program_.absent_unix_names.push_back(&name);
+    Defer(
+        {&name, is_absent ? predefined_.target().MissingBuiltinMessage(name.text, name.text) : ""});
     return Make(ExprKind::kNil, name);
   }
 
   // The library's function, if it has one, on account of `cause`.
   Lambda* UseLibrary(std::string_view name, const Form& cause) {
-    const Unit* unit = scope_.LibraryFunction(name);
-    if (unit == nullptr) return nullptr;
-    unit_->uses.push_back({unit, &cause});
-    return unit->lambda;
+    const TopLevel* top_level = scope_.LibraryFunction(name);
+    if (top_level == nullptr) return nullptr;
+    top_level_->uses.push_back({top_level, &cause});
+    return top_level->lambda;
   }
 
   // For a name that takes any number of arguments, the library has a function called `$name`.
@@ -313,41 +317,41 @@ class Analysis {
     if (Lambda* written = is_standard ? UseLibrary("$" + std::string(name.text), name) : nullptr) {
       return Refer(ExprKind::kClosure, name, written);
     }
-    if (callee == nullptr || callee->least != callee->most) {
+    if (callee == nullptr || callee->min_arguments != callee->max_arguments) {
       throw CompileError(name.at, Quoted(name.text) + " cannot be used as a value; wrap it in fn");
     }
     Lambda*& wrapper = wrappers_[callee];
     if (wrapper == nullptr) {
       wrapper = program_.NewLambda(name.text, {});
       Exprs arguments;
-      while (arguments.size() < callee->least) {
+      while (arguments.size() < callee->min_arguments) {
         wrapper->parameters.push_back(program_.NewVariable(wrapper));
         arguments.push_back(program_.Local({}, wrapper->parameters.back()));
       }
-      wrapper->body = CallOperator(program_, vocabulary_, wrapper, {}, *callee, arguments);
+      wrapper->body = CallOperator(program_, predefined_, wrapper, {}, *callee, arguments);
     }
     return Refer(ExprKind::kClosure, name, wrapper);
   }
 
-  Expr* AnalyseOperatorCall(const Operator& callee, const Form& form, Place place) {
+  Expr* AnalyseOperatorCall(const Operator& callee, const Form& form, Site site) {
     const std::size_t count = form.items.size() - 1;
     // A chain of comparisons nests as it is lowered.
-    if (callee.shape == Operator::Shape::kCompare && count > 2) place.depth += 2 * count;
-    if (count < callee.least || count > callee.most) {
+    if (callee.shape == Operator::Shape::kCompare && count > 2) site.depth += 2 * count;
+    if (count < callee.min_arguments || count > callee.max_arguments) {
       throw CompileError(form.at, Quoted(form.items[0]->text) + " takes " +
                                       CountOfArguments(callee) + ", not " + std::to_string(count));
     }
-    Exprs operands = AnalyseOperands(form.From(1), place);
+    Exprs operands = AnalyseOperands(form.From(1), site);
     if (callee.builtin != nullptr && !callee.builtin->number) {
       return Refer(ExprKind::kCall, form, UseLibrary("$outside-the-box", *form.items[0]));
     }
     Expr* call =
-        CallOperator(program_, vocabulary_, place.lambda, form.at, callee, std::move(operands));
+        CallOperator(program_, predefined_, site.lambda, form.at, callee, std::move(operands));
     return form.StartsWith("panic") ? After(Milestone::kPanicBegins, call) : call;
   }
 
-  Expr* AnalyseCall(const Form& form, Place place) {
-    Exprs items = AnalyseOperands(form.items, place);
+  Expr* AnalyseCall(const Form& form, Site site) {
+    Exprs items = AnalyseOperands(form.items, site);
     const std::size_t count = items.size() - 1;
     Lambda* callee = items[0]->kind == ExprKind::kClosure ? items[0]->lambda : nullptr;
     if (callee == nullptr ||
@@ -366,94 +370,94 @@ class Analysis {
     return Refer(ExprKind::kCall, form, callee, std::move(arguments));
   }
 
-  Expr* AnalyseSpecial(Special special, const Form& form, Place place) {
+  Expr* AnalyseSpecial(SpecialForm special, const Form& form, Site site) {
     const FormSpan parts = form.From(1);
     switch (special) {
-      case Special::kQuote:
+      case SpecialForm::kQuote:
         Expect(parts.size() == 1, form, "(quote FORM)");
         return Quote(*parts[0]);
-      case Special::kIf:
+      case SpecialForm::kIf:
         Expect(parts.size() == 2 || parts.size() == 3, form, "(if CONDITION THEN [ELSE])");
         return Make(
             ExprKind::kIf, form,
-            {Analyse(*parts[0], place.Operand()), Analyse(*parts[1], place.Inner()),
-             parts.size() == 3 ? Analyse(*parts[2], place.Inner()) : Make(ExprKind::kNil, form)});
-      case Special::kDo:
+            {Analyse(*parts[0], site.Operand()), Analyse(*parts[1], site.Result()),
+             parts.size() == 3 ? Analyse(*parts[2], site.Result()) : Make(ExprKind::kNil, form)});
+      case SpecialForm::kDo:
         Expect(!parts.empty(), form, "(do FORM...), with at least one form");
-        return AnalyseSequence(parts, place);
-      case Special::kFn: {
+        return AnalyseSequence(parts, site);
+      case SpecialForm::kFn: {
         Expect(parts.size() >= 2 && parts[0]->IsList(), form, "(fn (PARAMETER...) FORM...)");
         Lambda* lambda = DeclareLambda("fn", form, parts[0]->items);
-        DefineLambda(*lambda, parts[0]->items, parts.subspan(1), place);
+        DefineLambda(*lambda, parts[0]->items, parts.subspan(1), site);
         return Refer(ExprKind::kClosure, form, lambda);
       }
-      case Special::kAnd:
-      case Special::kOr:
-        return AnalyseAndOr(special == Special::kAnd, form, place);
-      case Special::kApply:
+      case SpecialForm::kAnd:
+      case SpecialForm::kOr:
+        return AnalyseAndOr(special == SpecialForm::kAnd, form, site);
+      case SpecialForm::kApply:
         Expect(parts.size() == 2, form, "(apply FUNCTION LIST)");
-        return program_.Instruction(form.at, Op::kApply, AnalyseOperands(parts, place));
-      case Special::kTailcall:
+        return program_.Instruction(form.at, Op::kApply, AnalyseOperands(parts, site));
+      case SpecialForm::kTailcall:
         Expect(parts.size() == 1, form, "(tailcall FORM)");
-        if (!place.is_tail) throw CompileError(form.at, "this tailcall is not in tail position");
-        return Analyse(*parts[0], place.Inner());
-      case Special::kCatch:
-        return AnalyseCatch(form, place);
-      case Special::kThrow:
+        if (!site.is_tail) throw CompileError(form.at, "this tailcall is not in tail position");
+        return Analyse(*parts[0], site.Result());
+      case SpecialForm::kCatch:
+        return AnalyseCatch(form, site);
+      case SpecialForm::kThrow:
         Expect(parts.size() == 1 && parts[0]->IsSymbol(), form, "(throw TAG), with a bare symbol");
         return program_.Add({.kind = ExprKind::kThrow, .at = form.at, .tag = parts[0]->text});
-      case Special::kSet:
-      case Special::kDef:
-      case Special::kDefSyntax:
+      case SpecialForm::kSet:
+      case SpecialForm::kDef:
+      case SpecialForm::kDefSyntax:
         throw CompileError(form.at, Quoted(form.items[0]->text) +
                                         " may stand only at the top level or directly in the body "
                                         "of def, fn or do");
-      case Special::kSyntaxError:
+      case SpecialForm::kSyntaxError:
         throw CompileError(form.at, form.items.back()->text);
-      case Special::kAssign: {
+      case SpecialForm::kAssign: {
         Expect(parts.size() == 2, form, "($assign GLOBAL VALUE)");
-        Global* global = Analyse(*parts[0], place.Operand())->global;
+        Global* global = Analyse(*parts[0], site.Operand())->global;
         Expect(global != nullptr, *parts[0], "a global");
         return program_.Add({.kind = ExprKind::kSetGlobal,
                              .at = form.at,
-                             .items = {Analyse(*parts[1], place.Operand())},
+                             .items = {Analyse(*parts[1], site.Operand())},
                              .global = global});
       }
-      case Special::kNil:
-      case Special::kTrue:
-      case Special::kOutOfMemory:
+      case SpecialForm::kNil:
+      case SpecialForm::kTrue:
+      case SpecialForm::kOutOfMemory:
         break;
     }
-    return AnalyseCall(form, place);
+    return AnalyseCall(form, site);
   }
 
-  Expr* AnalyseAndOr(bool is_and, const Form& form, Place place) {
+  Expr* AnalyseAndOr(bool is_and, const Form& form, Site site) {
     const FormSpan parts = form.From(1);
     if (parts.empty()) return Make(is_and ? ExprKind::kTrue : ExprKind::kNil, form);
-    Exprs items = AnalyseOperands(parts.first(parts.size() - 1), place);
-    items.push_back(Analyse(*parts.back(), place.Inner()));
+    Exprs items = AnalyseOperands(parts.first(parts.size() - 1), site);
+    items.push_back(Analyse(*parts.back(), site.Result()));
     return Make(is_and ? ExprKind::kAnd : ExprKind::kOr, form, std::move(items));
   }
 
-  Expr* AnalyseCatch(const Form& form, Place place) {
+  Expr* AnalyseCatch(const Form& form, Site site) {
     Expect(form.items.size() == 4 && form.items[2]->IsSymbol(), form,
            "(catch FORM TAG HANDLER), with a bare symbol as the tag");
     Lambda* guarded = program_.NewLambda("catch", form.at);
-    guarded->is_protected = true;
-    guarded->body = Analyse(*form.items[1], {guarded, place.in_function, false, place.depth + 1});
+    guarded->is_catch_body = true;
+    guarded->body = Analyse(*form.items[1], {guarded, site.in_function, false, site.depth + 1});
     Expr* expr =
         Make(ExprKind::kCatch, form,
-             {Refer(ExprKind::kCall, form, guarded), Analyse(*form.items[3], place.Inner())});
+             {Refer(ExprKind::kCall, form, guarded), Analyse(*form.items[3], site.Result())});
     expr->tag = form.items[2]->text;
     return expr;
   }
 
   // The name is new in Hedgehog 3, so it gives way to a program's own binding.
-  bool IsRunThreads(const Form& name, Place place) const {
-    return name.IsSymbol("run-threads") && !Find(name, place).IsKnown();
+  bool IsRunThreads(const Form& name, Site site) const {
+    return name.IsSymbol("run-threads") && !Find(name, site).IsKnown();
   }
 
-  Expr* AnalyseThreads(const Form& form, Place place) {
+  Expr* AnalyseThreads(const Form& form, Site site) {
     const Form& name = *form.items[0];
     program_.threads = {UseLibrary("$wait", name),    UseLibrary("$suspend", name),
                         UseLibrary("$keep", name),    UseLibrary("$resume", name),
@@ -462,7 +466,7 @@ class Analysis {
     for (const Form* body : form.From(1)) {
       Lambda* thread = program_.NewLambda("run-threads", body->at);
       thread->is_thread = true;
-      thread->body = Analyse(*body, {thread, place.in_function, true, place.depth + 1});
+      thread->body = Analyse(*body, {thread, site.in_function, true, site.depth + 1});
       threads.push_back(Refer(ExprKind::kClosure, *body, thread));
     }
     Expr* list = threads.empty()
@@ -471,22 +475,22 @@ class Analysis {
     return Refer(ExprKind::kCall, form, UseLibrary("$run-threads", name), {list});
   }
 
-  const Vocabulary& vocabulary_;
+  const PredefinedNames& predefined_;
   bool is_test_build_;
   Program& program_;
   Scope scope_;
   std::map<const Operator*, Lambda*> wrappers_;
   std::set<const Form*> watched_;
   std::set<const Form*> unused_;
-  Unit* unit_ = nullptr;
+  TopLevel* top_level_ = nullptr;
   bool in_library_ = false;
 };
 
 }  // namespace
 
-void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, bool is_test_build,
+void Analyse(const Expanded& expanded, const PredefinedNames& predefined, bool is_test_build,
              Program& program) {
-  Analysis(vocabulary, is_test_build, program).Run(expanded);
+  Analysis(predefined, is_test_build, program).Run(expanded);
 }
 
 }  // namespace hh::compiler

@@ -9,7 +9,7 @@ namespace hh::compiler {
 
 // Unknown names and missing builtins are left as faults of their units. Other errors are thrown.
 // A test build marks the milestones of vm/milestone.h.
-void Analyse(const Expanded& expanded, const Vocabulary& vocabulary, bool is_test_build,
+void Analyse(const Expanded& expanded, const PredefinedNames& predefined, bool is_test_build,
              Program& program);
 
 }  // namespace hh::compiler

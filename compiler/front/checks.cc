@@ -24,11 +24,11 @@ void CollectUsed(const Expr& expr, bool is_dropped, std::vector<const Lambda*>& 
   }
 }
 
-void CheckLocalFunctionsAreUsed(const Program& program, const MentionGraph& graph,
+void CheckLocalFunctionsAreUsed(const Program& program, const ReferenceGraph& graph,
                                 const Checks& checks) {
   std::vector<const Lambda*> used;
-  for (const Unit& unit : program.units) {
-    if (unit.test) CollectUsed(*unit.lambda->body, true, used);
+  for (const TopLevel& top_level : program.top_levels) {
+    if (top_level.test) CollectUsed(*top_level.lambda->body, true, used);
   }
   const LambdaSet reached = graph.ReachedFrom(std::move(used));
   for (const Lambda& lambda : program.lambdas) {
@@ -43,16 +43,17 @@ void CheckLocalFunctionsAreUsed(const Program& program, const MentionGraph& grap
 
 }  // namespace
 
-Checks::Checks(const Program& program, const Vocabulary& vocabulary, const MentionGraph& graph)
-    : count_check_(vocabulary.operators().at("$count-check").builtin->number.value_or(-1)),
-      panic_(vocabulary.operators().at("panic").builtin->number.value_or(-1)),
+Checks::Checks(const Program& program, const PredefinedNames& predefined,
+               const ReferenceGraph& graph)
+    : count_check_(predefined.operators().at("$count-check").builtin->number.value_or(-1)),
+      panic_(predefined.operators().at("panic").builtin->number.value_or(-1)),
       check_equal_(LibraryFunction(program, "$check-equal").lambda) {
-  helpers_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+  helpers_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     return EndsInCheck(*lambda.body, so_far);
   });
   // Whatever lets simulated time pass reads the clock.
   const LambdaSet waiting = graph.Reaching(*LibraryFunction(program, "clock").lambda);
-  checking_ = graph.Smallest([&](const Lambda& lambda, const LambdaSet& so_far) {
+  checking_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     const Expr* result = lambda.body;
     while (result->kind == ExprKind::kSequence) result = result->items.back();
     const bool only_computes = !helpers_[lambda.id] && !waiting[lambda.id] && !IsConstant(result);
@@ -73,7 +74,7 @@ bool Checks::IsCheck(const Expr& expr) const {
 bool Checks::EndsInCheck(const Expr& expr, const LambdaSet& helpers) const {
   if (IsCheck(expr) || (expr.kind == ExprKind::kCall && helpers[expr.lambda->id])) return true;
   for (std::size_t i = 0; i < expr.items.size(); ++i) {
-    if (PassesOnTail(expr, i) && EndsInCheck(*expr.items[i], helpers)) return true;
+    if (IsTailChild(expr, i) && EndsInCheck(*expr.items[i], helpers)) return true;
   }
   return false;
 }
@@ -95,17 +96,19 @@ const Expr* Checks::FirstIn(const Lambda& lambda) const {
   return first;
 }
 
-void CheckNoCheckIsLost(const Program& program, const MentionGraph& graph, const Checks& checks,
+void CheckNoCheckIsLost(const Program& program, const ReferenceGraph& graph, const Checks& checks,
                         std::span<const WrittenTest> written) {
   CheckLocalFunctionsAreUsed(program, graph, checks);
-  const auto last_test = std::find_if(program.units.rbegin(), program.units.rend(),
-                                      [](const Unit& unit) { return unit.test.has_value(); });
-  if (last_test == program.units.rend()) return;
-  for (auto unit = last_test.base(); unit != program.units.end(); ++unit) {
-    const bool is_set_up = !written.empty() && IsAbove(unit->lambda->at, written.back().at);
-    if (unit->role != Unit::Role::kStatement || unit->origin != Origin::kProgram || is_set_up)
+  const auto last_test =
+      std::find_if(program.top_levels.rbegin(), program.top_levels.rend(),
+                   [](const TopLevel& top_level) { return top_level.test.has_value(); });
+  if (last_test == program.top_levels.rend()) return;
+  for (auto top_level = last_test.base(); top_level != program.top_levels.end(); ++top_level) {
+    const bool is_set_up = !written.empty() && IsAbove(top_level->lambda->at, written.back().at);
+    if (top_level->role != TopLevel::Role::kStatement || top_level->origin != Origin::kProgram ||
+        is_set_up)
       continue;
-    for (const Lambda* part : graph.PartsOf(*unit)) {
+    for (const Lambda* part : graph.PartsOf(*top_level)) {
       const Expr* check = checks.FirstIn(*part);
       if (check == nullptr) continue;
       throw CompileError(check->at,

@@ -13,7 +13,7 @@ namespace hh::compiler {
 // Finds the uses of `fail-unless` and `fail-unless-equal`.
 class Checks {
  public:
-  Checks(const Program& program, const Vocabulary& vocabulary, const MentionGraph& graph);
+  Checks(const Program& program, const PredefinedNames& predefined, const ReferenceGraph& graph);
 
   bool IsCheck(const Expr& expr) const;
   bool IsPanic(const Expr& expr) const;
@@ -35,7 +35,7 @@ class Checks {
 
 // Throws for a check that no case can run: one in a test's local function that nothing calls, or in
 // top-level code below the last test. A misplaced parenthesis leaves both.
-void CheckNoCheckIsLost(const Program& program, const MentionGraph& graph, const Checks& checks,
+void CheckNoCheckIsLost(const Program& program, const ReferenceGraph& graph, const Checks& checks,
                         std::span<const WrittenTest> written);
 
 }  // namespace hh::compiler

@@ -14,7 +14,7 @@ bool IsDirectiveName(std::string_view name) {
 std::size_t Directives::Follow(std::size_t offset) {
   const std::string_view text = source_.text();
   offset = Apply(offset);
-  while (!Keeping()) {
+  while (!IsActive()) {
     NoteDropped(offset);
     offset = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", offset));
     if (offset == std::string_view::npos) CheckAllClosed();
@@ -28,7 +28,7 @@ void Directives::NoteDropped(std::size_t offset) {
   const std::size_t found = text.find_first_of("(\r\n", offset);
   if (found == std::string_view::npos || text[found] != '(') return;
   const Conditional& dropping = *std::find_if(
-      open_.rbegin(), open_.rend(), [](const Conditional& open) { return open.outer_keeps; });
+      open_.rbegin(), open_.rend(), [](const Conditional& open) { return open.outer_is_active; });
   const std::string directive =
       std::string(WordAt(dropping.at.offset)) + " " + std::string(dropping.name);
   dropped_.push_back({text.find_first_not_of(" \t", offset),
@@ -39,8 +39,9 @@ void Directives::CheckAllClosed() const {
   if (!open_.empty()) throw CompileError(open_.back().at, "this conditional has no #endif");
 }
 
-bool Directives::Keeping() const {
-  return open_.empty() || (open_.back().outer_keeps && open_.back().holds != open_.back().in_else);
+bool Directives::IsActive() const {
+  return open_.empty() ||
+         (open_.back().outer_is_active && open_.back().holds != open_.back().in_else);
 }
 
 std::string_view Directives::WordAt(std::size_t offset) const {
@@ -71,12 +72,12 @@ std::size_t Directives::Apply(std::size_t offset) {
   const std::size_t start =
       std::min(text.find_first_not_of(" \t", offset + word.size()), text.size());
   const std::string_view name = WordAt(start);
-  if (Keeping() && !IsDirectiveName(name)) {
+  if (IsActive() && !IsDirectiveName(name)) {
     throw CompileError(at, std::string(word) + " needs a name of letters, digits, '_' and '-'");
   }
   if (word != "#define") {
-    open_.push_back({at, name, Keeping(), defines_.contains(name) == (word == "#ifdef")});
-  } else if (Keeping()) {
+    open_.push_back({at, name, IsActive(), defines_.contains(name) == (word == "#ifdef")});
+  } else if (IsActive()) {
     defines_.emplace(name);
   }
   return start + name.size();

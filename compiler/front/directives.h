@@ -39,12 +39,12 @@ class Directives {
   struct Conditional {
     Position at;
     std::string_view name;
-    bool outer_keeps;
+    bool outer_is_active;
     bool holds;
     bool in_else = false;
   };
 
-  bool Keeping() const;
+  bool IsActive() const;
   void NoteDropped(std::size_t offset);
   std::size_t Apply(std::size_t offset);
   std::string_view WordAt(std::size_t offset) const;

@@ -13,33 +13,33 @@ namespace hh::compiler {
 namespace {
 
 // The rules in scope, filed by the symbol that a form must be or start with to match.
-class RuleBook {
+class RuleTable {
  public:
   std::size_t size() const { return rules_.size(); }
 
   void Add(const Form& definition) {
-    shelves_[ShelfOf(rules_.emplace_back(definition).pattern())].push_back(rules_.size() - 1);
+    buckets_[KeyOf(rules_.emplace_back(definition).pattern())].push_back(rules_.size() - 1);
   }
 
   void KeepOldest(std::size_t count) {
     for (; rules_.size() > count; rules_.pop_back()) {
-      shelves_[ShelfOf(rules_.back().pattern())].pop_back();
+      buckets_[KeyOf(rules_.back().pattern())].pop_back();
     }
   }
 
   const MacroRule* NewestMatch(const Form& form, MacroWorkspace& workspace) const {
     std::size_t newest = 0;  // One past its index.
-    for (const std::string_view name : {ShelfOf(form), kAnySymbol}) {
-      const auto shelf = shelves_.find(name);
-      if (shelf == shelves_.end()) continue;
-      for (auto i = shelf->second.rbegin(); i != shelf->second.rend() && *i >= newest; ++i) {
+    for (const std::string_view name : {KeyOf(form), kAnySymbol}) {
+      const auto bucket = buckets_.find(name);
+      if (bucket == buckets_.end()) continue;
+      for (auto i = bucket->second.rbegin(); i != bucket->second.rend() && *i >= newest; ++i) {
         if (rules_[*i].Matches(form, workspace)) newest = *i + 1;
       }
     }
     return newest == 0 ? nullptr : &rules_[newest - 1];
   }
 
-  static std::string_view ShelfOf(const Form& form) {
+  static std::string_view KeyOf(const Form& form) {
     const Form& key = form.items.empty() ? form : *form.items[0];
     const bool is_name = key.IsSymbol() && !IsPatternVariable(key) && !key.IsSymbol(kEllipsis);
     return is_name ? key.text : kAnySymbol;
@@ -49,20 +49,20 @@ class RuleBook {
   static constexpr std::string_view kAnySymbol{};
 
   std::deque<MacroRule> rules_;
-  std::unordered_map<std::string_view, std::vector<std::size_t>> shelves_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> buckets_;
 };
 
 // The name that a `def` or `set` binds.
 std::string_view NameBoundBy(const Form& form) {
   if (form.items.size() < 2 || !(form.StartsWith("def") || form.StartsWith("set"))) return {};
-  return RuleBook::ShelfOf(*form.items[1]);
+  return RuleTable::KeyOf(*form.items[1]);
 }
 
 class Expander {
  public:
-  Expander(const Vocabulary& vocabulary, Forms& forms,
+  Expander(const PredefinedNames& predefined, Forms& forms,
            const std::function<bool(const Source&)>& wants_tests)
-      : vocabulary_(vocabulary), forms_(forms), workspace_{forms, 0}, wants_tests_(wants_tests) {}
+      : predefined_(predefined), forms_(forms), workspace_{forms, 0}, wants_tests_(wants_tests) {}
 
   Expanded Run(FormSpan program) {
     for (const Form* form : program) own_names_.insert(NameBoundBy(*form));
@@ -79,12 +79,12 @@ class Expander {
         has_new_names_ = &source;
         continue;
       }
-      ExpandStatement(form, 0, [&](const Form* settled, std::size_t depth) {
-        if (const auto expects = TestKindOf(*settled, source)) {
-          if (wants_tests_(source)) AddTest(*settled, *expects);
+      ExpandStatement(form, 0, [&](const Form* rewritten, std::size_t depth) {
+        if (const auto expects = TestKindOf(*rewritten, source)) {
+          if (wants_tests_(source)) AddTest(*rewritten, *expects);
           return;
         }
-        const Form* expanded = ExpandParts(settled, depth, false);
+        const Form* expanded = ExpandParts(rewritten, depth, false);
         own_names_.insert(NameBoundBy(*expanded));
         result_.forms.push_back({expanded, OriginOf(source)});
       });
@@ -97,7 +97,7 @@ class Expander {
   }
 
  private:
-  using Expects = TestHeading::Expects;
+  using Expects = TestHeader::Expects;
 
   Origin OriginOf(const Source& source) const {
     if (&source == has_new_names_) return Origin::kNewLibrary;
@@ -106,7 +106,7 @@ class Expander {
 
   // The test forms are new in Hedgehog 3, so they give way to a program's own use of their names.
   std::optional<Expects> TestKindOf(const Form& form, const Source& source) const {
-    const auto kind = TestForms().find(RuleBook::ShelfOf(form));
+    const auto kind = TestForms().find(RuleTable::KeyOf(form));
     if (!form.IsList() || kind == TestForms().end()) return std::nullopt;
     if (!source.is_library() && own_names_.contains(kind->first)) return std::nullopt;
     return kind->second;
@@ -123,9 +123,9 @@ class Expander {
     if (expects == Expects::kError && form.items[2]->text.empty()) {
       throw CompileError(form.items[2]->at, "say which error the test expects");
     }
-    const TestHeading heading{form.items[1]->text, expects, has_text ? form.items[2]->text : ""};
+    const TestHeader header{form.items[1]->text, expects, has_text ? form.items[2]->text : ""};
     result_.forms.push_back(
-        {ExpandParts(Do(form.at, form.From(body)), 0, false), OriginOf(*form.at.source), heading});
+        {ExpandParts(Do(form.at, form.From(body)), 0, false), OriginOf(*form.at.source), header});
   }
 
   const Form* Do(Position at, FormSpan body) {
@@ -135,7 +135,7 @@ class Expander {
   }
 
   // Rewrites `form` until no rule matches, or until a rule gives several results.
-  FormList Settle(const Form* form, std::size_t depth) {
+  FormList ExpandOutermost(const Form* form, std::size_t depth) {
     if (depth > kMaxNesting) {
       throw CompileError(form->at, "macro expansion nests more than " +
                                        std::to_string(kMaxNesting) + " deep; is it endless?");
@@ -155,7 +155,7 @@ class Expander {
   // Hands `accept` each settled form that `form` adds to its sequence, and its depth.
   void ExpandStatement(const Form* form, std::size_t depth,
                        const std::function<void(const Form*, std::size_t)>& accept) {
-    const FormList results = Settle(form, depth);
+    const FormList results = ExpandOutermost(form, depth);
     if (results.size() > 1) {
       for (const Form* result : results) ExpandStatement(result, depth + 1, accept);
     } else if (results[0]->StartsWith("def-syntax")) {
@@ -169,32 +169,32 @@ class Expander {
     workspace_.Charge(definition.at, definition.size);
     rules_.Add(definition);
     const Form& pattern = *definition.items[1];
-    if (pattern.IsSymbol()) vocabulary_.CheckBindable(pattern);
-    result_.macro_names.emplace(RuleBook::ShelfOf(pattern), definition.at);
+    if (pattern.IsSymbol()) predefined_.CheckBindable(pattern);
+    result_.macro_names.emplace(RuleTable::KeyOf(pattern), definition.at);
   }
 
   const Form* ExpandForm(const Form* form, std::size_t depth, bool quoted) {
-    const FormList results = Settle(form, depth);
+    const FormList results = ExpandOutermost(form, depth);
     return ExpandParts(results.size() == 1 ? results[0] : Do(form->at, results), depth, quoted);
   }
 
-  const Form* Untouched(const Form* form) {
+  const Form* Unexpanded(const Form* form) {
     workspace_.Charge(form->at, form->size);
     return form;
   }
 
   const Form* ExpandParts(const Form* form, std::size_t depth, bool quoted) {
     if (form->items.empty() || form->verbatim || form->StartsWith("def-syntax")) {
-      return Untouched(form);
+      return Unexpanded(form);
     }
     workspace_.Charge(form->at, 1);
     FormList items{ExpandForm(form->items[0], depth + 1, quoted)};
     const Form& head = *items[0];
-    const bool has_heading = head.IsSymbol("def") || head.IsSymbol("fn");
-    if (has_heading && form->items.size() > 1) items.push_back(Untouched(form->items[1]));
+    const bool has_header = head.IsSymbol("def") || head.IsSymbol("fn");
+    if (has_header && form->items.size() > 1) items.push_back(Unexpanded(form->items[1]));
 
     const FormSpan rest = form->From(items.size());
-    if (!quoted && (has_heading || head.IsSymbol("do"))) {
+    if (!quoted && (has_header || head.IsSymbol("do"))) {
       ExpandBody(rest, depth + 1, items);
     } else {
       for (const Form* item : rest) {
@@ -208,8 +208,8 @@ class Expander {
     const std::size_t outer_rules = rules_.size();
     const std::size_t before = items.size();
     for (const Form* form : body) {
-      ExpandStatement(form, depth, [&](const Form* settled, std::size_t at_depth) {
-        items.push_back(ExpandParts(settled, at_depth, false));
+      ExpandStatement(form, depth, [&](const Form* rewritten, std::size_t at_depth) {
+        items.push_back(ExpandParts(rewritten, at_depth, false));
       });
     }
     // A body of nothing but rules is still a body.
@@ -217,11 +217,11 @@ class Expander {
     rules_.KeepOldest(outer_rules);
   }
 
-  const Vocabulary& vocabulary_;
+  const PredefinedNames& predefined_;
   Forms& forms_;
   MacroWorkspace workspace_;
   const std::function<bool(const Source&)>& wants_tests_;
-  RuleBook rules_;
+  RuleTable rules_;
   std::set<std::string_view> own_names_;
   const Source* has_new_names_ = nullptr;
   Expanded result_;
@@ -229,17 +229,17 @@ class Expander {
 
 }  // namespace
 
-const std::map<std::string_view, TestHeading::Expects>& TestForms() {
-  using Expects = TestHeading::Expects;
+const std::map<std::string_view, TestHeader::Expects>& TestForms() {
+  using Expects = TestHeader::Expects;
   static const std::map<std::string_view, Expects> kForms{{"def-test", Expects::kChecks},
                                                           {"def-error-test", Expects::kError},
                                                           {"def-output-test", Expects::kOutput}};
   return kForms;
 }
 
-Expanded Expand(FormSpan program, const Vocabulary& vocabulary, Forms& forms,
+Expanded Expand(FormSpan program, const PredefinedNames& predefined, Forms& forms,
                 const std::function<bool(const Source&)>& wants_tests) {
-  return Expander(vocabulary, forms, wants_tests).Run(program);
+  return Expander(predefined, forms, wants_tests).Run(program);
 }
 
 }  // namespace hh::compiler

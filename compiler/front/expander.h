@@ -16,12 +16,12 @@
 namespace hh::compiler {
 
 // `def-test` and its like.
-const std::map<std::string_view, TestHeading::Expects>& TestForms();
+const std::map<std::string_view, TestHeader::Expects>& TestForms();
 
 struct TopLevelForm {
   const Form* form;  // For a test, its body as a `do`.
   Origin origin;
-  std::optional<TestHeading> test{};
+  std::optional<TestHeader> test{};
 };
 
 struct Expanded {
@@ -31,7 +31,7 @@ struct Expanded {
 };
 
 // Tests are kept only from the files that `wants_tests` accepts; the others are not even expanded.
-Expanded Expand(FormSpan program, const Vocabulary& vocabulary, Forms& forms,
+Expanded Expand(FormSpan program, const PredefinedNames& predefined, Forms& forms,
                 const std::function<bool(const Source&)>& wants_tests);
 
 }  // namespace hh::compiler

@@ -11,7 +11,7 @@ namespace hh::compiler {
 
 // A library pattern that ends in this rest variable matches only a list of at least so many forms.
 inline constexpr std::string_view kManyForms = "?$many";
-inline constexpr std::size_t kLeastOfMany = 200;
+inline constexpr std::size_t kMinFormsOfMany = 200;
 
 // Each takes the form's operands. The result nests to a logarithmic depth at most.
 const Form* FlatCond(Forms& forms, Position at, FormSpan operands);

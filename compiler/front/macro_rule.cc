@@ -12,8 +12,8 @@ namespace {
 
 using Names = std::set<std::string_view>;
 
-constexpr std::size_t kLooksPerForm = 32;
-constexpr std::size_t kLooksPerLookup = 4;
+constexpr std::size_t kVisitsPerForm = 32;
+constexpr std::size_t kVisitsPerLookup = 4;
 
 bool IsQuote(const Form& form) { return form.StartsWith("quote") && form.items.size() == 2; }
 
@@ -48,7 +48,7 @@ bool Match(const Form& pattern, const Form& form, std::size_t& work) {
   const std::size_t fixed = FixedItems(pattern);
   if (pattern.HasEllipsis() ? form.items.size() < fixed : form.items.size() != fixed) return false;
   if (pattern.HasEllipsis() && pattern.items.back()->IsSymbol(kManyForms) &&
-      pattern.at.source->is_library() && form.items.size() < kLeastOfMany) {
+      pattern.at.source->is_library() && form.items.size() < kMinFormsOfMany) {
     return false;
   }
   for (std::size_t i = 0; i < fixed; ++i) {
@@ -59,11 +59,16 @@ bool Match(const Form& pattern, const Form& form, std::size_t& work) {
 
 class Expansion {
  public:
-  Expansion(Position at, std::string_view name, const Names& shown, MacroWorkspace& workspace)
-      : at_(at), name_(name), shown_(shown), workspace_(workspace), forms_(workspace.forms) {}
+  Expansion(Position at, std::string_view name, const Names& kept_verbatim,
+            MacroWorkspace& workspace)
+      : at_(at),
+        name_(name),
+        kept_verbatim_(kept_verbatim),
+        workspace_(workspace),
+        forms_(workspace.forms) {}
 
   void Bind(const Form& pattern, const Form& form) {
-    workspace_.ChargeLooks(at_, kLooksPerLookup);
+    workspace_.ChargeVisits(at_, kVisitsPerLookup);
     if (IsPatternVariable(pattern)) bindings_[pattern.text] = &form;
     const std::size_t fixed = FixedItems(pattern);
     for (std::size_t i = 0; i < fixed; ++i) Bind(*pattern.items[i], *form.items[i]);
@@ -74,7 +79,7 @@ class Expansion {
   }
 
   const Form* Substitute(const Form& result, bool in_quote) {
-    if (IsPatternVariable(result)) return Show(result, ValueOf(result), in_quote);
+    if (IsPatternVariable(result)) return VerbatimIfQuoted(result, ValueOf(result), in_quote);
     if (!result.IsList()) return Copy(result);
     if (result.StartsWith("#'")) {
       if (result.items.size() != 2) throw CompileError(result.at, "#' takes exactly one form");
@@ -118,7 +123,7 @@ class Expansion {
   }
 
   const Form* ValueOf(const Form& variable) {
-    workspace_.ChargeLooks(at_, kLooksPerLookup + variable.text.size() / 16);
+    workspace_.ChargeVisits(at_, kVisitsPerLookup + variable.text.size() / 16);
     if (const auto bound = bindings_.find(variable.text); bound != bindings_.end()) {
       return bound->second;
     }
@@ -132,8 +137,8 @@ class Expansion {
     return value;
   }
 
-  const Form* Show(const Form& variable, const Form* value, bool in_quote) {
-    if (!in_quote || !shown_.contains(variable.text)) return value;
+  const Form* VerbatimIfQuoted(const Form& variable, const Form* value, bool in_quote) {
+    if (!in_quote || !kept_verbatim_.contains(variable.text)) return value;
     workspace_.Charge(at_, 1 + value->items.size() / 8);
     Form copy = *value;
     copy.verbatim = true;
@@ -146,7 +151,8 @@ class Expansion {
       throw CompileError(list->at, "the macro splices this in as " + Quoted(variable.text) +
                                        ", so it must be a list");
     }
-    for (const Form* item : list->items) items.push_back(Show(variable, item, in_quote));
+    for (const Form* item : list->items)
+      items.push_back(VerbatimIfQuoted(variable, item, in_quote));
   }
 
   const Form* Join(FormSpan items) {
@@ -166,7 +172,7 @@ class Expansion {
 
   Position at_;
   std::string_view name_;
-  const Names& shown_;
+  const Names& kept_verbatim_;
   MacroWorkspace& workspace_;
   Forms& forms_;
   std::unordered_map<std::string_view, const Form*> bindings_;
@@ -182,10 +188,10 @@ void MacroWorkspace::Charge(Position at, std::size_t forms_touched) {
   work_left -= forms_touched;
 }
 
-void MacroWorkspace::ChargeLooks(Position at, std::size_t count) {
-  looks += count;
-  Charge(at, looks / kLooksPerForm);
-  looks %= kLooksPerForm;
+void MacroWorkspace::ChargeVisits(Position at, std::size_t count) {
+  uncharged_visits += count;
+  Charge(at, uncharged_visits / kVisitsPerForm);
+  uncharged_visits %= kVisitsPerForm;
 }
 
 bool IsPatternVariable(const Form& form) { return form.IsSymbol() && form.text.starts_with('?'); }
@@ -205,19 +211,19 @@ MacroRule::MacroRule(const Form& definition) {
   Names evaluated;
   for (const Form* result : results_) CollectUses(*result, false, quoted, evaluated);
   std::set_intersection(quoted.begin(), quoted.end(), evaluated.begin(), evaluated.end(),
-                        std::inserter(shown_, shown_.end()));
+                        std::inserter(kept_verbatim_, kept_verbatim_.end()));
 }
 
 bool MacroRule::Matches(const Form& form, MacroWorkspace& workspace) const {
   std::size_t work = 0;
   const bool matches = Match(*pattern_, form, work);
-  workspace.ChargeLooks(form.at, work);
+  workspace.ChargeVisits(form.at, work);
   return matches;
 }
 
 FormList MacroRule::Rewrite(const Form& form, MacroWorkspace& workspace) const {
   const Form& name = pattern_->items.empty() ? *pattern_ : *pattern_->items[0];
-  Expansion expansion(form.at, name.text, shown_, workspace);
+  Expansion expansion(form.at, name.text, kept_verbatim_, workspace);
   expansion.Bind(*pattern_, form);
   FormList results;
   for (const Form* result : results_) results.push_back(expansion.Substitute(*result, false));

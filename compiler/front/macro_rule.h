@@ -16,12 +16,12 @@ struct MacroWorkspace {
   // Throws once the work allowed is used up.
   void Charge(Position at, std::size_t forms_touched);
   // For looking at forms, which costs a fraction of making them.
-  void ChargeLooks(Position at, std::size_t count);
+  void ChargeVisits(Position at, std::size_t count);
 
   Forms& forms;
   std::size_t work_left;
   std::size_t fresh_symbols = 0;
-  std::size_t looks = 0;  // Not charged yet.
+  std::size_t uncharged_visits = 0;  // Not charged yet.
 };
 
 bool IsPatternVariable(const Form& form);
@@ -39,7 +39,7 @@ class MacroRule {
   const Form* pattern_;
   FormSpan results_;
   // Variables that the results use both quoted and not. Their quoted copies stay as written.
-  std::set<std::string_view> shown_;
+  std::set<std::string_view> kept_verbatim_;
 };
 
 }  // namespace hh::compiler

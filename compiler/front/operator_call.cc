@@ -73,8 +73,8 @@ class Lowering {
 
 }  // namespace
 
-Expr* CallOperator(Program& program, const Vocabulary& vocabulary, const Lambda* owner, Position at,
-                   const Operator& callee, Exprs arguments) {
+Expr* CallOperator(Program& program, const PredefinedNames& predefined, const Lambda* owner,
+                   Position at, const Operator& callee, Exprs arguments) {
   using Shape = Operator::Shape;
   Lowering lowering(program, owner, at);
   const std::size_t count = arguments.size();
@@ -101,7 +101,7 @@ Expr* CallOperator(Program& program, const Vocabulary& vocabulary, const Lambda*
       break;
   }
   return lowering.Builtin(*callee.builtin, std::move(arguments),
-                          *vocabulary.operators().at("print").builtin);
+                          *predefined.operators().at("print").builtin);
 }
 
 }  // namespace hh::compiler

@@ -9,7 +9,7 @@
 namespace hh::compiler {
 
 // `arguments` are as many as `callee` allows. Any temporaries belong to `owner`.
-Expr* CallOperator(Program& program, const Vocabulary& vocabulary, const Lambda* owner, Position at,
-                   const Operator& callee, std::vector<Expr*> arguments);
+Expr* CallOperator(Program& program, const PredefinedNames& predefined, const Lambda* owner,
+                   Position at, const Operator& callee, std::vector<Expr*> arguments);
 
 }  // namespace hh::compiler

@@ -46,52 +46,52 @@ std::map<std::string_view, Operator> Primitives() {
 
 }  // namespace
 
-Vocabulary::Vocabulary(const Target& target) : target_(target), operators_(Primitives()) {
+PredefinedNames::PredefinedNames(const Target& target) : target_(target), operators_(Primitives()) {
   for (const TargetBuiltin& builtin : target.builtins) {
-    operators_.emplace(builtin.name,
-                       Operator{.shape = Shape::kBuiltin,
-                                .least = builtin.required,
-                                .most = builtin.variadic ? kMaxArguments : builtin.required,
-                                .builtin = &builtin});
+    operators_.emplace(
+        builtin.name, Operator{.shape = Shape::kBuiltin,
+                               .min_arguments = builtin.required,
+                               .max_arguments = builtin.variadic ? kMaxArguments : builtin.required,
+                               .builtin = &builtin});
   }
 }
 
-const std::map<std::string_view, Special>& Vocabulary::specials() {
-  static const std::map<std::string_view, Special> kSpecials{
-      {"nil", Special::kNil},
-      {"t", Special::kTrue},
-      {"quote", Special::kQuote},
-      {"if", Special::kIf},
-      {"do", Special::kDo},
-      {"set", Special::kSet},
-      {"def", Special::kDef},
-      {"fn", Special::kFn},
-      {"def-syntax", Special::kDefSyntax},
-      {"and", Special::kAnd},
-      {"or", Special::kOr},
-      {"apply", Special::kApply},
-      {"tailcall", Special::kTailcall},
-      {"catch", Special::kCatch},
-      {"throw", Special::kThrow},
-      {"out-of-memory-exception", Special::kOutOfMemory},
-      {"$syntax-error", Special::kSyntaxError},
-      {"$assign", Special::kAssign},
+const std::map<std::string_view, SpecialForm>& PredefinedNames::special_forms() {
+  static const std::map<std::string_view, SpecialForm> kSpecialForms{
+      {"nil", SpecialForm::kNil},
+      {"t", SpecialForm::kTrue},
+      {"quote", SpecialForm::kQuote},
+      {"if", SpecialForm::kIf},
+      {"do", SpecialForm::kDo},
+      {"set", SpecialForm::kSet},
+      {"def", SpecialForm::kDef},
+      {"fn", SpecialForm::kFn},
+      {"def-syntax", SpecialForm::kDefSyntax},
+      {"and", SpecialForm::kAnd},
+      {"or", SpecialForm::kOr},
+      {"apply", SpecialForm::kApply},
+      {"tailcall", SpecialForm::kTailcall},
+      {"catch", SpecialForm::kCatch},
+      {"throw", SpecialForm::kThrow},
+      {"out-of-memory-exception", SpecialForm::kOutOfMemory},
+      {"$syntax-error", SpecialForm::kSyntaxError},
+      {"$assign", SpecialForm::kAssign},
   };
-  return kSpecials;
+  return kSpecialForms;
 }
 
-bool Vocabulary::IsAbsentUnixName(std::string_view name) const {
+bool PredefinedNames::IsAbsentUnixName(std::string_view name) const {
   return (name.starts_with("unix-") || name.starts_with("ip-IPPORT_") ||
           name == "ip-sockaddr_in") &&
          std::count(target_.defines.begin(), target_.defines.end(), "HH_UNIX_CALLS") == 0;
 }
 
-void Vocabulary::CheckBindable(const Form& name) const {
+void PredefinedNames::CheckBindable(const Form& name) const {
   if (!name.IsSymbol() || name.IsSymbol(kEllipsis)) throw CompileError(name.at, "expected a name");
   const auto found = operators_.find(name.text);
   const bool is_builtin = found != operators_.end() &&
                           (found->second.builtin == nullptr || found->second.builtin->reserved);
-  if (is_builtin || specials().contains(name.text)) {
+  if (is_builtin || special_forms().contains(name.text)) {
     throw CompileError(name.at, Quoted(name.text) + " is reserved and cannot be bound");
   }
 }

@@ -14,7 +14,7 @@
 
 namespace hh::compiler {
 
-enum class Special : std::uint8_t {
+enum class SpecialForm : std::uint8_t {
   kNil,
   kTrue,
   kQuote,
@@ -49,19 +49,19 @@ struct Operator {
   };
 
   Shape shape;
-  std::size_t least = 0;
-  std::size_t most = 0;
+  std::size_t min_arguments = 0;
+  std::size_t max_arguments = 0;
   Op op = Op::kHalt;
   Kind kind = Kind::kInt;
   const TargetBuiltin* builtin = nullptr;
 };
 
-class Vocabulary {
+class PredefinedNames {
  public:
-  explicit Vocabulary(const Target& target);
+  explicit PredefinedNames(const Target& target);
 
   const Target& target() const { return target_; }
-  static const std::map<std::string_view, Special>& specials();
+  static const std::map<std::string_view, SpecialForm>& special_forms();
   const std::map<std::string_view, Operator>& operators() const { return operators_; }
 
   // Whether `name` has the look of a Unix constant or macro, and the target has none of those.

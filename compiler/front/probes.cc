@@ -100,7 +100,7 @@ class Prober {
       }
       steps.push_back(Add(Probe::Kind::kCall, at));
     } else if (expr->kind == ExprKind::kBuiltin || expr->kind == ExprKind::kClosure ||
-               (expr->kind == ExprKind::kInstruction && IsHarmless(*expr))) {
+               (expr->kind == ExprKind::kInstruction && HasNoEffect(*expr))) {
       steps = {Bind(expr), Add(Probe::Kind::kAllocation, at)};
     }
     if (steps.empty()) return expr;

@@ -7,19 +7,19 @@
 namespace hh::compiler {
 
 std::vector<PublicName> PublicNames(const Expanded& expanded, const Program& program,
-                                    const Vocabulary& vocabulary) {
+                                    const PredefinedNames& predefined) {
   std::vector<PublicName> names;
-  for (const auto& [name, special] : Vocabulary::specials())
+  for (const auto& [name, special] : PredefinedNames::special_forms())
     names.push_back({name, "special form"});
-  for (const auto& [name, it] : vocabulary.operators()) {
+  for (const auto& [name, it] : predefined.operators()) {
     names.push_back({name, "builtin", {}, it.builtin == nullptr || it.builtin->number});
   }
   for (std::size_t i = 0; i < expanded.forms.size(); ++i) {
     const Form& form = *expanded.forms[i].form;
     if (!form.StartsWith("def") && !form.StartsWith("set")) continue;
-    const auto used = UnitsUsedBy(program, {&program.units[i]});
-    const bool is_whole =
-        std::all_of(used.begin(), used.end(), [](auto& it) { return it.first->faults.empty(); });
+    const auto used = TopLevelsUsedBy(program, {&program.top_levels[i]});
+    const bool is_whole = std::all_of(used.begin(), used.end(),
+                                      [](auto& it) { return it.first->deferred_errors.empty(); });
     const bool is_function = form.StartsWith("def");
     const std::string_view name = (is_function ? form.items[1]->items[0] : form.items[1])->text;
     names.push_back(name == "$run-threads" ? PublicName{name.substr(1), "special form", form.at}

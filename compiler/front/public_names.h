@@ -19,6 +19,6 @@ struct PublicName {
 
 // Takes the program as analysis leaves it.
 std::vector<PublicName> PublicNames(const Expanded& expanded, const Program& program,
-                                    const Vocabulary& vocabulary);
+                                    const PredefinedNames& predefined);
 
 }  // namespace hh::compiler

@@ -2,13 +2,13 @@
 
 namespace hh::compiler {
 
-void Scope::DeclareFunction(const Form& name, Unit& unit) {
-  TopLevelName& entry = (unit.origin == Origin::kProgram ? program_ : library_)[name.text];
-  const Unit* earlier = entry.function != nullptr ? entry.function : LibraryFunction(name.text);
+void Scope::DeclareFunction(const Form& name, TopLevel& top_level) {
+  TopLevelName& entry = (top_level.origin == Origin::kProgram ? program_ : library_)[name.text];
+  const TopLevel* earlier = entry.function != nullptr ? entry.function : LibraryFunction(name.text);
   if (earlier != nullptr && (earlier->origin != Origin::kNewLibrary || entry.function != nullptr)) {
     entry.clashes_with = earlier->lambda;
   }
-  entry.function = &unit;
+  entry.function = &top_level;
 }
 
 Global*& Scope::GlobalNamed(std::string_view name, bool in_library) {
@@ -24,32 +24,32 @@ void Scope::UnbindTo(std::size_t mark) {
   for (; bound_.size() > mark; bound_.pop_back()) locals_[bound_.back()].pop_back();
 }
 
-Binding Scope::Find(const Form& name, Viewpoint from) const {
+Binding Scope::Find(const Form& name, UseSite from) const {
   if (const auto local = locals_.find(name.text);
       local != locals_.end() && !local->second.empty()) {
     return local->second.back();
   }
   bool set_later = false;
-  for (const TopLevel* level : {from.in_library ? &library_ : &program_, &library_}) {
+  for (const NameTable* level : {from.in_library ? &library_ : &program_, &library_}) {
     const auto found = level->find(name.text);
     if (found == level->end()) continue;
     const auto& [function, clashes_with, global] = found->second;
     if (clashes_with != nullptr) {
       throw CompileError(function->lambda->at, Quoted(name.text) + " is already defined at " +
-                                                   clashes_with->at.Place() + ", and is used at " +
-                                                   name.at.Place());
+                                                   clashes_with->at.ToString() +
+                                                   ", and is used at " + name.at.ToString());
     }
     if (global != nullptr && (from.in_function || global->is_set)) {
-      return {.global = global, .unit = global->initializer};
+      return {.global = global, .top_level = global->initializer};
     }
-    if (function != nullptr) return {.lambda = function->lambda, .unit = function};
+    if (function != nullptr) return {.lambda = function->lambda, .top_level = function};
     set_later = true;
   }
   if (set_later) throw CompileError(name.at, Quoted(name.text) + " is used above its first set");
   return {};
 }
 
-const Unit* Scope::LibraryFunction(std::string_view name) const {
+const TopLevel* Scope::LibraryFunction(std::string_view name) const {
   const auto found = library_.find(name);
   return found == library_.end() ? nullptr : found->second.function;
 }

@@ -17,18 +17,18 @@ struct Binding {
   Variable* variable = nullptr;
   Lambda* lambda = nullptr;
   Global* global = nullptr;
-  const Unit* unit = nullptr;  // What must be kept for a top-level name to work.
-  const Form* name = nullptr;  // Of a local that ought to be used.
+  const TopLevel* top_level = nullptr;  // What must be kept for a top-level name to work.
+  const Form* name = nullptr;           // Of a local that ought to be used.
 };
 
 class Scope {
  public:
-  struct Viewpoint {
+  struct UseSite {
     bool in_library;
     bool in_function;  // A function sees a global before the top level has set it.
   };
 
-  void DeclareFunction(const Form& name, Unit& unit);
+  void DeclareFunction(const Form& name, TopLevel& top_level);
   Global*& GlobalNamed(std::string_view name, bool in_library);
 
   void Bind(std::string_view name, Binding binding);
@@ -37,21 +37,21 @@ class Scope {
   const std::vector<std::string_view>& locals() const { return bound_; }
 
   // Throws if `name` is that of a function defined twice, or of a global used above its `set`.
-  Binding Find(const Form& name, Viewpoint from) const;
-  const Unit* LibraryFunction(std::string_view name) const;
+  Binding Find(const Form& name, UseSite from) const;
+  const TopLevel* LibraryFunction(std::string_view name) const;
 
  private:
   struct TopLevelName {
-    Unit* function = nullptr;
+    TopLevel* function = nullptr;
     const Lambda* clashes_with = nullptr;
     Global* global = nullptr;
   };
-  using TopLevel = std::unordered_map<std::string_view, TopLevelName>;
+  using NameTable = std::unordered_map<std::string_view, TopLevelName>;
 
   std::unordered_map<std::string_view, std::vector<Binding>> locals_;
   std::vector<std::string_view> bound_;
-  TopLevel program_;
-  TopLevel library_;
+  NameTable program_;
+  NameTable library_;
 };
 
 }  // namespace hh::compiler

@@ -9,23 +9,25 @@
 
 namespace hh::compiler {
 
-void CheckAllNames(const Program& program, const Vocabulary& vocabulary) {
-  for (const Unit& unit : program.units) {
-    if (unit.origin != Origin::kProgram) continue;
-    for (const Fault& fault : unit.faults) {
-      if (fault.missing_builtin.empty())
-        throw CompileError(fault.name->at, DescribeUnknown(fault, program, vocabulary));
+void CheckAllNames(const Program& program, const PredefinedNames& predefined) {
+  for (const TopLevel& top_level : program.top_levels) {
+    if (top_level.origin != Origin::kProgram) continue;
+    for (const DeferredError& error : top_level.deferred_errors) {
+      if (error.missing_builtin.empty())
+        throw CompileError(error.name->at, DescribeUnknown(error, program, predefined));
     }
   }
 }
 
-std::vector<Lambda*> Reach(const Program& program, const Vocabulary& vocabulary, const Unit* test) {
-  std::vector<const Unit*> roots;
-  for (const Unit& unit : program.units) {
-    if (unit.role == Unit::Role::kStatement || &unit == test) roots.push_back(&unit);
-    if (&unit == test) break;
+std::vector<Lambda*> SelectStatements(const Program& program, const PredefinedNames& predefined,
+                                      const TopLevel* test) {
+  std::vector<const TopLevel*> roots;
+  for (const TopLevel& top_level : program.top_levels) {
+    if (top_level.role == TopLevel::Role::kStatement || &top_level == test)
+      roots.push_back(&top_level);
+    if (&top_level == test) break;
   }
-  const auto reached = UnitsUsedBy(program, std::move(roots));
+  const auto reached = TopLevelsUsedBy(program, std::move(roots));
   // The simulated box stands in for each builtin that only the library can name.
   const bool is_simulated = std::any_of(reached.begin(), reached.end(), [](const auto& it) {
     return it.first->lambda->name == "$open-box";
@@ -33,19 +35,20 @@ std::vector<Lambda*> Reach(const Program& program, const Vocabulary& vocabulary,
 
   std::vector<Lambda*> statements;
   std::optional<MissingBuiltin> missing;
-  for (const Unit& unit : program.units) {
-    if (!reached.contains(&unit)) continue;
-    if (unit.role != Unit::Role::kFunction && &unit != test) statements.push_back(unit.lambda);
-    for (const Fault& fault : unit.faults) {
-      if (fault.missing_builtin.empty()) {
-        throw CompileError(fault.name->at, DescribeUnknown(fault, program, vocabulary));
+  for (const TopLevel& top_level : program.top_levels) {
+    if (!reached.contains(&top_level)) continue;
+    if (top_level.role != TopLevel::Role::kFunction && &top_level != test)
+      statements.push_back(top_level.lambda);
+    for (const DeferredError& error : top_level.deferred_errors) {
+      if (error.missing_builtin.empty()) {
+        throw CompileError(error.name->at, DescribeUnknown(error, program, predefined));
       }
-      if (missing || (is_simulated && fault.name->text.starts_with('$'))) continue;
-      const Form* asked = unit.origin == Origin::kProgram ? nullptr : reached.at(&unit);
-      missing =
-          asked == nullptr
-              ? MissingBuiltin(fault.name->at, fault.missing_builtin)
-              : MissingBuiltin(asked->at, vocabulary.target().Lacks(asked->text, fault.name->text));
+      if (missing || (is_simulated && error.name->text.starts_with('$'))) continue;
+      const Form* asked = top_level.origin == Origin::kProgram ? nullptr : reached.at(&top_level);
+      missing = asked == nullptr
+                    ? MissingBuiltin(error.name->at, error.missing_builtin)
+                    : MissingBuiltin(asked->at, predefined.target().MissingBuiltinMessage(
+                                                    asked->text, error.name->text));
     }
   }
   if (missing) throw MissingBuiltin(*missing);

@@ -17,10 +17,11 @@ class MissingBuiltin : public CompileError {
 };
 
 // Throws for the first unknown name in the program's own files, whether or not an image reaches it.
-void CheckAllNames(const Program& program, const Vocabulary& vocabulary);
+void CheckAllNames(const Program& program, const PredefinedNames& predefined);
 
 // Returns, in order: the library's globals that are needed, the program's statements (those above
 // `test`, if there is one), and `test`. An unknown name is reported ahead of a missing builtin.
-std::vector<Lambda*> Reach(const Program& program, const Vocabulary& vocabulary, const Unit* test);
+std::vector<Lambda*> SelectStatements(const Program& program, const PredefinedNames& predefined,
+                                      const TopLevel* test);
 
 }  // namespace hh::compiler

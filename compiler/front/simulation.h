@@ -10,10 +10,10 @@ namespace hh::compiler {
 
 // Has each handler close a box that its exception has left. `simulate` itself then need not catch
 // the exception, which would lose the place where it was thrown.
-void CloseBoxesInHandlers(Program& program, const MentionGraph& graph);
+void CloseBoxesInHandlers(Program& program, const ReferenceGraph& graph);
 
 // Has the program count the checks that it is on its way to, so that the box can fail a case that
 // the scenario's end cuts off before one. An endless loop is meant to be cut off, and counts none.
-void CountOwedChecks(Program& program, const MentionGraph& graph, const Checks& checks);
+void CountPendingChecks(Program& program, const ReferenceGraph& graph, const Checks& checks);
 
 }  // namespace hh::compiler

@@ -24,7 +24,7 @@ namespace {
 // In expressions. They keep the pass linear.
 constexpr int kLargestConstant = 100;
 constexpr std::size_t kLargestRepeated = 16;
-constexpr int kMostRepeated = 4;
+constexpr int kMaxRepeated = 4;
 constexpr std::size_t kLargestCopiedFunction = 100;
 
 enum class Role : std::uint8_t {
@@ -82,29 +82,30 @@ std::optional<Number> Combine(Op op, Number a, Number b) {
 class TimeChecker {
  public:
   TimeChecker(Program& program, const Target& target) : program_(program), target_(target) {
-    for (const Unit& unit : program.units) {
-      if (unit.role != Unit::Role::kFunction) continue;
-      top_level_.insert(unit.lambda);
-      if (unit.origin != Origin::kProgram) library_[unit.lambda->name] = unit.lambda;
+    for (const TopLevel& top_level : program.top_levels) {
+      if (top_level.role != TopLevel::Role::kFunction) continue;
+      top_level_functions_.insert(top_level.lambda);
+      if (top_level.origin != Origin::kProgram) library_[top_level.lambda->name] = top_level.lambda;
     }
   }
 
   void Run() {
     if (!library_.contains("$duration")) return;
-    for (Lambda& lambda : program_.lambdas) Survey(lambda);
+    for (Lambda& lambda : program_.lambdas) Index(lambda);
     for (const Lambda& lambda : program_.lambdas) NoteGuarded(*lambda.body, false);
     const std::map<std::string_view, Role> markers{{"$duration", Role::kDuration},
                                                    {"$instant", Role::kInstant},
                                                    {"$scenario", Role::kScenario}};
-    for (const auto& [name, role] : markers) Demand(library_.at(name)->parameters[0], role);
+    for (const auto& [name, role] : markers)
+      FollowParameter(library_.at(name)->parameters[0], role);
     for (; !pending_.empty(); pending_.pop_front()) {
-      repeats_left_ = kMostRepeated;
+      repeats_left_ = kMaxRepeated;
       Visit(*pending_.front().expr, pending_.front().role, *pending_.front().flow);
     }
     AllowLateness();
     for (Lambda& lambda : program_.lambdas) {
       Rewrite(lambda.body, [&](Expr* expr) {
-        const bool is_marker = expr->kind == ExprKind::kCall && !IsOwn(expr->lambda->at) &&
+        const bool is_marker = expr->kind == ExprKind::kCall && !IsInProgram(expr->lambda->at) &&
                                markers.contains(expr->lambda->name);
         return is_marker ? expr->items[0] : expr;
       });
@@ -127,21 +128,21 @@ class TimeChecker {
     const Lambda* lambda;
     std::size_t index;
   };
-  struct Need {
+  struct TimeParameter {
     std::size_t index;
     Role role;
     Flow* flow;
   };
 
-  void Survey(Lambda& lambda) {
+  void Index(Lambda& lambda) {
     for (std::size_t i = 0; i < lambda.parameters.size(); ++i)
       parameters_[lambda.parameters[i]] = {&lambda, i};
     ForEach(*lambda.body, [&](Expr& expr) {
       if (expr.kind == ExprKind::kBind) bindings_[expr.variable] = expr.items[0];
       if (expr.kind == ExprKind::kSetGlobal) sets_[expr.global].push_back(expr.items[0]);
       if (expr.kind == ExprKind::kCall) AddCall(expr);
-      if (expr.kind == ExprKind::kBuiltin && IsOwn(expr.at) && TakesTimes(expr.number)) {
-        for (Expr* item : expr.items) pending_.push_back({item, Role::kDuration, &unused_});
+      if (expr.kind == ExprKind::kBuiltin && IsInProgram(expr.at) && TakesTimes(expr.number)) {
+        for (Expr* item : expr.items) pending_.push_back({item, Role::kDuration, &untracked_});
       }
     });
   }
@@ -153,21 +154,21 @@ class TimeChecker {
 
   void AddCall(Expr& call) {
     calls_[call.lambda].push_back(&call);
-    if (const auto needs = needs_.find(call.lambda); needs != needs_.end()) {
-      for (const Need& need : needs->second) AddArgument(call, need);
+    if (const auto found = time_parameters_.find(call.lambda); found != time_parameters_.end()) {
+      for (const TimeParameter& parameter : found->second) AddArgument(call, parameter);
     }
   }
 
-  void AddArgument(const Expr& call, const Need& need) {
-    Expr& argument = *call.items[need.index];
-    if (IsOwn(call.lambda->at)) {
-      pending_.push_back({&argument, need.role, need.flow});
+  void AddArgument(const Expr& call, const TimeParameter& parameter) {
+    Expr& argument = *call.items[parameter.index];
+    if (IsInProgram(call.lambda->at)) {
+      pending_.push_back({&argument, parameter.role, parameter.flow});
     } else {
-      HandToLibrary(argument, need.role);
+      FollowLibraryArgument(argument, parameter.role);
     }
   }
 
-  void HandToLibrary(Expr& argument, Role role) {
+  void FollowLibraryArgument(Expr& argument, Role role) {
     Flow& flow = flows_.emplace_back();
     if (role == Role::kDuration) flow.argument = &argument;
     pending_.push_back({&argument, role, &flow});
@@ -175,23 +176,24 @@ class TimeChecker {
 
   // Returns the flow of `source`, and whether it is new.
   std::pair<Flow*, bool> FlowOf(const void* source, Role role) {
-    const auto [entry, is_new] = known_.emplace(std::pair(source, role), nullptr);
+    const auto [entry, is_new] = flow_by_source_.emplace(std::pair(source, role), nullptr);
     if (is_new) entry->second = &flows_.emplace_back();
     return {entry->second, is_new};
   }
 
-  Flow& Demand(const Variable* variable, Role role) {
+  Flow& FollowParameter(const Variable* variable, Role role) {
     const auto [flow, is_new] = FlowOf(variable, role);
     if (!is_new) return *flow;
     const auto [lambda, index] = parameters_.at(variable);
-    const Need& need = needs_[lambda].emplace_back(Need{index, role, flow});
+    const TimeParameter& parameter =
+        time_parameters_[lambda].emplace_back(TimeParameter{index, role, flow});
     for (const Expr* call : calls_[lambda]) {
-      if (call->lambda == lambda) AddArgument(*call, need);
+      if (call->lambda == lambda) AddArgument(*call, parameter);
     }
     return *flow;
   }
 
-  Flow& Follow(Expr& value, Role role) {
+  Flow& FollowValue(Expr& value, Role role) {
     const auto [flow, is_new] = FlowOf(&value, role);
     if (is_new) pending_.push_back({&value, role, flow});
     return *flow;
@@ -207,30 +209,31 @@ class TimeChecker {
     return found != sets_.end() && found->second.size() == 1 ? found->second[0] : nullptr;
   }
 
-  std::optional<Number> Constant(const Expr& expr, int& reach) const {
-    if (--reach < 0) return std::nullopt;
+  std::optional<Number> ConstantValue(const Expr& expr, int& budget) const {
+    if (--budget < 0) return std::nullopt;
     if (expr.kind == ExprKind::kInteger)
       return Number{static_cast<std::uint32_t>(expr.number), static_cast<double>(expr.number)};
-    if (const Expr* value = ValueOf(expr)) return Constant(*value, reach);
+    if (const Expr* value = ValueOf(expr)) return ConstantValue(*value, budget);
     if (expr.kind != ExprKind::kArithmetic) return std::nullopt;
-    std::optional<Number> result = Constant(*expr.items[0], reach);
+    std::optional<Number> result = ConstantValue(*expr.items[0], budget);
     for (std::size_t i = 1; result && i < expr.items.size(); ++i) {
-      const std::optional<Number> operand = Constant(*expr.items[i], reach);
+      const std::optional<Number> operand = ConstantValue(*expr.items[i], budget);
       result = operand ? Combine(expr.op, *result, *operand) : std::nullopt;
     }
     return result;
   }
 
-  std::optional<Number> Constant(const Expr& expr) const {
-    int reach = kLargestConstant;
-    return Constant(expr, reach);
+  std::optional<Number> ConstantValue(const Expr& expr) const {
+    int budget = kLargestConstant;
+    return ConstantValue(expr, budget);
   }
 
   // A program may compare its settings to choose between `sleep` and `sleep-seconds`.
   void NoteGuarded(const Expr& expr, bool is_guarded) {
     if (is_guarded) guarded_.insert(&expr);
     const bool guards = expr.kind == ExprKind::kIf && expr.items[0]->kind == ExprKind::kCompare &&
-                        Constant(*expr.items[0]->items[0]) && Constant(*expr.items[0]->items[1]);
+                        ConstantValue(*expr.items[0]->items[0]) &&
+                        ConstantValue(*expr.items[0]->items[1]);
     for (const Expr* item : expr.items) NoteGuarded(*item, is_guarded || guards);
   }
 
@@ -239,14 +242,15 @@ class TimeChecker {
   }
 
   // Whether a term of a sum is, or subtracts, what may be a reading of the clock.
-  bool MayHoldClock(const Expr& expr, int& reach) const {
-    if (--reach < 0) return false;
-    if (const Expr* value = ValueOf(expr)) return MayHoldClock(*value, reach);
-    if (IsNegation(expr)) return !Constant(expr, reach);
+  bool MayHoldClock(const Expr& expr, int& budget) const {
+    if (--budget < 0) return false;
+    if (const Expr* value = ValueOf(expr)) return MayHoldClock(*value, budget);
+    if (IsNegation(expr)) return !ConstantValue(expr, budget);
     if (!Is(expr, Op::kAdd) && !Is(expr, Op::kSubtract)) return Calls(expr, "clock");
     for (std::size_t i = 0; i < expr.items.size(); ++i) {
       const bool is_subtracted = i > 0 && expr.op == Op::kSubtract;
-      if (is_subtracted ? !Constant(*expr.items[i], reach) : MayHoldClock(*expr.items[i], reach))
+      if (is_subtracted ? !ConstantValue(*expr.items[i], budget)
+                        : MayHoldClock(*expr.items[i], budget))
         return true;
     }
     return false;
@@ -267,7 +271,7 @@ class TimeChecker {
       case ExprKind::kAnd:
       case ExprKind::kOr:
         for (std::size_t i = 0; i < items.size(); ++i) {
-          if (expr.kind == ExprKind::kOr || PassesOnTail(expr, i)) Visit(*items[i], role, flow);
+          if (expr.kind == ExprKind::kOr || IsTailChild(expr, i)) Visit(*items[i], role, flow);
         }
         return;
       case ExprKind::kLocal:
@@ -289,10 +293,10 @@ class TimeChecker {
 
   // Returns whether it is a constant, and so needs no more checks. A sum of instants may wrap.
   bool CheckConstant(Expr& expr, Role role) {
-    const std::optional<Number> number = Constant(expr);
+    const std::optional<Number> number = ConstantValue(expr);
     if (!number) return false;
     if (number->exact == arithmetic::Signed(number->bits)) return true;
-    if (!IsOwn(expr.at) || (role == Role::kInstant && !IsProduct(expr))) return false;
+    if (!IsInProgram(expr.at) || (role == Role::kInstant && !IsProduct(expr))) return false;
     if (guarded_.contains(&expr)) {
       expr = *CallLibrary("$overflowed", expr.at, {});
       return true;
@@ -308,21 +312,22 @@ class TimeChecker {
     if (role == Role::kDividend && !is_inside) return;
     Expr* value = ValueOf(expr);
     if (value == nullptr) {
-      if (parameters_.contains(expr.variable)) Demand(expr.variable, role).into.push_back(&flow);
-    } else if (role == Role::kDuration && !is_inside && IsOwn(value->at) && IsProduct(*value) &&
-               Measure(*value, kLargestRepeated) <= kLargestRepeated && IsPlainArithmetic(value) &&
-               repeats_left_-- > 0) {
+      if (parameters_.contains(expr.variable))
+        FollowParameter(expr.variable, role).into.push_back(&flow);
+    } else if (role == Role::kDuration && !is_inside && IsInProgram(value->at) &&
+               IsProduct(*value) && CountNodes(*value, kLargestRepeated) <= kLargestRepeated &&
+               IsPlainArithmetic(value) && repeats_left_-- > 0) {
       // It is computed again here, since the program may take this way only when the time is short.
       Renaming none;
       expr = *Copy(*value, nullptr, none);
       Visit(expr, role, flow);
     } else {
-      Follow(*value, role).into.push_back(&flow);
+      FollowValue(*value, role).into.push_back(&flow);
     }
   }
 
   void VisitGlobal(const Expr& expr, Role role, Flow& flow) {
-    if (role == Role::kDividend || !IsOwn(expr.at)) return;
+    if (role == Role::kDividend || !IsInProgram(expr.at)) return;
     const auto [own, is_new] = FlowOf(expr.global, role);
     own->into.push_back(&flow);
     if (!is_new) return;
@@ -331,25 +336,25 @@ class TimeChecker {
 
   void VisitDuration(Expr& expr, Role role, Flow& flow) {
     const std::vector<Expr*> items = expr.items;
-    if (int reach = kLargestConstant; MayHoldClock(expr, reach)) {
-      flow.is_difference = flow.is_difference || !IsProduct(*items[0]) || Constant(*items[0]);
+    if (int budget = kLargestConstant; MayHoldClock(expr, budget)) {
+      flow.is_difference = flow.is_difference || !IsProduct(*items[0]) || ConstantValue(*items[0]);
       return VisitInstant(expr);
     }
     if (expr.op == Op::kDivide) {
-      if (int reach = kLargestConstant; MayHoldClock(*items[0], reach)) flow.is_difference = true;
+      if (int budget = kLargestConstant; MayHoldClock(*items[0], budget)) flow.is_difference = true;
       for (Expr* item : items) Visit(*item, Role::kDividend, flow);
     } else if (expr.op == Op::kShiftLeft) {
       Visit(*items[0], role, flow);
-      Check(expr, "$time<<");
+      UseCheckedFunction(expr, "$time<<");
     } else if (expr.op == Op::kMultiply || expr.op == Op::kAdd || expr.op == Op::kSubtract) {
       for (Expr* item : items) Visit(*item, role, flow);
-      if (expr.op == Op::kMultiply) Check(expr, "$time*");
-      if (Is(expr, Op::kAdd) && !AddsLittle(expr)) Check(expr, "$time+");
+      if (expr.op == Op::kMultiply) UseCheckedFunction(expr, "$time*");
+      if (Is(expr, Op::kAdd) && !AddsSmallConstant(expr)) UseCheckedFunction(expr, "$time+");
     }
   }
 
   // If such a sum wraps, it is far below zero, which the library refuses anyway.
-  static bool AddsLittle(const Expr& sum) {
+  static bool AddsSmallConstant(const Expr& sum) {
     return sum.items.size() == 2 && std::any_of(sum.items.begin(), sum.items.end(), [](Expr* it) {
              return it->kind == ExprKind::kInteger && FitsInField(it->number);
            });
@@ -361,33 +366,33 @@ class TimeChecker {
     const bool is_from_now =
         expr.op == Op::kAdd && std::any_of(expr.items.begin(), expr.items.end(), is_clock);
     for (Expr* item : expr.items)
-      Visit(*item, is_from_now ? Role::kDuration : Role::kInstant, unused_);
+      Visit(*item, is_from_now ? Role::kDuration : Role::kInstant, untracked_);
   }
 
   void VisitStructure(Expr& expr, Role role, Flow& flow) {
-    if (role == Role::kDuration && expr.op == Op::kCar && !IsOwn(expr.at)) {
+    if (role == Role::kDuration && expr.op == Op::kCar && !IsInProgram(expr.at)) {
       Visit(*expr.items[0], Role::kDurations, flow);
     } else if (role == Role::kDurations && expr.op == Op::kList) {
-      for (Expr* item : expr.items) HandToLibrary(*item, Role::kDuration);
+      for (Expr* item : expr.items) FollowLibraryArgument(*item, Role::kDuration);
     } else if (role == Role::kScenario && (expr.op == Op::kList || expr.op == Op::kCons)) {
       // A step starts with its time, or with a word that takes one.
       static const std::set<std::string_view> kWords{"end", "pause", "repeat", "until"};
       const Word head = expr.items[0]->constant;
       const bool has_word = expr.items.size() > 1 && KindOf(head) == Kind::kSymbol &&
                             kWords.contains(program_.constants.Text(head));
-      Visit(*expr.items[has_word ? 1 : 0], Role::kDuration, unused_);
+      Visit(*expr.items[has_word ? 1 : 0], Role::kDuration, untracked_);
       for (Expr* item : expr.items) Visit(*item, role, flow);
     }
   }
 
   void VisitCall(Expr& call, Role role, Flow& flow) {
-    if (IsOwn(call.lambda->at)) {
-      if (role == Role::kScenario) Follow(*call.lambda->body, role);
+    if (IsInProgram(call.lambda->at)) {
+      if (role == Role::kScenario) FollowValue(*call.lambda->body, role);
       if (role != Role::kDuration && role != Role::kInstant) return;
-      Lambda* twin = Twin(*call.lambda, role);
-      if (twin == nullptr) return;
-      Follow(*twin->body, role).into.push_back(&flow);
-      if (std::exchange(call.lambda, twin) != twin) AddCall(call);
+      Lambda* clone = Clone(*call.lambda, role);
+      if (clone == nullptr) return;
+      FollowValue(*clone->body, role).into.push_back(&flow);
+      if (std::exchange(call.lambda, clone) != clone) AddCall(call);
     } else if (role == Role::kScenario && (Calls(call, "list") || Calls(call, "append"))) {
       for (Expr* item : call.items) Visit(*item, role, flow);
     } else if (role <= Role::kInstant && (Calls(call, "max") || Calls(call, "min"))) {
@@ -398,33 +403,34 @@ class TimeChecker {
   }
 
   // A copy of a small function to check, since its other callers may rely on wrapping.
-  Lambda* Twin(Lambda& called, Role role) {
+  Lambda* Clone(Lambda& called, Role role) {
     const auto known = originals_.find(&called);
     Lambda& lambda = known == originals_.end() ? called : *known->second;
-    const auto [entry, is_new] = twins_.emplace(std::pair(&lambda, role), nullptr);
+    const auto [entry, is_new] = clones_.emplace(std::pair(&lambda, role), nullptr);
     if (!is_new || !IsWorthCopying(lambda, role)) return entry->second;
-    Lambda* twin = entry->second = program_.NewLambda(lambda.name, lambda.at);
-    twin->has_rest = lambda.has_rest;
-    twin->test = lambda.test;
+    Lambda* clone = entry->second = program_.NewLambda(lambda.name, lambda.at);
+    clone->has_rest = lambda.has_rest;
+    clone->test = lambda.test;
     Renaming own;
     for (const Variable* parameter : lambda.parameters)
-      twin->parameters.push_back(own[parameter] = program_.NewVariable(twin));
-    twin->body = Copy(*lambda.body, twin, own);
-    originals_[twin] = &lambda;
-    if (top_level_.contains(&lambda)) top_level_.insert(twin);
-    Survey(*twin);
-    NoteGuarded(*twin->body, false);
-    return twin;
+      clone->parameters.push_back(own[parameter] = program_.NewVariable(clone));
+    clone->body = Copy(*lambda.body, clone, own);
+    originals_[clone] = &lambda;
+    if (top_level_functions_.contains(&lambda)) top_level_functions_.insert(clone);
+    Index(*clone);
+    NoteGuarded(*clone->body, false);
+    return clone;
   }
 
   bool IsWorthCopying(Lambda& lambda, Role role) const {
-    if (Measure(*lambda.body, kLargestCopiedFunction) > kLargestCopiedFunction) return false;
+    if (CountNodes(*lambda.body, kLargestCopiedFunction) > kLargestCopiedFunction) return false;
     bool computes = false;
     bool has_inner_function = false;
     ForEach(*lambda.body, [&](Expr& expr) {
-      if (expr.lambda != nullptr && expr.lambda != &lambda && !top_level_.contains(expr.lambda))
+      if (expr.lambda != nullptr && expr.lambda != &lambda &&
+          !top_level_functions_.contains(expr.lambda))
         has_inner_function = true;
-      const bool calls_own = expr.kind == ExprKind::kCall && IsOwn(expr.lambda->at);
+      const bool calls_own = expr.kind == ExprKind::kCall && IsInProgram(expr.lambda->at);
       computes = computes || IsProduct(expr) || calls_own ||
                  (role == Role::kDuration &&
                   (expr.kind == ExprKind::kArithmetic || ValueOf(expr) != nullptr));
@@ -450,18 +456,18 @@ class TimeChecker {
                          .lambda = library_.at(name)});
   }
 
-  void Check(Expr& expr, std::string_view function) {
-    if (!IsOwn(expr.at) || expr.kind != ExprKind::kArithmetic) return;
-    expr = *Paired(function, expr.at, expr.items);
+  void UseCheckedFunction(Expr& expr, std::string_view function) {
+    if (!IsInProgram(expr.at) || expr.kind != ExprKind::kArithmetic) return;
+    expr = *BalancedCalls(function, expr.at, expr.items);
   }
 
   // A balanced tree, so that a long product does not nest deeply.
-  Expr* Paired(std::string_view function, Position at, std::span<Expr* const> operands) {
+  Expr* BalancedCalls(std::string_view function, Position at, std::span<Expr* const> operands) {
     if (operands.size() == 1) return operands[0];
     const std::size_t half = (operands.size() + 1) / 2;
-    return CallLibrary(
-        function, at,
-        {Paired(function, at, operands.first(half)), Paired(function, at, operands.subspan(half))});
+    return CallLibrary(function, at,
+                       {BalancedCalls(function, at, operands.first(half)),
+                        BalancedCalls(function, at, operands.subspan(half))});
   }
 
   void AllowLateness() {
@@ -483,19 +489,19 @@ class TimeChecker {
   Program& program_;
   const Target& target_;
   std::unordered_map<std::string_view, Lambda*> library_;
-  std::unordered_set<const Lambda*> top_level_;
+  std::unordered_set<const Lambda*> top_level_functions_;
   std::unordered_map<const Variable*, Parameter> parameters_;
   std::unordered_map<const Variable*, Expr*> bindings_;
   std::unordered_map<const Global*, std::vector<Expr*>> sets_;
   std::unordered_map<const Lambda*, std::vector<Expr*>> calls_;
-  std::unordered_map<const Lambda*, std::vector<Need>> needs_;
+  std::unordered_map<const Lambda*, std::vector<TimeParameter>> time_parameters_;
   std::unordered_set<const Variable*> bound_inside_;  // By the time's own expression.
   std::unordered_set<const Expr*> guarded_;
-  std::map<std::pair<const Lambda*, Role>, Lambda*> twins_;
+  std::map<std::pair<const Lambda*, Role>, Lambda*> clones_;
   std::unordered_map<const Lambda*, Lambda*> originals_;
-  std::map<std::pair<const void*, Role>, Flow*> known_;
+  std::map<std::pair<const void*, Role>, Flow*> flow_by_source_;
   std::deque<Flow> flows_;
-  Flow unused_;
+  Flow untracked_;
   std::deque<Task> pending_;
   int repeats_left_ = 0;
 };

@@ -35,10 +35,10 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string DescribeUnknown(const Fault& fault, const Program& program,
-                            const Vocabulary& vocabulary) {
+std::string DescribeUnknown(const DeferredError& error, const Program& program,
+                            const PredefinedNames& predefined) {
   constexpr std::size_t kLongestSuggested = 100;
-  const std::string_view name = fault.name->text;
+  const std::string_view name = error.name->text;
   if (program.macro_names.contains(name)) {
     return Quoted(name) + " is a macro, but none of its rules applies here";
   }
@@ -54,11 +54,11 @@ std::string DescribeUnknown(const Fault& fault, const Program& program,
       least = distance;
     }
   };
-  std::for_each(fault.locals.rbegin(), fault.locals.rend(), consider);
+  std::for_each(error.locals.rbegin(), error.locals.rend(), consider);
   std::for_each(program.top_level_names.begin(), program.top_level_names.end(), consider);
   for (const auto& [candidate, place] : program.macro_names) consider(candidate);
-  for (const auto& [candidate, meaning] : vocabulary.operators()) consider(candidate);
-  for (const auto& [candidate, meaning] : Vocabulary::specials()) consider(candidate);
+  for (const auto& [candidate, meaning] : predefined.operators()) consider(candidate);
+  for (const auto& [candidate, meaning] : PredefinedNames::special_forms()) consider(candidate);
   for (const auto& [candidate, expects] : TestForms()) consider(candidate);
   return "unknown name " + Quoted(name) +
          (nearest.empty() ? "" : "; did you mean " + Quoted(nearest) + "?");

@@ -9,7 +9,7 @@
 namespace hh::compiler {
 
 // Suggests a similar name, if one is in scope.
-std::string DescribeUnknown(const Fault& fault, const Program& program,
-                            const Vocabulary& vocabulary);
+std::string DescribeUnknown(const DeferredError& error, const Program& program,
+                            const PredefinedNames& predefined);
 
 }  // namespace hh::compiler

@@ -9,7 +9,7 @@
 namespace hh::compiler {
 namespace {
 
-constexpr std::size_t kMostWarnings = 100;
+constexpr std::size_t kMaxWarnings = 100;
 
 std::optional<Kind> KindOfLiteral(const Expr& expr) {
   switch (expr.kind) {
@@ -65,25 +65,25 @@ std::string WhyItMustFail(const Expr& expr, const Target& target) {
 
 std::string Warnings(Program& program, const Target& target) {
   std::set<std::string_view> meant_to_fail;
-  for (const Unit& unit : program.units) {
+  for (const TopLevel& top_level : program.top_levels) {
     // What stands in for a faulty expression would draw warnings of its own.
-    if (!unit.faults.empty() && IsOwn(unit.lambda->at)) return "";
-    if (unit.test && unit.test->expects == TestHeading::Expects::kError)
-      meant_to_fail.insert(unit.test->name);
+    if (!top_level.deferred_errors.empty() && IsInProgram(top_level.lambda->at)) return "";
+    if (top_level.test && top_level.test->expects == TestHeader::Expects::kError)
+      meant_to_fail.insert(top_level.test->name);
   }
   std::map<std::pair<const Source*, std::uint32_t>, std::string> found;
   const auto warn = [&](Position at, const std::string& message) {
     const std::pair place(at.source, at.offset);
-    if (found.size() < kMostWarnings && !found.contains(place))
+    if (found.size() < kMaxWarnings && !found.contains(place))
       found.emplace(place, FormatDiagnostic(at, "warning", message));
   };
   for (const Form* name : program.unused_names)
     warn(name->at, Quoted(name->text) + " is never used");
   for (const Lambda& lambda : program.lambdas) {
-    if (!IsOwn(lambda.at) || meant_to_fail.contains(lambda.test)) continue;
+    if (!IsInProgram(lambda.at) || meant_to_fail.contains(lambda.test)) continue;
     ForEach(*lambda.body, [&](Expr& expr) {
       const std::string why =
-          IsOwn(expr.at) && expr.at.macro == nullptr ? WhyItMustFail(expr, target) : "";
+          IsInProgram(expr.at) && expr.at.macro == nullptr ? WhyItMustFail(expr, target) : "";
       if (!why.empty()) warn(expr.at, "this call must fail: " + why);
     });
   }

@@ -37,7 +37,7 @@ Word Constants::Closure(std::uint32_t lambda) {
                  SmallInt(static_cast<std::int32_t>(lambda)));
 }
 
-Word Constants::Adopt(std::span<const Word> heap, Word root) {
+Word Constants::CopyFromHeap(std::span<const Word> heap, Word root) {
   const auto start = static_cast<std::uint32_t>(words_.size());
   const auto moved = [start](Word field) {
     return PointsIntoHeap(field) ? Reference(KindOf(field), start + IndexOf(field)) : field;

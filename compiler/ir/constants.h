@@ -22,7 +22,7 @@ class Constants {
   // A function that captures nothing.
   Word Closure(std::uint32_t lambda);
   // Copies a heap that holds no garbage. Returns what its field `root` has become.
-  Word Adopt(std::span<const Word> heap, Word root);
+  Word CopyFromHeap(std::span<const Word> heap, Word root);
 
   std::size_t bytes() const { return words_.size() * sizeof(Word); }
   const Word* words() const { return words_.data(); }

@@ -4,29 +4,29 @@
 
 namespace hh::compiler {
 
-std::unordered_map<const Unit*, const Form*> UnitsUsedBy(const Program& program,
-                                                         std::vector<const Unit*> roots) {
+std::unordered_map<const TopLevel*, const Form*> TopLevelsUsedBy(
+    const Program& program, std::vector<const TopLevel*> roots) {
   // In a program with threads, any `catch` reads this.
   if (program.threads.in_thread != nullptr) roots.push_back(program.threads.in_thread->initializer);
-  std::unordered_map<const Unit*, const Form*> reached;
-  for (const Unit* root : roots) reached[root] = nullptr;
+  std::unordered_map<const TopLevel*, const Form*> reached;
+  for (const TopLevel* root : roots) reached[root] = nullptr;
   for (std::size_t next = 0; next < roots.size(); ++next) {
-    const Unit* user = roots[next];
+    const TopLevel* user = roots[next];
     const Form* inherited = user->origin == Origin::kProgram ? nullptr : reached[user];
-    for (const auto& [unit, name] : user->uses) {
-      if (reached.emplace(unit, inherited != nullptr ? inherited : name).second)
-        roots.push_back(unit);
+    for (const auto& [top_level, name] : user->uses) {
+      if (reached.emplace(top_level, inherited != nullptr ? inherited : name).second)
+        roots.push_back(top_level);
     }
   }
   return reached;
 }
 
-const Unit& LibraryFunction(const Program& program, std::string_view name) {
-  const auto found =
-      std::find_if(program.units.begin(), program.units.end(), [&](const Unit& unit) {
-        return unit.origin != Origin::kProgram && unit.lambda->name == name;
+const TopLevel& LibraryFunction(const Program& program, std::string_view name) {
+  const auto found = std::find_if(
+      program.top_levels.begin(), program.top_levels.end(), [&](const TopLevel& top_level) {
+        return top_level.origin != Origin::kProgram && top_level.lambda->name == name;
       });
-  if (found == program.units.end()) throw CompileError("the library lacks " + Quoted(name));
+  if (found == program.top_levels.end()) throw CompileError("the library lacks " + Quoted(name));
   return *found;
 }
 

@@ -15,7 +15,7 @@ class Lifting {
   explicit Lifting(Program& program) : program_(program), budget_(program) {}
 
   void Run() {
-    for (Lambda& lambda : program_.lambdas) Survey(lambda, *lambda.body);
+    for (Lambda& lambda : program_.lambdas) CollectUses(lambda, *lambda.body);
     // Whoever mentions a function needs what that function captures. `found_` grows meanwhile.
     for (std::size_t next = 0; next < found_.size();) {
       const auto [lambda, variable] = found_[next++];
@@ -23,7 +23,7 @@ class Lifting {
       for (Lambda* user : users_[lambda]) Capture(*user, variable);
     }
     for (Lambda& lambda : program_.lambdas) PassCaptures(lambda, *lambda.body);
-    for (Lambda& lambda : program_.lambdas) Close(lambda);
+    for (Lambda& lambda : program_.lambdas) RenameCaptures(lambda);
   }
 
  private:
@@ -35,11 +35,11 @@ class Lifting {
     found_.emplace_back(&lambda, variable);
   }
 
-  void Survey(Lambda& lambda, const Expr& expr) {
+  void CollectUses(Lambda& lambda, const Expr& expr) {
     if (expr.kind == ExprKind::kLocal) Capture(lambda, expr.variable);
     if (expr.lambda != nullptr) users_[expr.lambda].push_back(&lambda);
     if (expr.kind == ExprKind::kBind) not_yet_bound_.insert(expr.variable);
-    for (const Expr* item : expr.items) Survey(lambda, *item);
+    for (const Expr* item : expr.items) CollectUses(lambda, *item);
   }
 
   // Goes in the order of evaluation, to see which of `lambda`'s own variables are bound so far.
@@ -50,29 +50,30 @@ class Lifting {
     for (Variable* variable : expr.lambda->captures) {
       const bool is_early = variable->owner == &lambda && not_yet_bound_.contains(variable);
       if (is_early) may_be_unset_.insert(variable);
-      Expr* handed =
+      Expr* passed =
           is_early ? program_.Add({ExprKind::kUnset, expr.at}) : program_.Local(expr.at, variable);
-      handed_on_.insert(handed);
-      expr.items.push_back(handed);
+      passed_captures_.insert(passed);
+      expr.items.push_back(passed);
     }
   }
 
   // Gives `lambda` variables of its own for what it captures.
-  void Close(Lambda& lambda) {
-    Renaming own;
+  void RenameCaptures(Lambda& lambda) {
+    Renaming renamed;
     for (Variable*& variable : lambda.captures) {
       const Variable* outer = variable;
-      variable = own[outer] = program_.NewVariable(&lambda);
+      variable = renamed[outer] = program_.NewVariable(&lambda);
     }
-    if (!own.empty()) lambda.body = Renamed(lambda.body, own);
+    if (!renamed.empty()) lambda.body = Renamed(lambda.body, renamed);
   }
 
-  Expr* Renamed(Expr* expr, const Renaming& own) {
-    for (Expr*& item : expr->items) item = Renamed(item, own);
-    const auto found = own.find(expr->variable);
-    if (found == own.end()) return expr;
+  Expr* Renamed(Expr* expr, const Renaming& renamed) {
+    for (Expr*& item : expr->items) item = Renamed(item, renamed);
+    const auto found = renamed.find(expr->variable);
+    if (found == renamed.end()) return expr;
     expr->variable = found->second;
-    const bool needs_check = may_be_unset_.contains(found->first) && !handed_on_.contains(expr);
+    const bool needs_check =
+        may_be_unset_.contains(found->first) && !passed_captures_.contains(expr);
     return needs_check ? program_.Instruction(expr->at, Op::kCheckSet, {expr}) : expr;
   }
 
@@ -84,7 +85,7 @@ class Lifting {
   std::unordered_set<const Variable*> not_yet_bound_;
   // Those that a local function may be given before they are bound.
   std::unordered_set<const Variable*> may_be_unset_;
-  std::unordered_set<const Expr*> handed_on_;
+  std::unordered_set<const Expr*> passed_captures_;
 };
 
 }  // namespace

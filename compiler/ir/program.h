@@ -18,9 +18,9 @@ namespace hh::compiler {
 
 struct Expr;
 struct Lambda;
-struct Unit;
+struct TopLevel;
 
-struct TestHeading {
+struct TestHeader {
   enum class Expects : std::uint8_t { kChecks, kError, kOutput };
 
   std::string_view name;
@@ -42,9 +42,9 @@ struct Variable {
 };
 
 struct Global {
-  Unit* initializer = nullptr;     // For the library's, which is left out when unused.
-  bool is_set = false;             // By the top-level code analysed so far.
-  const Expr* constant = nullptr;  // Its value, if that is known and never read before it is set.
+  TopLevel* initializer = nullptr;  // For the library's, which is left out when unused.
+  bool is_set = false;              // By the top-level code analysed so far.
+  const Expr* constant = nullptr;   // Its value, if that is known and never read before it is set.
 };
 
 // A function, a protected form of `catch`, or one top-level statement. After lifting it uses no
@@ -53,7 +53,7 @@ struct Lambda {
   std::size_t arity() const { return parameters.size() - (has_rest ? 1 : 0); }
 
   // Whether the source has it as part of another function, and not as a function of its own.
-  bool IsPartOfAnother() const { return is_thread || is_protected; }
+  bool IsPartOfAnother() const { return is_thread || is_catch_body; }
 
   // The parameters, then the captures: what a direct call passes.
   std::vector<Variable*> Inputs() const {
@@ -69,10 +69,10 @@ struct Lambda {
   bool has_rest = false;
   std::vector<Variable*> captures{};  // Filled in by lifting.
   Expr* body = nullptr;
-  std::string_view test{};    // The name of the test that it is, or is part of.
-  bool is_protected = false;  // The form of a `catch`.
-  bool is_thread = false;     // An operand of `run-threads`.
-  bool is_fragment = false;   // Cut out of its callers, whose frames must stay to say where.
+  std::string_view test{};     // The name of the test that it is, or is part of.
+  bool is_catch_body = false;  // The form of a `catch`.
+  bool is_thread = false;      // An operand of `run-threads`.
+  bool is_outlined = false;    // Cut out of its callers, whose frames must stay to say where.
 };
 
 enum class ExprKind : std::uint8_t {
@@ -119,27 +119,27 @@ struct Expr {
 };
 
 // An error that counts only if the program can reach it.
-struct Fault {
+struct DeferredError {
   const Form* name;
   std::string missing_builtin{};  // The whole message; empty for an unknown name.
   std::vector<std::string_view> locals{};
 };
 
 // A top-level form: what is kept or left out as a whole.
-struct Unit {
+struct TopLevel {
   enum class Role : std::uint8_t { kFunction, kStatement, kLibraryGlobal, kTest };
 
   struct Use {
-    const Unit* unit;
+    const TopLevel* top_level;
     const Form* name;
   };
 
   Role role;
   Origin origin;
   Lambda* lambda;
-  std::optional<TestHeading> test{};
+  std::optional<TestHeader> test{};
   std::vector<Use> uses{};
-  std::vector<Fault> faults{};  // At most one of each kind.
+  std::vector<DeferredError> deferred_errors{};  // At most one of each kind.
 };
 
 // Two symbols that no program can spell. stdlib/thread.hl knows the first.
@@ -184,7 +184,7 @@ struct Program {
     return &variables.emplace_back(Variable{owner, variables.size()});
   }
 
-  std::deque<Unit> units;  // In source order.
+  std::deque<TopLevel> top_levels;  // In source order.
   std::deque<Lambda> lambdas;
   std::deque<Variable> variables;
   std::deque<Global> globals;

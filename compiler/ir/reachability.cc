@@ -7,22 +7,22 @@
 
 namespace hh::compiler {
 
-std::vector<Lambda*> Reachability::MentionedBy(Lambda& lambda) {
-  std::vector<Lambda*> mentioned;
+std::vector<Lambda*> Reachability::ReferencedBy(Lambda& lambda) {
+  std::vector<Lambda*> referenced;
   ForEach(*lambda.body, [&](Expr& expr) {
-    if (expr.lambda != nullptr) mentioned.push_back(expr.lambda);
+    if (expr.lambda != nullptr) referenced.push_back(expr.lambda);
     if (expr.kind == ExprKind::kClosure) escaping_.at(expr.lambda->id) = true;
     if (expr.kind != ExprKind::kDatum) return;
     program_.constants.Walk(expr.constant, [&](Word reference) {
       if (KindOf(reference) == Kind::kFunction) {
-        mentioned.push_back(&program_.lambdas[program_.constants.Object(reference)[1] >> 1]);
-        escaping_.at(mentioned.back()->id) = true;
+        referenced.push_back(&program_.lambdas[program_.constants.Object(reference)[1] >> 1]);
+        escaping_.at(referenced.back()->id) = true;
       }
       return constants_.insert(reference).second;
     });
   });
-  std::reverse(mentioned.begin(), mentioned.end());
-  return mentioned;
+  std::reverse(referenced.begin(), referenced.end());
+  return referenced;
 }
 
 std::vector<Lambda*> Reachability::From(Lambda& root) {
@@ -31,7 +31,7 @@ std::vector<Lambda*> Reachability::From(Lambda& root) {
   const auto enter = [&](Lambda& lambda) {
     if (found_.at(lambda.id)) return;
     found_[lambda.id] = true;
-    path.emplace_back(&lambda, MentionedBy(lambda));
+    path.emplace_back(&lambda, ReferencedBy(lambda));
   };
   enter(root);
   while (!path.empty()) {

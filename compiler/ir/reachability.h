@@ -20,7 +20,7 @@ class Reachability {
   bool Escapes(const Lambda* lambda) const { return escaping_.at(lambda->id); }
 
  private:
-  std::vector<Lambda*> MentionedBy(Lambda& lambda);
+  std::vector<Lambda*> ReferencedBy(Lambda& lambda);
 
   Program& program_;
   std::vector<bool> found_;  // By `Lambda::id`, as is the next.

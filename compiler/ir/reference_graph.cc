@@ -23,43 +23,43 @@ LambdaSet Follow(const std::vector<std::vector<Lambda*>>& edges,
 
 }  // namespace
 
-MentionGraph::MentionGraph(Program& program)
+ReferenceGraph::ReferenceGraph(Program& program)
     : program_(program),
       is_top_level_(program.lambdas.size()),
-      mentioned_(program.lambdas.size()),
+      referenced_(program.lambdas.size()),
       users_(program.lambdas.size()) {
-  for (const Unit& unit : program.units) is_top_level_[unit.lambda->id] = true;
+  for (const TopLevel& top_level : program.top_levels) is_top_level_[top_level.lambda->id] = true;
   for (Lambda& lambda : program.lambdas) {
     ForEach(*lambda.body, [&](const Expr& expr) {
       if (expr.lambda == nullptr) return;
       std::vector<Lambda*>& users = users_[expr.lambda->id];
       if (!users.empty() && users.back() == &lambda) return;
       users.push_back(&lambda);
-      mentioned_[lambda.id].push_back(expr.lambda);
+      referenced_[lambda.id].push_back(expr.lambda);
     });
   }
 }
 
-std::vector<Lambda*> MentionGraph::PartsOf(const Unit& unit) const {
-  std::vector<Lambda*> parts{unit.lambda};
+std::vector<Lambda*> ReferenceGraph::PartsOf(const TopLevel& top_level) const {
+  std::vector<Lambda*> parts{top_level.lambda};
   std::set<const Lambda*> seen;
   for (std::size_t next = 0; next < parts.size(); ++next) {
-    for (Lambda* other : mentioned_[parts[next]->id]) {
+    for (Lambda* other : referenced_[parts[next]->id]) {
       if (!is_top_level_[other->id] && seen.insert(other).second) parts.push_back(other);
     }
   }
   return parts;
 }
 
-LambdaSet MentionGraph::ReachedFrom(std::vector<const Lambda*> roots) const {
-  return Follow(mentioned_, std::move(roots));
+LambdaSet ReferenceGraph::ReachedFrom(std::vector<const Lambda*> roots) const {
+  return Follow(referenced_, std::move(roots));
 }
 
-LambdaSet MentionGraph::Reaching(const Lambda& lambda) const { return Follow(users_, {&lambda}); }
+LambdaSet ReferenceGraph::Reaching(const Lambda& lambda) const { return Follow(users_, {&lambda}); }
 
-LambdaSet MentionGraph::Smallest(
+LambdaSet ReferenceGraph::LeastFixedPoint(
     const std::function<bool(const Lambda&, const LambdaSet&)>& belongs) const {
-  LambdaSet set(mentioned_.size());
+  LambdaSet set(referenced_.size());
   LambdaSet is_queued(set.size(), true);
   std::deque<const Lambda*> queue;
   for (const Lambda& lambda : program_.lambdas) queue.push_back(&lambda);
@@ -68,7 +68,7 @@ LambdaSet MentionGraph::Smallest(
     is_queued[id] = false;
     if (set[id] || !belongs(*queue.front(), set)) continue;
     set[id] = true;
-    for (const std::vector<Lambda*>* neighbours : {&users_[id], &mentioned_[id]}) {
+    for (const std::vector<Lambda*>* neighbours : {&users_[id], &referenced_[id]}) {
       for (const Lambda* other : *neighbours) {
         if (!set[other->id] && !is_queued[other->id]) queue.push_back(other);
         is_queued[other->id] = true;

@@ -42,7 +42,7 @@ std::size_t Position::column() const {
                            StartsCharacter);
 }
 
-std::string Position::Place() const {
+std::string Position::ToString() const {
   return source->name() + ":" + std::to_string(line()) + ":" + std::to_string(column());
 }
 
@@ -60,8 +60,8 @@ std::string FormatDiagnostic(Position at, std::string_view severity, std::string
   for (const char byte : before) {
     if (StartsCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
   }
-  return at.Place() + ": " + headline + "  " + Visible(before) + Visible(after) + "\n  " + indent +
-         "^\n";
+  return at.ToString() + ": " + headline + "  " + Visible(before) + Visible(after) + "\n  " +
+         indent + "^\n";
 }
 
 std::string Quoted(std::string_view text) {

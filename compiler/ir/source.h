@@ -42,14 +42,14 @@ struct Position {
   const Lambda* function = nullptr;  // As written. Analysis fills it in.
 
   std::size_t line() const { return source->LineAt(offset); }
-  std::size_t column() const;  // From 1, in UTF-8 characters.
-  std::string Place() const;   // file:line:column
+  std::size_t column() const;    // From 1, in UTF-8 characters.
+  std::string ToString() const;  // file:line:column
 
   friend bool operator==(const Position&, const Position&) = default;
 };
 
 // Whether the program wrote it, and not the library or the compiler.
-inline bool IsOwn(Position at) { return at.source != nullptr && !at.source->is_library(); }
+inline bool IsInProgram(Position at) { return at.source != nullptr && !at.source->is_library(); }
 
 // "file:line:column: severity: message", then the source line and a caret.
 std::string FormatDiagnostic(Position at, std::string_view severity, std::string_view message);

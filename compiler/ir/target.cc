@@ -21,7 +21,7 @@ void Target::Restrict(const std::vector<std::string>& words) {
   is_restricted = true;
 }
 
-std::string Target::Lacks(std::string_view name, std::string_view builtin) const {
+std::string Target::MissingBuiltinMessage(std::string_view name, std::string_view builtin) const {
   const auto needed =
       std::find_if(builtins.begin(), builtins.end(), [&](auto& it) { return it.name == builtin; });
   if (is_restricted && needed != builtins.end())

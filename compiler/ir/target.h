@@ -32,7 +32,7 @@ struct Target {
   // Takes away each builtin that none of `words` grants. Throws if one grants nothing here.
   void Restrict(const std::vector<std::string>& words);
   // The message for a program that says `name`, which needs `builtin`.
-  std::string Lacks(std::string_view name, std::string_view builtin) const;
+  std::string MissingBuiltinMessage(std::string_view name, std::string_view builtin) const;
 
   std::string board;
   std::string config;

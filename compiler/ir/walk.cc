@@ -14,11 +14,11 @@ void Rewrite(Expr*& expr, const std::function<Expr*(Expr*)>& rewrite) {
   expr = rewrite(expr);
 }
 
-std::size_t Measure(const Expr& expr, std::size_t most) {
+std::size_t CountNodes(const Expr& expr, std::size_t limit) {
   std::size_t size = 1;
   for (const Expr* item : expr.items) {
-    if (size > most) break;
-    size += Measure(*item, most - size);
+    if (size > limit) break;
+    size += CountNodes(*item, limit - size);
   }
   return size;
 }
@@ -37,7 +37,7 @@ bool IsConstant(const Expr* expr) {
 
 bool IsTrivial(const Expr* expr) { return IsConstant(expr) || expr->kind == ExprKind::kLocal; }
 
-bool IsHarmless(const Expr& expr) {
+bool HasNoEffect(const Expr& expr) {
   switch (expr.kind) {
     case ExprKind::kUnset:
     case ExprKind::kClosure:
@@ -52,7 +52,7 @@ bool IsHarmless(const Expr& expr) {
   }
 }
 
-std::size_t LeadingItems(const Expr& expr) {
+std::size_t CountLeadingChildren(const Expr& expr) {
   switch (expr.kind) {
     case ExprKind::kSequence:
     case ExprKind::kIf:
@@ -68,7 +68,7 @@ std::size_t LeadingItems(const Expr& expr) {
   }
 }
 
-bool PassesOnTail(const Expr& expr, std::size_t index) {
+bool IsTailChild(const Expr& expr, std::size_t index) {
   switch (expr.kind) {
     case ExprKind::kIf:
       return index > 0;
@@ -82,12 +82,12 @@ bool PassesOnTail(const Expr& expr, std::size_t index) {
   }
 }
 
-bool AreAlike(const Expr& a, const Expr& b) {
+bool AreEqual(const Expr& a, const Expr& b) {
   return a.kind == b.kind && a.op == b.op && a.number == b.number && a.constant == b.constant &&
          a.variable == b.variable && a.global == b.global && a.lambda == b.lambda &&
          a.tag == b.tag &&
          std::equal(a.items.begin(), a.items.end(), b.items.begin(), b.items.end(),
-                    [](const Expr* x, const Expr* y) { return AreAlike(*x, *y); });
+                    [](const Expr* x, const Expr* y) { return AreEqual(*x, *y); });
 }
 
 }  // namespace hh::compiler

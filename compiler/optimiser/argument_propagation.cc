@@ -11,11 +11,11 @@ namespace {
 class ArgumentPropagation {
  public:
   explicit ArgumentPropagation(Program& program)
-      : program_(program), survey_(program), facts_(program.variables.size()) {}
+      : program_(program), live_(program), facts_(program.variables.size()) {}
 
   void Run() {
-    for (const Lambda* lambda : survey_.lambdas) {
-      if (survey_.reachability.Escapes(lambda)) continue;
+    for (const Lambda* lambda : live_.lambdas) {
+      if (live_.reachability.Escapes(lambda)) continue;
       for (const Variable* input : lambda->Inputs()) facts_[input->id].is_followed = true;
     }
     ForEachCall([&](Expr& call) {
@@ -46,7 +46,7 @@ class ArgumentPropagation {
   };
 
   void ForEachCall(const std::function<void(Expr&)>& visit) {
-    for (const Lambda* lambda : survey_.lambdas) {
+    for (const Lambda* lambda : live_.lambdas) {
       ForEach(*lambda->body, [&](Expr& expr) {
         if (expr.kind == ExprKind::kCall) visit(expr);
       });
@@ -54,7 +54,7 @@ class ArgumentPropagation {
   }
 
   void Meet(Fact& fact, const Expr* value) {
-    if (fact.value != nullptr && (!IsConstant(fact.value) || AreAlike(*fact.value, *value))) return;
+    if (fact.value != nullptr && (!IsConstant(fact.value) || AreEqual(*fact.value, *value))) return;
     fact.value = fact.value == nullptr ? value : &varies_;
     changed_.push_back(&fact);
   }
@@ -74,7 +74,7 @@ class ArgumentPropagation {
       call.items.resize(kept);
     });
     const auto is_constant = [&](const Variable* input) { return ConstantOf(input) != nullptr; };
-    for (Lambda* lambda : survey_.lambdas) {
+    for (Lambda* lambda : live_.lambdas) {
       Rewrite(lambda->body, [&](Expr* expr) {
         const Expr* value = expr->kind == ExprKind::kLocal ? ConstantOf(expr->variable) : nullptr;
         return value == nullptr ? expr : program_.CopyTo(expr->at, *value);
@@ -86,7 +86,7 @@ class ArgumentPropagation {
   }
 
   Program& program_;
-  const Survey survey_;
+  const LiveCode live_;
   const Expr varies_{ExprKind::kUnset, {}};
   std::vector<Fact> facts_;  // By `Variable::id`.
   std::vector<const Fact*> changed_;

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kHeapWords = std::size_t{1} << 23;
 constexpr std::size_t kStackSlots = std::size_t{1} << 17;
 constexpr std::size_t kSpareSlots = 2;
-constexpr int kDeepest = 1500;
+constexpr int kMaxDepth = 1500;
 // For the whole program, so that many evaluations that come to nothing cannot add up.
 constexpr std::int64_t kBaseSteps = 2000000;
 constexpr std::int64_t kStepsInRom = 200000000;
@@ -24,9 +24,9 @@ constexpr std::int64_t kStepsPerExpression = 50;
 }  // namespace
 
 // Each step leaves its value on the VM's stack, where a collection finds it, or returns false.
-class Evaluator::Machinery final : private Host {
+class Evaluator::Interpreter final : private Host {
  public:
-  Machinery(Program& program, const Target& target, bool in_rom)
+  Interpreter(Program& program, const Target& target, bool in_rom)
       : program_(program),
         steps_left_(in_rom ? kStepsInRom
                            : kBaseSteps + kStepsPerExpression *
@@ -69,7 +69,7 @@ class Evaluator::Machinery final : private Host {
     const std::size_t bytes = heap.used_words() * sizeof(Word);
     if (bytes > limits.bytes || (bytes > 0 && taken + bytes > kMaxConstantBytes)) return nullptr;
     return program_.Datum(
-        expr.at, program_.constants.Adopt({memory_.get(), heap.used_words()}, Top().word()));
+        expr.at, program_.constants.CopyFromHeap({memory_.get(), heap.used_words()}, Top().word()));
   }
 
  private:
@@ -85,13 +85,13 @@ class Evaluator::Machinery final : private Host {
   }
 
   // Puts `value` in place of all from `start` up.
-  bool Give(Value* start, Value value) {
+  bool SetResult(Value* start, Value value) {
     *start = value;
     context_.sp = start + 1;
     return true;
   }
-  bool Give(Value* start, Error error) {
-    return error == Error::kNone && Give(start, context_.result);
+  bool SetResult(Value* start, Error error) {
+    return error == Error::kNone && SetResult(start, context_.result);
   }
 
   bool HasRoom(std::size_t slots) const { return context_.Scratch().size() > slots + kSpareSlots; }
@@ -101,7 +101,7 @@ class Evaluator::Machinery final : private Host {
     Value* const start = context_.sp;
     Frame own;
     for (Frame* frame = &outer;;) {
-      if (--context_.fuel < 0 || depth > kDeepest || !HasRoom(expr->items.size())) return false;
+      if (--context_.fuel < 0 || depth > kMaxDepth || !HasRoom(expr->items.size())) return false;
       const auto push = [&](const Expr* item) { return Push(item, *frame, depth + 1); };
       const std::vector<Expr*>& items = expr->items;
       if (expr->kind == ExprKind::kIf) {
@@ -112,7 +112,7 @@ class Evaluator::Machinery final : private Host {
         for (const Expr* item : std::span(items).first(items.size() - 1)) {
           if (!push(item->kind == ExprKind::kBind ? item->items[0] : item)) return false;
           if (expr->kind != ExprKind::kSequence && Top().IsTrue() == (expr->kind == ExprKind::kOr))
-            return Give(start, Top());
+            return SetResult(start, Top());
           if (item->kind == ExprKind::kBind) (*frame)[item->variable] = context_.sp - 1;
         }
         expr = items.back();
@@ -122,10 +122,10 @@ class Evaluator::Machinery final : private Host {
           return false;
         if (expr->kind != ExprKind::kCall && expr->kind != ExprKind::kCallValue &&
             expr->op != Op::kApply) {
-          return Operate(*expr, *frame, arguments) && Give(start, Top());
+          return Compute(*expr, *frame, arguments) && SetResult(start, Top());
         }
         const Lambda* callee =
-            expr->kind == ExprKind::kCall ? expr->lambda : Arrange(*expr, arguments);
+            expr->kind == ExprKind::kCall ? expr->lambda : PrepareCall(*expr, arguments);
         if (callee == nullptr) return false;
         context_.sp = arguments == start ? context_.sp : std::copy(arguments, context_.sp, start);
         frame = &own;
@@ -137,7 +137,7 @@ class Evaluator::Machinery final : private Host {
   }
 
   // Turns a closure and its arguments into the inputs of its function. Null stands for an error.
-  const Lambda* Arrange(const Expr& call, Value* closure) {
+  const Lambda* PrepareCall(const Expr& call, Value* closure) {
     const Heap& heap = context_.heap;
     if (!closure->Is(Kind::kFunction)) return nullptr;
     const Lambda& callee = LambdaOf(*closure);
@@ -153,7 +153,7 @@ class Evaluator::Machinery final : private Host {
   bool GatherRest(const Lambda& callee, Value* arguments) {
     Value* const rest = arguments + callee.arity();
     if (!callee.has_rest) return context_.sp == rest;
-    return context_.sp >= rest && Give(rest, context_.GiveList(rest));
+    return context_.sp >= rest && SetResult(rest, context_.GiveList(rest));
   }
 
   // Replaces the list on top of the stack by the parameters of `callee`. As in the VM, a rest
@@ -175,24 +175,24 @@ class Evaluator::Machinery final : private Host {
     return list == Value::Nil();
   }
 
-  bool Operate(const Expr& expr, Frame& frame, Value* arguments) {
+  bool Compute(const Expr& expr, Frame& frame, Value* arguments) {
     const std::span<Value> values = context_.From(arguments);
-    const auto truth = [&](bool holds) { return Give(arguments, Value::Bool(holds)); };
+    const auto truth = [&](bool holds) { return SetResult(arguments, Value::Bool(holds)); };
     const bool are_integers =
         std::all_of(values.begin(), values.end(), [](Value it) { return it.Is(Kind::kInt); });
     switch (expr.kind) {
       case ExprKind::kInteger:
-        return Give(arguments, Value::Int(expr.number));
+        return SetResult(arguments, Value::Int(expr.number));
       case ExprKind::kNil:
       case ExprKind::kTrue:
         return truth(expr.kind == ExprKind::kTrue);
       case ExprKind::kDatum:
-        return Give(arguments, Value::Of(expr.constant));
+        return SetResult(arguments, Value::Of(expr.constant));
       case ExprKind::kLocal:
-        return Give(arguments, *frame.at(expr.variable));
+        return SetResult(arguments, *frame.at(expr.variable));
       case ExprKind::kGlobal:
         return expr.global->constant != nullptr &&
-               Operate(*expr.global->constant, frame, arguments);
+               Compute(*expr.global->constant, frame, arguments);
       case ExprKind::kNot:
         return truth(!values[0].IsTrue());
       case ExprKind::kIsKind:
@@ -212,12 +212,12 @@ class Evaluator::Machinery final : private Host {
       case ExprKind::kInstruction:
         return Instruction(expr, arguments);
       case ExprKind::kClosure:
-        return Give(arguments, context_.GiveClosure(expr.lambda->id, arguments));
+        return SetResult(arguments, context_.GiveClosure(expr.lambda->id, arguments));
       case ExprKind::kBuiltin: {
         const auto found = builtins_.find(expr.number);
         return found != builtins_.end() && found->second.Takes(values.size()) &&
                found->second.Accepts(values) &&
-               Give(arguments, found->second.function(context_, arguments));
+               SetResult(arguments, found->second.function(context_, arguments));
       }
       default:
         return false;
@@ -229,20 +229,20 @@ class Evaluator::Machinery final : private Host {
     for (const Value value : values.subspan(1)) {
       if (result.error == Error::kNone) result = Calculate(op, result.bits, value.low());
     }
-    return result.error == Error::kNone && Give(values.data(), Value::Bits(result.bits));
+    return result.error == Error::kNone && SetResult(values.data(), Value::Bits(result.bits));
   }
 
   bool Instruction(const Expr& expr, Value* arguments) {
     if (expr.op == Op::kCons || expr.op == Op::kTuple)
-      return Give(arguments, context_.GiveTuple(arguments));
-    if (expr.op == Op::kList) return Give(arguments, context_.GiveList(arguments));
+      return SetResult(arguments, context_.GiveTuple(arguments));
+    if (expr.op == Op::kList) return SetResult(arguments, context_.GiveList(arguments));
     if (expr.op == Op::kHalt) return false;
     if (expr.op == Op::kCheckSet)
       return true;  // No mark gets here, since `kUnset` is not evaluated.
     const std::span<const Word> fields = context_.heap.Fields(*arguments);
     const std::size_t index = expr.op == Op::kField ? expr.number : expr.op == Op::kCdr ? 1 : 0;
     return index < fields.size() && (expr.op == Op::kField || fields.size() == 2) &&
-           Give(arguments, context_.heap.Unpack(fields[index]));
+           SetResult(arguments, context_.heap.Unpack(fields[index]));
   }
 
   Program& program_;
@@ -256,11 +256,11 @@ class Evaluator::Machinery final : private Host {
 };
 
 Evaluator::Evaluator(Program& program, const Target& target, bool in_rom)
-    : machinery_(std::make_unique<Machinery>(program, target, in_rom)), in_rom_(in_rom) {}
+    : interpreter_(std::make_unique<Interpreter>(program, target, in_rom)), in_rom_(in_rom) {}
 Evaluator::~Evaluator() = default;
 
 Expr* Evaluator::Evaluate(const Expr& expr, Limits limits) {
-  return machinery_->Evaluate(expr, limits);
+  return interpreter_->Evaluate(expr, limits);
 }
 
 }  // namespace hh::compiler

@@ -27,9 +27,9 @@ class Evaluator {
   bool in_rom() const { return in_rom_; }
 
  private:
-  class Machinery;
+  class Interpreter;
 
-  std::unique_ptr<Machinery> machinery_;
+  std::unique_ptr<Interpreter> interpreter_;
   bool in_rom_;
 };
 

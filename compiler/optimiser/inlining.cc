@@ -7,7 +7,7 @@ namespace {
 
 // These bound the growth of a body, and with it the depth that later passes recurse to.
 constexpr std::size_t kLargestInlined = 300;
-constexpr std::size_t kDeepestCall = 200;
+constexpr std::size_t kMaxCallDepth = 200;
 // Each copy of a body copies its chains of call sites too.
 constexpr int kLongestChain = 16;
 
@@ -23,7 +23,7 @@ bool IsCall(const Expr& expr) {
 bool HasCall(const Expr& expr, bool in_tail, bool is_tail = true) {
   if (IsCall(expr) ? is_tail == in_tail : expr.op == Op::kApply && !in_tail) return true;
   for (std::size_t i = 0; i < expr.items.size(); ++i) {
-    if (HasCall(*expr.items[i], in_tail, is_tail && PassesOnTail(expr, i))) return true;
+    if (HasCall(*expr.items[i], in_tail, is_tail && IsTailChild(expr, i))) return true;
   }
   return false;
 }
@@ -51,9 +51,9 @@ bool KeepsNothing(const Expr& call) {
 
 }  // namespace
 
-Inliner::Inliner(Program& program, const Survey& survey, bool favours_size)
-    : program_(program), survey_(survey), small_(favours_size ? 4 : 7) {
-  for (const Lambda* lambda : survey.lambdas) {
+Inliner::Inliner(Program& program, const LiveCode& live, bool favours_size)
+    : program_(program), live_(live), small_(favours_size ? 4 : 7) {
+  for (const Lambda* lambda : live.lambdas) {
     ForEach(*lambda->body, [&](Expr& expr) {
       if (expr.kind == ExprKind::kCall) ++calls_[expr.lambda->id];
     });
@@ -75,8 +75,8 @@ bool Inliner::InlineInto(Lambda& caller) {
 bool Inliner::IsWorthInlining(const Expr& call, bool is_tail) const {
   const Lambda* callee = call.lambda;
   if (!inlinable_[callee->id]) return false;
-  const bool is_only_use = !survey_.reachability.Escapes(callee) && calls_[callee->id] == 1;
-  if (Measure(*callee->body, kLargestInlined) > (is_only_use ? kLargestInlined : small_))
+  const bool is_only_use = !live_.reachability.Escapes(callee) && calls_[callee->id] == 1;
+  if (CountNodes(*callee->body, kLargestInlined) > (is_only_use ? kLargestInlined : small_))
     return false;
   // A tail call lets go of all that its caller holds, and inlining must not keep that alive:
   // neither by replacing one with code that waits for a call, nor by moving one out of tail
@@ -88,9 +88,9 @@ bool Inliner::IsWorthInlining(const Expr& call, bool is_tail) const {
 void Inliner::Visit(Expr*& expr, std::size_t depth, bool is_tail) {
   // The protected form of a `catch` must stay a call.
   for (std::size_t i = expr->kind == ExprKind::kCatch ? 1 : 0; i < expr->items.size(); ++i) {
-    Visit(expr->items[i], depth + 1, is_tail && PassesOnTail(*expr, i));
+    Visit(expr->items[i], depth + 1, is_tail && IsTailChild(*expr, i));
   }
-  if (expr->kind == ExprKind::kCall && depth < kDeepestCall && IsWorthInlining(*expr, is_tail)) {
+  if (expr->kind == ExprKind::kCall && depth < kMaxCallDepth && IsWorthInlining(*expr, is_tail)) {
     expr = Expand(*expr);
     changed_ = true;
   }

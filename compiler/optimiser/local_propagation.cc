@@ -8,7 +8,7 @@ namespace {
 // Forwarding nests expressions, and later passes recurse over them.
 constexpr std::size_t kLargestForwarded = 100;
 // How many expressions are looked at for a variable's use, which keeps the pass linear.
-constexpr std::size_t kReach = 300;
+constexpr std::size_t kSearchBudget = 300;
 
 class LocalPropagation {
  public:
@@ -56,12 +56,12 @@ class LocalPropagation {
   }
 
   // Where `expr` reads `variable`, if nothing but trivial expressions is evaluated before that.
-  static Expr** FirstUse(Expr*& expr, const Variable* variable, std::size_t& reach) {
+  static Expr** FirstUse(Expr*& expr, const Variable* variable, std::size_t& budget) {
     if (expr->kind == ExprKind::kLocal) return expr->variable == variable ? &expr : nullptr;
-    for (Expr*& item : std::span(expr->items).first(LeadingItems(*expr))) {
-      if (reach == 0) break;
-      --reach;
-      Expr** use = FirstUse(item, variable, reach);
+    for (Expr*& item : std::span(expr->items).first(CountLeadingChildren(*expr))) {
+      if (budget == 0) break;
+      --budget;
+      Expr** use = FirstUse(item, variable, budget);
       if (use != nullptr || !IsTrivial(item)) return use;
     }
     return nullptr;
@@ -74,8 +74,8 @@ class LocalPropagation {
       Expr* item = sequence->items[i];
       if (IsTrivial(item)) continue;
       const bool may_move = item->kind == ExprKind::kBind && uses_[item->variable] == 1;
-      std::size_t reach = kReach;
-      Expr** use = may_move ? FirstUse(kept.back(), item->variable, reach) : nullptr;
+      std::size_t budget = kSearchBudget;
+      Expr** use = may_move ? FirstUse(kept.back(), item->variable, budget) : nullptr;
       if (use != nullptr && Depth(kept.back(), use) < kLargestForwarded) {
         *use = item->items[0];
       } else {

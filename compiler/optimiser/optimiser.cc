@@ -29,17 +29,17 @@ std::optional<Passes> Passes::Named(std::string_view names) {
   return passes;
 }
 
-Survey::Survey(Program& program) : reachability(program) {
-  std::vector<const Unit*> roots;
-  for (const Unit& unit : program.units) {
-    if (unit.role == Unit::Role::kStatement || unit.role == Unit::Role::kTest)
-      roots.push_back(&unit);
+LiveCode::LiveCode(Program& program) : reachability(program) {
+  std::vector<const TopLevel*> roots;
+  for (const TopLevel& top_level : program.top_levels) {
+    if (top_level.role == TopLevel::Role::kStatement || top_level.role == TopLevel::Role::kTest)
+      roots.push_back(&top_level);
   }
-  const auto used = UnitsUsedBy(program, std::move(roots));
-  for (const Unit& unit : program.units) {
-    if (unit.role == Unit::Role::kFunction || !used.contains(&unit)) continue;
-    statements.push_back(unit.lambda);
-    const std::vector<Lambda*> found = reachability.From(*unit.lambda);
+  const auto used = TopLevelsUsedBy(program, std::move(roots));
+  for (const TopLevel& top_level : program.top_levels) {
+    if (top_level.role == TopLevel::Role::kFunction || !used.contains(&top_level)) continue;
+    statements.push_back(top_level.lambda);
+    const std::vector<Lambda*> found = reachability.From(*top_level.lambda);
     lambdas.insert(lambdas.end(), found.begin(), found.end());
   }
 }
@@ -47,7 +47,7 @@ Survey::Survey(Program& program) : reachability(program) {
 void Optimise(Program& program, const Target& target, const Passes& passes) {
   Evaluator evaluator(program, target, passes.in_rom);
   if (passes.evaluation) PrecomputeGlobals(program, evaluator);
-  const auto tidy = [&](Lambda& lambda) {
+  const auto simplify = [&](Lambda& lambda) {
     if (passes.propagation) PropagateLocals(program, lambda);
     if (passes.folding) Fold(program, lambda);
     if (passes.folding) EvaluatePrinting(lambda, target, evaluator);
@@ -56,15 +56,15 @@ void Optimise(Program& program, const Target& target, const Passes& passes) {
   };
   for (int round = 0; round < kRounds; ++round) {
     if (passes.propagation) PropagateArguments(program);
-    const Survey survey(program);
-    Inliner inliner(program, survey, passes.outlining);
-    for (Lambda* lambda : survey.lambdas) {
-      tidy(*lambda);
-      if (passes.inlining && inliner.InlineInto(*lambda)) tidy(*lambda);
+    const LiveCode live(program);
+    Inliner inliner(program, live, passes.outlining);
+    for (Lambda* lambda : live.lambdas) {
+      simplify(*lambda);
+      if (passes.inlining && inliner.InlineInto(*lambda)) simplify(*lambda);
     }
   }
-  for (Lambda* lambda : Survey(program).lambdas) {
-    tidy(*lambda);
+  for (Lambda* lambda : LiveCode(program).lambdas) {
+    simplify(*lambda);
     if (passes.sharing) ShareSubexpressions(program, *lambda);
   }
   if (passes.outlining) Outline(program);

@@ -33,7 +33,7 @@ struct Pattern {
                        [this](const Expr* item) { return Add(*item); });
   }
 
-  bool Pays(int uses) const {
+  bool SavesSpace(int uses) const {
     const int call = kPerExpression * (1 + static_cast<int>(inputs.size()));
     return uses * (bytes - call) > bytes + kPerFunction;
   }
@@ -48,38 +48,38 @@ class Outlining {
   explicit Outlining(Program& program) : program_(program) {}
 
   void Run() {
-    const Survey survey(program_);
-    for (const Lambda* lambda : survey.lambdas) {
+    const LiveCode live(program_);
+    for (const Lambda* lambda : live.lambdas) {
       ForEach(*lambda->body, [&](Expr& expr) {
         if (Pattern pattern; Describe(expr, pattern)) ++uses_[pattern.key];
       });
     }
-    for (Lambda* lambda : survey.lambdas) Visit(lambda->body);
+    for (Lambda* lambda : live.lambdas) Visit(lambda->body);
   }
 
  private:
   static bool Describe(const Expr& expr, Pattern& pattern) {
-    const std::size_t size = Measure(expr, kLargest);
+    const std::size_t size = CountNodes(expr, kLargest);
     return size >= kSmallest && size <= kLargest && pattern.Add(expr);
   }
 
   void Visit(Expr*& expr) {
     Pattern pattern;
-    if (!Describe(*expr, pattern) || !pattern.Pays(uses_[pattern.key])) {
+    if (!Describe(*expr, pattern) || !pattern.SavesSpace(uses_[pattern.key])) {
       for (Expr*& item : expr->items) Visit(item);
       return;
     }
     Expr* call = program_.Add({ExprKind::kCall, expr->at});
     for (Variable* input : pattern.inputs) call->items.push_back(program_.Local(expr->at, input));
     Lambda*& fragment = fragments_[pattern.key];
-    if (fragment == nullptr) fragment = Cut(*expr, pattern.inputs);
+    if (fragment == nullptr) fragment = MakeFunction(*expr, pattern.inputs);
     call->lambda = fragment;
     expr = call;
   }
 
-  Lambda* Cut(Expr& body, const std::vector<Variable*>& inputs) {
+  Lambda* MakeFunction(Expr& body, const std::vector<Variable*>& inputs) {
     Lambda* fragment = program_.NewLambda("fragment", {});
-    fragment->is_fragment = true;
+    fragment->is_outlined = true;
     fragment->body = &body;
     while (fragment->parameters.size() < inputs.size())
       fragment->parameters.push_back(program_.NewVariable(fragment));

@@ -12,8 +12,8 @@
 namespace hh::compiler {
 
 // What can run, as the program now stands.
-struct Survey {
-  explicit Survey(Program& program);
+struct LiveCode {
+  explicit LiveCode(Program& program);
 
   Reachability reachability;
   std::vector<Lambda*> statements;  // Tests included, in the order of the source.
@@ -23,7 +23,7 @@ struct Survey {
 // Puts a function's body in place of its only call, or of any call if the body is small.
 class Inliner {
  public:
-  Inliner(Program& program, const Survey& survey, bool favours_size);
+  Inliner(Program& program, const LiveCode& live, bool favours_size);
 
   // Call it for each of the survey's functions in turn. Returns whether it changed anything.
   bool InlineInto(Lambda& caller);
@@ -36,7 +36,7 @@ class Inliner {
   const Position* ChainTo(const Position* chain);
 
   Program& program_;
-  const Survey& survey_;
+  const LiveCode& live_;
   std::size_t small_;
   std::vector<int> calls_ = std::vector<int>(program_.lambdas.size());  // By `Lambda::id`.
   std::vector<bool> inlinable_ =

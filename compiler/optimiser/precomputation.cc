@@ -27,9 +27,9 @@ Expr* Evaluated(Expr* expr, Evaluator& evaluator, Evaluator::Limits limits) {
 }  // namespace
 
 void PrecomputeGlobals(Program& program, Evaluator& evaluator) {
-  const Survey survey(program);
+  const LiveCode live(program);
   std::unordered_map<const Global*, int> sets;
-  for (const Lambda* lambda : survey.lambdas) {
+  for (const Lambda* lambda : live.lambdas) {
     ForEach(*lambda->body, [&](Expr& expr) {
       if (expr.kind == ExprKind::kSetGlobal) ++sets[expr.global];
     });
@@ -37,7 +37,7 @@ void PrecomputeGlobals(Program& program, Evaluator& evaluator) {
 
   Reachability reachability(program);
   std::unordered_set<const Global*> read_so_far;
-  for (Lambda* statement : survey.statements) {
+  for (Lambda* statement : live.statements) {
     Expr& set = *statement->body;
     const bool is_first_use = set.kind == ExprKind::kSetGlobal && !read_so_far.contains(set.global);
     for (const Lambda* lambda : reachability.From(*statement)) {
@@ -47,7 +47,7 @@ void PrecomputeGlobals(Program& program, Evaluator& evaluator) {
     }
     if (set.kind != ExprKind::kSetGlobal) continue;
     Evaluator::Limits limits = evaluator.in_rom() ? kForAGlobalInRom : kForAGlobal;
-    const std::size_t size = Measure(set, kMaxConstantBytes / kBytesPerExpression);
+    const std::size_t size = CountNodes(set, kMaxConstantBytes / kBytesPerExpression);
     limits.bytes = std::max(limits.bytes, size * kBytesPerExpression);
     limits.steps += static_cast<std::int32_t>(size * kSetStepsPerExpression);
     Expr* value = evaluator.Evaluate(*set.items[0], limits);

@@ -26,7 +26,7 @@ class Pruning {
 
  private:
   void KeepEffects(Expr* expr, std::vector<Expr*>& kept) {
-    if (expr->kind == ExprKind::kBind ? uses_[expr->variable] > 0 : !IsHarmless(*expr)) {
+    if (expr->kind == ExprKind::kBind ? uses_[expr->variable] > 0 : !HasNoEffect(*expr)) {
       kept.push_back(expr);
       return;
     }

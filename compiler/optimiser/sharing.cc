@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t kSmallestShared = 4;
 constexpr std::size_t kLargestShared = 30;
 // How many expressions are looked at for repeats, which keeps the pass linear.
-constexpr std::size_t kRepeatReach = 300;
+constexpr std::size_t kRepeatSearchBudget = 300;
 // For one function. Each takes a slot for the rest of its sequence.
-constexpr int kMostShared = 100;
+constexpr int kMaxShared = 100;
 
 // It gives the same value each time, and no new object that `eq?` could tell from another.
 bool IsRepeatable(const Expr* expr) {
@@ -23,25 +23,26 @@ bool IsRepeatable(const Expr* expr) {
                              std::all_of(expr->items.begin(), expr->items.end(), IsRepeatable));
 }
 
-void FindRepeats(Expr*& expr, const Expr& model, std::size_t& reach, std::vector<Expr**>& repeats) {
-  if (reach == 0) return;
-  --reach;
-  if (AreAlike(*expr, model)) return repeats.push_back(&expr);
+void FindRepeats(Expr*& expr, const Expr& model, std::size_t& budget,
+                 std::vector<Expr**>& repeats) {
+  if (budget == 0) return;
+  --budget;
+  if (AreEqual(*expr, model)) return repeats.push_back(&expr);
   for (Expr*& item : expr->items) {
-    if (reach > 0) FindRepeats(item, model, reach, repeats);
+    if (budget > 0) FindRepeats(item, model, budget, repeats);
   }
 }
 
 // The expressions on the way to the first operation, outermost first.
-std::vector<Expr*> Leaders(Expr* expr) {
-  std::vector<Expr*> leaders;
-  while (expr != nullptr && leaders.size() < kLargestShared) {
-    leaders.push_back(expr);
-    const auto leading = std::span(expr->items).first(LeadingItems(*expr));
+std::vector<Expr*> LeadingExpressions(Expr* expr) {
+  std::vector<Expr*> found;
+  while (expr != nullptr && found.size() < kLargestShared) {
+    found.push_back(expr);
+    const auto leading = std::span(expr->items).first(CountLeadingChildren(*expr));
     const auto next = std::find_if_not(leading.begin(), leading.end(), IsTrivial);
     expr = next == leading.end() ? nullptr : *next;
   }
-  return leaders;
+  return found;
 }
 
 class Sharing {
@@ -69,19 +70,19 @@ class Sharing {
  private:
   // Returns a binding to put ahead of `items`, if the first starts with something that recurs.
   Expr* Share(std::span<Expr*> items) {
-    if (shared_ == kMostShared) return nullptr;
-    for (Expr* leader : Leaders(items[0])) {
-      const std::size_t size = Measure(*leader, kLargestShared);
-      if (size < kSmallestShared || size > kLargestShared || !IsRepeatable(leader)) continue;
+    if (shared_ == kMaxShared) return nullptr;
+    for (Expr* candidate : LeadingExpressions(items[0])) {
+      const std::size_t size = CountNodes(*candidate, kLargestShared);
+      if (size < kSmallestShared || size > kLargestShared || !IsRepeatable(candidate)) continue;
       std::vector<Expr**> repeats;
-      std::size_t reach = kRepeatReach;
-      for (std::size_t i = 0; i < items.size() && reach > 0; ++i)
-        FindRepeats(items[i], *leader, reach, repeats);
+      std::size_t budget = kRepeatSearchBudget;
+      for (std::size_t i = 0; i < items.size() && budget > 0; ++i)
+        FindRepeats(items[i], *candidate, budget, repeats);
       if (repeats.size() < 2) continue;
       ++shared_;
       Variable* variable = program_.NewVariable(&lambda_);
       for (Expr** repeat : repeats) *repeat = program_.Local((*repeat)->at, variable);
-      return program_.Bind(variable, leader);
+      return program_.Bind(variable, candidate);
     }
     return nullptr;
   }

@@ -28,19 +28,20 @@ class Splitter {
     const std::size_t written = program_.lambdas.size();
     std::vector<Lambda*> suspendable = FindSuspendable(program_);
     std::erase(suspendable, support.wait);
-    twins_[support.wait] = support.suspend;
+    clones_[support.wait] = support.suspend;
     // Nothing but the scheduler calls a thread's own function, so that needs no twin.
-    for (Lambda* lambda : suspendable) twins_[lambda] = lambda->is_thread ? lambda : Twin(*lambda);
+    for (Lambda* lambda : suspendable)
+      clones_[lambda] = lambda->is_thread ? lambda : Clone(*lambda);
     for (Lambda& lambda : program_.lambdas)
-      NoteLeavingThreads(lambda, lambda.is_thread || lambda.id >= written);
+      RestoreInThreadInHandlers(lambda, lambda.is_thread || lambda.id >= written);
     for (Lambda* lambda : suspendable) {
-      Lambda* twin = current_ = twins_[lambda];
-      NoteBlocking(twin->body);
-      twin->body = Tail(twin->body);
+      Lambda* clone = current_ = clones_[lambda];
+      NoteBlocking(clone->body);
+      clone->body = SplitTail(clone->body);
     }
 
     std::vector<ThreadState> states;
-    const std::vector<std::size_t> bytes = MostBytes();
+    const std::vector<std::size_t> bytes = MaxBytes();
     for (std::size_t id = 0; id < written; ++id) {
       const Lambda& lambda = program_.lambdas[id];
       if (lambda.is_thread) states.push_back({lambda.at, BytesOfThread(lambda, bytes)});
@@ -76,7 +77,7 @@ class Splitter {
   }
 
   // A throw may have left `run-threads`, so each handler puts back whether a thread is running.
-  void NoteLeavingThreads(Lambda& lambda, bool is_in_thread) {
+  void RestoreInThreadInHandlers(Lambda& lambda, bool is_in_thread) {
     Rewrite(lambda.body, [&](Expr* expr) {
       if (expr->kind != ExprKind::kCatch) return expr;
       const Position at = expr->at;
@@ -93,26 +94,26 @@ class Splitter {
   }
 
   // Its inputs are captures, of which there may be more than parameters.
-  Lambda* Twin(const Lambda& lambda) {
-    Lambda* twin = program_.NewLambda(lambda.name, lambda.at);
+  Lambda* Clone(const Lambda& lambda) {
+    Lambda* clone = program_.NewLambda(lambda.name, lambda.at);
     std::unordered_map<const Variable*, Variable*> own;
     for (const Variable* input : lambda.Inputs()) {
-      twin->captures.push_back(own[input] = program_.NewVariable(twin));
+      clone->captures.push_back(own[input] = program_.NewVariable(clone));
     }
     const std::function<Expr*(const Expr*)> copy = [&](const Expr* expr) {
       Expr* made = program_.Add(*expr);
-      if (expr->kind == ExprKind::kBind) own[expr->variable] = program_.NewVariable(twin);
+      if (expr->kind == ExprKind::kBind) own[expr->variable] = program_.NewVariable(clone);
       if (expr->variable != nullptr) made->variable = own.at(expr->variable);
       for (Expr*& item : made->items) item = copy(item);
       return made;
     };
-    twin->body = copy(lambda.body);
-    return twin;
+    clone->body = copy(lambda.body);
+    return clone;
   }
 
   void NoteBlocking(Expr*& body) {
     Rewrite(body, [&](Expr* expr) {
-      const bool is_blocking_call = expr->kind == ExprKind::kCall && twins_.contains(expr->lambda);
+      const bool is_blocking_call = expr->kind == ExprKind::kCall && clones_.contains(expr->lambda);
       if (is_blocking_call || HasBlockingItem(*expr)) blocking_.insert(expr);
       return expr;
     });
@@ -151,12 +152,12 @@ class Splitter {
   // A call that gives the value of `expr`, or the mark that the thread is suspended.
   Expr* AsCall(Expr* expr) {
     if (expr->kind == ExprKind::kCall && !HasBlockingItem(*expr)) {
-      expr->lambda = twins_.at(expr->lambda);
+      expr->lambda = clones_.at(expr->lambda);
       return expr;
     }
     Lambda* const outer = current_;
     Lambda* const part = current_ = program_.NewLambda(outer->name, expr->at);
-    Expr* call = Extract(part, Tail(expr), nullptr);
+    Expr* call = Extract(part, SplitTail(expr), nullptr);
     current_ = outer;
     return call;
   }
@@ -183,40 +184,40 @@ class Splitter {
     Expr* record = Refer(ExprKind::kClosure, at, nullptr, {});
     Expr* keep = Refer(ExprKind::kCall, at, program_.threads.keep, {record});
     Lambda* const after = program_.NewLambda(current_->name, at);
-    Expr* go_on = Extract(after, IfMarked(at, variable, kSuspended, keep, rest), variable);
+    Expr* continuation = Extract(after, IfMarked(at, variable, kSuspended, keep, rest), variable);
 
-    Lambda* again = record->lambda = program_.NewLambda(current_->name, at);
-    again->body = Refer(ExprKind::kCall, at, after,
-                        {guarded(Refer(ExprKind::kCall, at, program_.threads.resume, {}))});
+    Lambda* resumer = record->lambda = program_.NewLambda(current_->name, at);
+    resumer->body = Refer(ExprKind::kCall, at, after,
+                          {guarded(Refer(ExprKind::kCall, at, program_.threads.resume, {}))});
     for (Variable* live : after->captures) {
       record->items.push_back(program_.Local(at, live));
-      again->captures.push_back(program_.NewVariable(again));
-      again->body->items.push_back(program_.Local(at, again->captures.back()));
+      resumer->captures.push_back(program_.NewVariable(resumer));
+      resumer->body->items.push_back(program_.Local(at, resumer->captures.back()));
     }
 
     Expr* call = AsCall(blocking);
-    NoteWait(*call, kFrameBytes + again->captures.size() * sizeof(Word));
-    go_on->items.insert(go_on->items.begin(), guarded(call));
-    return go_on;
+    NoteWait(*call, kFrameBytes + resumer->captures.size() * sizeof(Word));
+    continuation->items.insert(continuation->items.begin(), guarded(call));
+    return continuation;
   }
 
   // Splits an expression in tail position.
-  Expr* Tail(Expr* expr) {
+  Expr* SplitTail(Expr* expr) {
     if (!Blocks(expr)) return expr;
     Exprs& items = expr->items;
     switch (expr->kind) {
       case ExprKind::kSequence:
       case ExprKind::kAnd:
       case ExprKind::kOr:
-        return InTurn(*expr);
+        return SplitInOrder(*expr);
       case ExprKind::kIf: {
-        items = {items[0], Tail(items[1]), Tail(items[2])};
+        items = {items[0], SplitTail(items[1]), SplitTail(items[2])};
         if (!Blocks(items[0])) return expr;
         Variable* condition = program_.NewVariable(current_);
         return Split(std::exchange(items[0], program_.Local(expr->at, condition)), condition, expr);
       }
       case ExprKind::kCatch: {
-        items[1] = Tail(items[1]);
+        items[1] = SplitTail(items[1]);
         if (!Blocks(items[0])) return expr;
         Variable* value = program_.NewVariable(current_);
         return Split(items[0], value,
@@ -224,15 +225,15 @@ class Splitter {
                      expr->tag);
       }
       default:
-        if (HasBlockingItem(*expr)) return InTurn(*WithOperandsFirst(expr));
+        if (HasBlockingItem(*expr)) return SplitInOrder(*WithOperandsFirst(expr));
         NoteWait(*AsCall(expr), 0);
         return expr;
     }
   }
 
   // From the last item to the first, so that each is moved into a new function just once.
-  Expr* InTurn(const Expr& expr) {
-    Exprs later{Tail(expr.items.back())};
+  Expr* SplitInOrder(const Expr& expr) {
+    Exprs later{SplitTail(expr.items.back())};
     const auto joined = [&] {
       return later.size() == 1 ? later[0]
                                : Make(expr.kind, expr.at, {later.rbegin(), later.rend()});
@@ -276,7 +277,7 @@ class Splitter {
     }
     if (expr->kind == ExprKind::kArithmetic && count > 2)
       items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(count - 2));
-    if (expr->kind != ExprKind::kCall || !twins_.contains(expr->lambda)) blocking_.erase(expr);
+    if (expr->kind != ExprKind::kCall || !clones_.contains(expr->lambda)) blocking_.erase(expr);
     steps.push_back(expr);
     return Make(ExprKind::kSequence, expr->at, std::move(steps));
   }
@@ -287,7 +288,7 @@ class Splitter {
   }
 
   // The longest paths, by `Lambda::id`. Every cycle is of tail calls, and so weighs nothing.
-  std::vector<std::size_t> MostBytes() const {
+  std::vector<std::size_t> MaxBytes() const {
     std::vector<std::size_t> bytes(program_.lambdas.size());
     std::vector<std::vector<const Wait*>> dependants(bytes.size());
     std::deque<const Wait*> pending;
@@ -310,7 +311,7 @@ class Splitter {
 
   Program& program_;
   CaptureBudget budget_;
-  std::unordered_map<const Lambda*, Lambda*> twins_;
+  std::unordered_map<const Lambda*, Lambda*> clones_;
   std::unordered_set<const Expr*> blocking_;
   Lambda* current_ = nullptr;
   std::vector<Wait> waits_;

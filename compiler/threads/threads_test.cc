@@ -8,7 +8,7 @@ namespace hh::compiler::testing {
 namespace {
 
 // Without the source line that ends a message.
-std::string Complaint(std::string_view text) {
+std::string ErrorMessage(std::string_view text) {
   const std::string error = ErrorIn(text);
   return error.substr(0, error.rfind('\n', error.rfind('\n', error.size() - 2) - 1));
 }
@@ -17,7 +17,7 @@ std::vector<std::size_t> Bounds(std::string_view text) {
   const TestProgram program(text);
   std::vector<std::size_t> bounds;
   for (const ThreadState& thread : program.compilation().threads())
-    bounds.push_back(thread.most_bytes);
+    bounds.push_back(thread.max_bytes);
   return bounds;
 }
 
@@ -26,10 +26,10 @@ std::string InBox(const std::string& forms) {
 }
 
 TEST(Threads, RecursionThroughABlockingFunctionIsShownWithItsChain) {
-  EXPECT_EQ(Complaint("(def (nap) (sleep 1))\n"
-                      "(def (odd n) (nap) (even n))\n"
-                      "(def (even n) (+ 1 (odd n)))\n"
-                      "(run-threads (odd 1))"),
+  EXPECT_EQ(ErrorMessage("(def (nap) (sleep 1))\n"
+                         "(def (odd n) (nap) (even n))\n"
+                         "(def (even n) (+ 1 (odd n)))\n"
+                         "(run-threads (odd 1))"),
             "t.hl:3:20: error: 'odd' may block, and is part of a recursion that is not by tail "
             "calls, so the thread's state has no bound\n"
             "  t.hl:4:14: a thread starts\n"
@@ -44,7 +44,7 @@ TEST(Threads, RecursionThroughABlockingFunctionIsShownWithItsChain) {
 
 TEST(Threads, ABlockingFunctionAsAValueIsShownWithItsChain) {
   EXPECT_EQ(
-      Complaint("(def (all) (for-each (fn (n) (sleep n)) '(1)))\n(run-threads 1 (all))"),
+      ErrorMessage("(def (all) (for-each (fn (n) (sleep n)) '(1)))\n(run-threads 1 (all))"),
       "t.hl:1:22: error: 'fn' may block, so a thread cannot use it as a value; call it directly\n"
       "  t.hl:2:16: a thread starts\n"
       "  t.hl:2:16: calls 'all'\n"
@@ -79,7 +79,7 @@ TEST(Threads, CodeThatNoThreadReachesHasNoLimits) {
             "9(NIL)(10)");
 }
 
-TEST(Threads, TheNameGivesWayToAProgramsOwn) {
+TEST(Threads, AProgramMayShadowRunThreads) {
   EXPECT_EQ(
       Output("(def (run-threads a) (+ a 1)) (def (sleep a b) b) (print (run-threads (sleep 0 1)))"),
       "2");
