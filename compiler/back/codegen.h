@@ -12,7 +12,6 @@
 #include "compiler/back/constant_pool.h"
 #include "compiler/ir/limits.h"
 #include "compiler/ir/program.h"
-#include "compiler/ir/target.h"
 
 namespace hh::compiler {
 
@@ -39,9 +38,10 @@ class Numbering {
 
 // What the functions of one image share.
 struct ImageTables {
-  const Target& target;
   ConstantPool constants;
   bool marks_panics;
+  // The constant for each function that is used as a value and captures nothing.
+  std::unordered_map<const Lambda*, Word> closures{};
   Numbering<const Lambda*> functions{"functions"};
   Numbering<const Global*> globals{"globals"};
   Numbering<std::string_view> tags{"exception tags"};

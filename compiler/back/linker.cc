@@ -19,9 +19,14 @@ void Gather(Program& program, std::span<Lambda* const> statements, ImageTables& 
     for (const Lambda* lambda : reachability.From(*statement)) {
       if (lambda != statement) tables.functions.NumberOf(lambda, lambda->at);
       ForEach(*lambda->body, [&](Expr& expr) {
-        const bool is_bare = expr.kind == ExprKind::kClosure && expr.items.empty();
-        if (is_bare) expr.constant = program.constants.Closure(expr.lambda->id);
-        tables.constants.Add(expr.at, expr.constant);
+        if (const auto* datum = expr.TryAs<node::Datum>())
+          tables.constants.Add(expr.at, datum->constant);
+        const auto* closure = expr.TryAs<node::Closure>();
+        if (closure != nullptr && closure->captures.empty()) {
+          const Word constant = program.constants.Closure(closure->lambda->id);
+          tables.closures.emplace(closure->lambda, constant);
+          tables.constants.Add(expr.at, constant);
+        }
       });
     }
   }
@@ -35,7 +40,7 @@ LinkedImage Link(Program& program, std::span<Lambda* const> statements, const Ta
                  std::uint16_t letter, bool marks_panics) {
   const std::endian order = target.byte_order;
   const Lambda top_level{"top level", {}, 0};
-  ImageTables tables{target, ConstantPool(program.constants, order), marks_panics};
+  ImageTables tables{ConstantPool(program.constants, order), marks_panics};
   static_assert(kOutOfMemoryTag == 0 && kStreamTag == 1);
   tables.tags.NumberOf("out-of-memory-exception", {});
   tables.tags.NumberOf("stream-exception", {});

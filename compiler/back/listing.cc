@@ -34,9 +34,18 @@ std::string Describe(Operand operand, std::uint32_t number, std::size_t next,
     case Operand::kCaptor:
     case Operand::kSelf:
       return std::string(image.functions[number].name);
-    default:
+    case Operand::kNone:
+    case Operand::kByte:
+    case Operand::kGlobal:
+    case Operand::kTag:
+    case Operand::kDropped:
+    case Operand::kCount:
+    case Operand::kWideCount:
+    case Operand::kWidth:
+    case Operand::kBuiltin:
       return std::to_string(number);
   }
+  Unreachable();
 }
 
 std::string SourceLine(Position at) {
@@ -44,7 +53,7 @@ std::string SourceLine(Position at) {
   std::string line(at.source->text().substr(at.source->StartOfLine(at.line()), kLongest));
   line.resize(std::min(line.size(), line.find_first_of("\r\n")));
   std::replace_if(
-      line.begin(), line.end(), [](unsigned char it) { return it < ' '; }, ' ');
+      line.begin(), line.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
   return "; " + at.source->name() + ":" + std::to_string(at.line()) + ": " + line + "\n";
 }
 

@@ -28,6 +28,7 @@ unity_library(
         "//compiler/ir",
         "//compiler/optimiser",
         "//compiler/threads",
+        "//vm/builtins:core",
     ],
     alwayslink = True,
 )

@@ -68,13 +68,13 @@ Compilation::Compilation(std::span<const Source> sources, const Target& target,
   const ReferenceGraph graph(program_);
   if (is_test_build) {
     CheckAllNames(program_, predefined_);
-    const Checks checks(program_, predefined_, graph);
+    const Checks checks(program_, graph);
     CheckNoCheckIsLost(program_, graph, checks, written_tests_);
     CountPendingChecks(program_, graph, checks);
   }
   CloseBoxesInHandlers(program_, graph);
   NameFunctions(program_);
-  CheckTimes(program_, target);
+  CheckTimes(program_);
   if (options.has_probes) probes_ = AddProbes(program_, target);
   if (options.lists_names) names_ = PublicNames(expanded, program_, predefined_);
   Lift(program_);

@@ -1,11 +1,34 @@
 #include "compiler/driver/target_description.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "compiler/front/directives.h"
 #include "compiler/ir/source.h"
+#include "vm/builtins/core.h"
 
 namespace hh::compiler {
+namespace {
+
+constexpr bool IsCoreBuiltin(std::string_view name) {
+  return std::any_of(builtins::kCore.begin(), builtins::kCore.end(),
+                     [name](const Declaration& declared) { return declared.name == name; });
+}
+
+#define HH_CHECK_DECLARED(id, name) static_assert(IsCoreBuiltin(name));
+HH_CORE_BUILTIN_IDS(HH_CHECK_DECLARED)
+#undef HH_CHECK_DECLARED
+
+BuiltinId IdOfBuiltin(std::string_view wanted) {
+#define HH_MATCH(id, name) \
+  if (wanted == (name)) return BuiltinId::k##id;
+  HH_CORE_BUILTIN_IDS(HH_MATCH)
+  HH_BOARD_BUILTIN_IDS(HH_MATCH)
+#undef HH_MATCH
+  return BuiltinId::kOther;
+}
+
+}  // namespace
 
 Target ParseTarget(std::string_view json, std::string_view origin) try {
   const auto description = nlohmann::json::parse(json);
@@ -20,9 +43,11 @@ Target ParseTarget(std::string_view json, std::string_view origin) try {
   };
   for (const auto& builtin : description.at("builtins")) {
     const auto& number = builtin.at("number");
+    const std::string name = builtin.at("name");
     target.builtins.push_back(
-        {builtin.at("name"), builtin.at("parameters"), builtin.at("required"),
+        {name, IdOfBuiltin(name), builtin.at("parameters"), builtin.at("required"),
          builtin.at("variadic"), builtin.at("reserved"), builtin.at("grant"),
+         name.starts_with("$guest-"),
          number.is_null() ? std::nullopt : std::optional(number.get<std::uint8_t>())});
   }
   for (const auto& constant : description.at("constants")) {

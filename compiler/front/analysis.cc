@@ -13,8 +13,6 @@
 namespace hh::compiler {
 namespace {
 
-using Exprs = std::vector<Expr*>;
-
 void Expect(bool well_formed, const Form& form, std::string_view shape) {
   if (!well_formed) throw CompileError(form.at, "expected " + std::string(shape));
 }
@@ -45,16 +43,7 @@ class Analysis {
         program_.lambdas[id].test = top_level.test->name;
     }
     program_.unused_names.assign(unused_.begin(), unused_.end());
-    const Form suspended{FormKind::kSymbol, {}, 0, kSuspended};
-    const Form caught{FormKind::kSymbol, {}, 0, kCaught};
-    FormList quoted{&suspended, &caught};
-    for (const Expr& expr : program_.exprs) {
-      if (expr.datum != nullptr) quoted.push_back(expr.datum);
-    }
-    program_.constants.AddSymbolsOf(quoted);
-    for (Expr& expr : program_.exprs) {
-      if (expr.datum != nullptr) expr.constant = program_.constants.Quote(*expr.datum);
-    }
+    InternConstants();
   }
 
  private:
@@ -100,9 +89,10 @@ class Analysis {
     if (top_level.role == TopLevel::Role::kFunction) {
       DefineLambda(*top_level.lambda, form.items[1]->From(1), form.From(2), site);
     } else if (form.StartsWith("set")) {
-      top_level.lambda->body = Make(ExprKind::kSetGlobal, form, {Analyse(*form.items[2], site)});
-      top_level.lambda->body->global = scope_.GlobalNamed(NameSetBy(form), in_library_);
-      top_level.lambda->body->global->is_set = true;
+      Expr* value = Analyse(*form.items[2], site);
+      Global* global = scope_.GlobalNamed(NameSetBy(form), in_library_);
+      global->is_set = true;
+      top_level.lambda->body = program_.Add(form.at, node::SetGlobal{global, value});
     } else {
       top_level.lambda->body = Analyse(form, site);
     }
@@ -148,20 +138,36 @@ class Analysis {
     scope_.UnbindTo(mark);
   }
 
-  Expr* Make(ExprKind kind, const Form& form, Exprs items = {}) {
-    return program_.Add({kind, form.at, std::move(items)});
+  // This comes last, because all symbols must be added to the constants together.
+  void InternConstants() {
+    const Form suspended{FormKind::kSymbol, {}, 0, kSuspended};
+    const Form caught{FormKind::kSymbol, {}, 0, kCaught};
+    FormList forms{&suspended, &caught};
+    for (const auto& [expr, form] : quoted_) forms.push_back(form);
+    program_.constants.AddSymbolsOf(forms);
+    for (const auto& [expr, form] : quoted_)
+      expr->As<node::Datum>().constant = program_.constants.Quote(*form);
   }
 
-  Expr* Refer(ExprKind kind, const Form& form, Lambda* lambda, Exprs items = {}) {
-    return program_.Add({.kind = kind, .at = form.at, .items = std::move(items), .lambda = lambda});
+  Expr* MakeNil(const Form& form) { return program_.Add(form.at, node::Nil{}); }
+
+  Expr* MakeList(const Form& form, Exprs elements) {
+    if (elements.empty()) return MakeNil(form);
+    return program_.Add(form.at, node::Primitive{PrimitiveOp::kList, std::move(elements)});
   }
 
+  Expr* MakeClosure(const Form& form, Lambda* lambda) {
+    return program_.Add(form.at, node::Closure{lambda});
+  }
+
+  // In a test build, has the program report `milestone` before it evaluates `expr`.
   Expr* After(Milestone milestone, Expr* expr) {
-    const Operator& mark = predefined_.operators().at("$milestone");
-    if (!is_test_build_ || !mark.builtin->number) return expr;
+    if (!is_test_build_) return expr;
+    const TargetBuiltin& mark = predefined_.target().Builtin(BuiltinId::kMilestone);
+    if (!mark.number) return expr;
     Expr* number = program_.Integer(expr->at, static_cast<std::int32_t>(milestone));
-    Expr* call = CallOperator(program_, predefined_, nullptr, expr->at, mark, {number});
-    return program_.Add({ExprKind::kSequence, expr->at, {call, expr}});
+    Expr* call = program_.Add(expr->at, node::BuiltinCall{mark.id, *mark.number, {number}});
+    return program_.Sequence(expr->at, {call, expr});
   }
 
   Expr* AnalyseSequence(FormSpan body, Site site) {
@@ -174,7 +180,7 @@ class Analysis {
       defs[i] = DeclareDef(*body[i]);
       scope_.Bind(defs[i]->name, {.lambda = defs[i]});
     }
-    Exprs items;
+    Exprs exprs;
     for (std::size_t i = 0; i < body.size(); ++i) {
       const Form& form = *body[i];
       const bool is_last = i + 1 == body.size();
@@ -182,29 +188,29 @@ class Analysis {
       if (Lambda* lambda = defs[i]) {
         scope_.Bind(lambda->name, {.lambda = lambda});
         DefineLambda(*lambda, form.items[1]->From(1), form.From(2), inner);
-        if (is_last) items.push_back(Refer(ExprKind::kClosure, form, lambda));
+        if (is_last) exprs.push_back(MakeClosure(form, lambda));
       } else if (form.StartsWith("set")) {
-        AnalyseLocalSet(form, is_last, inner, items);
+        AnalyseLocalSet(form, is_last, inner, exprs);
       } else {
-        items.push_back(Analyse(form, inner));
+        exprs.push_back(Analyse(form, inner));
       }
     }
     scope_.UnbindTo(mark);
-    return items.size() == 1 ? items[0] : Make(ExprKind::kSequence, *body[0], std::move(items));
+    return exprs.size() == 1 ? exprs[0] : program_.Sequence(body[0]->at, std::move(exprs));
   }
 
-  void AnalyseLocalSet(const Form& form, bool is_last, Site site, Exprs& items) {
+  void AnalyseLocalSet(const Form& form, bool is_last, Site site, Exprs& exprs) {
     const std::string_view name = NameSetBy(form);
     Expr* value = Analyse(*form.items[2], site);
     if (is_last) {
-      items.push_back(value);
-    } else if (value->kind == ExprKind::kClosure) {
+      exprs.push_back(value);
+    } else if (const auto* closure = value->TryAs<node::Closure>()) {
       // The name stands for the function itself, so it is called directly and gets its captured
       // values at each use.
-      scope_.Bind(name, {.lambda = value->lambda, .name = NameToWatch(form)});
+      scope_.Bind(name, {.lambda = closure->lambda, .name = NameToWatch(form)});
     } else {
       Variable* variable = program_.NewVariable(site.lambda);
-      items.push_back(program_.Bind(variable, value));
+      exprs.push_back(program_.Bind(variable, value));
       scope_.Bind(name, {.variable = variable, .name = NameToWatch(form)});
     }
   }
@@ -236,16 +242,18 @@ class Analysis {
   }
 
   Exprs AnalyseOperands(FormSpan forms, Site site) {
-    Exprs items;
-    for (const Form* form : forms) items.push_back(Analyse(*form, site.Operand()));
-    return items;
+    Exprs exprs;
+    for (const Form* form : forms) exprs.push_back(Analyse(*form, site.Operand()));
+    return exprs;
   }
 
   Expr* Quote(const Form& datum) {
     if (datum.kind == FormKind::kInteger) return program_.Integer(datum.at, datum.number);
-    if (datum.IsList() && datum.items.empty()) return Make(ExprKind::kNil, datum);
-    if (datum.IsSymbol("t")) return Make(ExprKind::kTrue, datum);
-    return program_.Add({.kind = ExprKind::kDatum, .at = datum.at, .datum = &datum});
+    if (datum.IsList() && datum.items.empty()) return MakeNil(datum);
+    if (datum.IsSymbol("t")) return program_.Bool(datum.at, true);
+    Expr* expr = program_.Add(datum.at, node::Datum{kNilWord});
+    quoted_.emplace_back(expr, &datum);
+    return expr;
   }
 
   Binding Find(const Form& name, Site site) const {
@@ -268,7 +276,7 @@ class Analysis {
     const auto found = predefined_.operators().find(name.text);
     if (found == predefined_.operators().end() || Find(name, site).IsKnown()) return nullptr;
     const Operator& callee = found->second;
-    if (callee.builtin != nullptr && !callee.builtin->number) {
+    if (callee.builtin() != nullptr && !callee.builtin()->number) {
       Defer({&name, predefined_.target().MissingBuiltinMessage(name.text, name.text)});
     }
     return &callee;
@@ -278,8 +286,8 @@ class Analysis {
     if (name.IsSymbol(kEllipsis)) {
       throw CompileError(name.at, "'...' belongs in parameter lists and macros; use apply here");
     }
-    if (name.IsSymbol("nil")) return Make(ExprKind::kNil, name);
-    if (name.IsSymbol("t")) return Make(ExprKind::kTrue, name);
+    if (name.IsSymbol("nil")) return MakeNil(name);
+    if (name.IsSymbol("t")) return program_.Bool(name.at, true);
     if (name.IsSymbol("and") || name.IsSymbol("or")) return OperatorAsValue(name, nullptr);
     if (PredefinedNames::special_forms().contains(name.text) || IsRunThreads(name, site)) {
       throw CompileError(name.at, Quoted(name.text) + " is not a value");
@@ -290,16 +298,16 @@ class Analysis {
     if (binding.top_level != nullptr) top_level_->uses.push_back({binding.top_level, &name});
     unused_.erase(binding.name);
     if (binding.variable != nullptr) return program_.Local(name.at, binding.variable);
-    if (binding.lambda != nullptr) return Refer(ExprKind::kClosure, name, binding.lambda);
+    if (binding.lambda != nullptr) return MakeClosure(name, binding.lambda);
     if (binding.global != nullptr) {
-      return program_.Add({.kind = ExprKind::kGlobal, .at = name.at, .global = binding.global});
+      return program_.Add(name.at, node::GetGlobal{binding.global});
     }
     const bool is_absent = predefined_.IsAbsentUnixName(name.text);
     if (is_absent && (!in_library_ || top_level_->test))
       program_.absent_unix_names.push_back(&name);
     Defer(
         {&name, is_absent ? predefined_.target().MissingBuiltinMessage(name.text, name.text) : ""});
-    return Make(ExprKind::kNil, name);
+    return MakeNil(name);
   }
 
   // The library's function, if it has one, on account of `cause`.
@@ -313,9 +321,9 @@ class Analysis {
   // For a name that takes any number of arguments, the library has a function called `$name`.
   Expr* OperatorAsValue(const Form& name, const Operator* callee) {
     const bool is_standard =
-        callee == nullptr || callee->builtin == nullptr || callee->builtin->reserved;
+        callee == nullptr || callee->builtin() == nullptr || callee->builtin()->reserved;
     if (Lambda* written = is_standard ? UseLibrary("$" + std::string(name.text), name) : nullptr) {
-      return Refer(ExprKind::kClosure, name, written);
+      return MakeClosure(name, written);
     }
     if (callee == nullptr || callee->min_arguments != callee->max_arguments) {
       throw CompileError(name.at, Quoted(name.text) + " cannot be used as a value; wrap it in fn");
@@ -328,46 +336,44 @@ class Analysis {
         wrapper->parameters.push_back(program_.NewVariable(wrapper));
         arguments.push_back(program_.Local({}, wrapper->parameters.back()));
       }
-      wrapper->body = CallOperator(program_, predefined_, wrapper, {}, *callee, arguments);
+      wrapper->body = CallOperator(program_, predefined_.target(), wrapper, {}, *callee, arguments);
     }
-    return Refer(ExprKind::kClosure, name, wrapper);
+    return MakeClosure(name, wrapper);
   }
 
   Expr* AnalyseOperatorCall(const Operator& callee, const Form& form, Site site) {
     const std::size_t count = form.items.size() - 1;
     // A chain of comparisons nests as it is lowered.
-    if (callee.shape == Operator::Shape::kCompare && count > 2) site.depth += 2 * count;
+    if (std::holds_alternative<Comparison>(callee.operation) && count > 2) site.depth += 2 * count;
     if (count < callee.min_arguments || count > callee.max_arguments) {
       throw CompileError(form.at, Quoted(form.items[0]->text) + " takes " +
                                       CountOfArguments(callee) + ", not " + std::to_string(count));
     }
     Exprs operands = AnalyseOperands(form.From(1), site);
-    if (callee.builtin != nullptr && !callee.builtin->number) {
-      return Refer(ExprKind::kCall, form, UseLibrary("$outside-the-box", *form.items[0]));
+    if (callee.builtin() != nullptr && !callee.builtin()->number) {
+      // This call can run only in the simulated box, since the error is reported everywhere else.
+      return program_.Call(form.at, UseLibrary("$outside-the-box", *form.items[0]), {});
     }
-    Expr* call =
-        CallOperator(program_, predefined_, site.lambda, form.at, callee, std::move(operands));
-    return form.StartsWith("panic") ? After(Milestone::kPanicBegins, call) : call;
+    Expr* call = CallOperator(program_, predefined_.target(), site.lambda, form.at, callee,
+                              std::move(operands));
+    const bool is_panic = callee.builtin() != nullptr && callee.builtin()->id == BuiltinId::kPanic;
+    return is_panic ? After(Milestone::kPanicBegins, call) : call;
   }
 
   Expr* AnalyseCall(const Form& form, Site site) {
-    Exprs items = AnalyseOperands(form.items, site);
-    const std::size_t count = items.size() - 1;
-    Lambda* callee = items[0]->kind == ExprKind::kClosure ? items[0]->lambda : nullptr;
+    Exprs parts = AnalyseOperands(form.items, site);
+    const std::size_t count = parts.size() - 1;
+    Lambda* callee = parts[0]->Is<node::Closure>() ? FunctionOf(*parts[0]) : nullptr;
+    // A call with the wrong number of arguments is left to fail at run time.
     if (callee == nullptr ||
         (callee->has_rest ? count < callee->arity() : count != callee->arity())) {
-      if (count <= kMaxArguments) return Make(ExprKind::kCallValue, form, std::move(items));
+      if (count <= kMaxArguments) return program_.Add(form.at, node::CallValue(std::move(parts)));
       throw CompileError(form.at, "more than " + std::to_string(kMaxArguments) + " arguments");
     }
-    const auto rest = items.begin() + static_cast<std::ptrdiff_t>(1 + callee->arity());
-    Exprs arguments(items.begin() + 1, rest);
-    if (callee->has_rest) {
-      arguments.push_back(rest == items.end()
-                              ? Make(ExprKind::kNil, form)
-                              : program_.Instruction(form.at, Op::kList, {rest, items.end()},
-                                                     count - callee->arity()));
-    }
-    return Refer(ExprKind::kCall, form, callee, std::move(arguments));
+    const auto rest = parts.begin() + static_cast<std::ptrdiff_t>(1 + callee->arity());
+    Exprs arguments(parts.begin() + 1, rest);
+    if (callee->has_rest) arguments.push_back(MakeList(form, {rest, parts.end()}));
+    return program_.Call(form.at, callee, std::move(arguments));
   }
 
   Expr* AnalyseSpecial(SpecialForm special, const Form& form, Site site) {
@@ -378,10 +384,10 @@ class Analysis {
         return Quote(*parts[0]);
       case SpecialForm::kIf:
         Expect(parts.size() == 2 || parts.size() == 3, form, "(if CONDITION THEN [ELSE])");
-        return Make(
-            ExprKind::kIf, form,
-            {Analyse(*parts[0], site.Operand()), Analyse(*parts[1], site.Result()),
-             parts.size() == 3 ? Analyse(*parts[2], site.Result()) : Make(ExprKind::kNil, form)});
+        return program_.Add(
+            form.at,
+            node::If{Analyse(*parts[0], site.Operand()), Analyse(*parts[1], site.Result()),
+                     parts.size() == 3 ? Analyse(*parts[2], site.Result()) : MakeNil(form)});
       case SpecialForm::kDo:
         Expect(!parts.empty(), form, "(do FORM...), with at least one form");
         return AnalyseSequence(parts, site);
@@ -389,14 +395,16 @@ class Analysis {
         Expect(parts.size() >= 2 && parts[0]->IsList(), form, "(fn (PARAMETER...) FORM...)");
         Lambda* lambda = DeclareLambda("fn", form, parts[0]->items);
         DefineLambda(*lambda, parts[0]->items, parts.subspan(1), site);
-        return Refer(ExprKind::kClosure, form, lambda);
+        return MakeClosure(form, lambda);
       }
       case SpecialForm::kAnd:
+        return AnalyseLogical(LogicalOp::kAnd, form, site);
       case SpecialForm::kOr:
-        return AnalyseAndOr(special == SpecialForm::kAnd, form, site);
+        return AnalyseLogical(LogicalOp::kOr, form, site);
       case SpecialForm::kApply:
         Expect(parts.size() == 2, form, "(apply FUNCTION LIST)");
-        return program_.Instruction(form.at, Op::kApply, AnalyseOperands(parts, site));
+        return program_.Add(form.at, node::Apply{Analyse(*parts[0], site.Operand()),
+                                                 Analyse(*parts[1], site.Operand())});
       case SpecialForm::kTailcall:
         Expect(parts.size() == 1, form, "(tailcall FORM)");
         if (!site.is_tail) throw CompileError(form.at, "this tailcall is not in tail position");
@@ -405,7 +413,7 @@ class Analysis {
         return AnalyseCatch(form, site);
       case SpecialForm::kThrow:
         Expect(parts.size() == 1 && parts[0]->IsSymbol(), form, "(throw TAG), with a bare symbol");
-        return program_.Add({.kind = ExprKind::kThrow, .at = form.at, .tag = parts[0]->text});
+        return program_.Add(form.at, node::Throw{parts[0]->text});
       case SpecialForm::kSet:
       case SpecialForm::kDef:
       case SpecialForm::kDefSyntax:
@@ -416,12 +424,10 @@ class Analysis {
         throw CompileError(form.at, form.items.back()->text);
       case SpecialForm::kAssign: {
         Expect(parts.size() == 2, form, "($assign GLOBAL VALUE)");
-        Global* global = Analyse(*parts[0], site.Operand())->global;
-        Expect(global != nullptr, *parts[0], "a global");
-        return program_.Add({.kind = ExprKind::kSetGlobal,
-                             .at = form.at,
-                             .items = {Analyse(*parts[1], site.Operand())},
-                             .global = global});
+        const auto* target = Analyse(*parts[0], site.Operand())->TryAs<node::GetGlobal>();
+        Expect(target != nullptr, *parts[0], "a global");
+        return program_.Add(form.at,
+                            node::SetGlobal{target->global, Analyse(*parts[1], site.Operand())});
       }
       case SpecialForm::kNil:
       case SpecialForm::kTrue:
@@ -431,12 +437,12 @@ class Analysis {
     return AnalyseCall(form, site);
   }
 
-  Expr* AnalyseAndOr(bool is_and, const Form& form, Site site) {
+  Expr* AnalyseLogical(LogicalOp op, const Form& form, Site site) {
     const FormSpan parts = form.From(1);
-    if (parts.empty()) return Make(is_and ? ExprKind::kTrue : ExprKind::kNil, form);
-    Exprs items = AnalyseOperands(parts.first(parts.size() - 1), site);
-    items.push_back(Analyse(*parts.back(), site.Result()));
-    return Make(is_and ? ExprKind::kAnd : ExprKind::kOr, form, std::move(items));
+    if (parts.empty()) return program_.Bool(form.at, op == LogicalOp::kAnd);
+    Exprs operands = AnalyseOperands(parts.first(parts.size() - 1), site);
+    operands.push_back(Analyse(*parts.back(), site.Result()));
+    return program_.Add(form.at, node::Logical{op, std::move(operands)});
   }
 
   Expr* AnalyseCatch(const Form& form, Site site) {
@@ -445,11 +451,9 @@ class Analysis {
     Lambda* guarded = program_.NewLambda("catch", form.at);
     guarded->is_catch_body = true;
     guarded->body = Analyse(*form.items[1], {guarded, site.in_function, false, site.depth + 1});
-    Expr* expr =
-        Make(ExprKind::kCatch, form,
-             {Refer(ExprKind::kCall, form, guarded), Analyse(*form.items[3], site.Result())});
-    expr->tag = form.items[2]->text;
-    return expr;
+    Expr* handler = Analyse(*form.items[3], site.Result());
+    return program_.Add(
+        form.at, node::Catch(form.items[2]->text, program_.Call(form.at, guarded, {}), handler));
   }
 
   // The name is new in Hedgehog 3, so it gives way to a program's own binding.
@@ -467,12 +471,10 @@ class Analysis {
       Lambda* thread = program_.NewLambda("run-threads", body->at);
       thread->is_thread = true;
       thread->body = Analyse(*body, {thread, site.in_function, true, site.depth + 1});
-      threads.push_back(Refer(ExprKind::kClosure, *body, thread));
+      threads.push_back(MakeClosure(*body, thread));
     }
-    Expr* list = threads.empty()
-                     ? Make(ExprKind::kNil, form)
-                     : program_.Instruction(form.at, Op::kList, threads, threads.size());
-    return Refer(ExprKind::kCall, form, UseLibrary("$run-threads", name), {list});
+    return program_.Call(form.at, UseLibrary("$run-threads", name),
+                         {MakeList(form, std::move(threads))});
   }
 
   const PredefinedNames& predefined_;
@@ -480,6 +482,8 @@ class Analysis {
   Program& program_;
   Scope scope_;
   std::map<const Operator*, Lambda*> wrappers_;
+  std::vector<std::pair<Expr*, const Form*>>
+      quoted_;  // Each `Datum`, and the form that it stands for.
   std::set<const Form*> watched_;
   std::set<const Form*> unused_;
   TopLevel* top_level_ = nullptr;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/ir/dependencies.h"
+#include "compiler/ir/properties.h"
 #include "compiler/ir/walk.h"
 
 namespace hh::compiler {
@@ -14,14 +15,20 @@ bool IsAbove(Position a, Position b) {
   return std::pair(a.source, a.offset) < std::pair(b.source, b.offset);
 }
 
-// A function that is only made, and then dropped, is not used.
-void CollectUsed(const Expr& expr, bool is_dropped, std::vector<const Lambda*>& used) {
-  if (expr.lambda != nullptr && !(is_dropped && expr.kind == ExprKind::kClosure))
-    used.push_back(expr.lambda);
-  for (const Expr* item : expr.items) {
-    const bool is_last = item == expr.items.back();
-    CollectUsed(*item, expr.kind == ExprKind::kSequence && (is_dropped || !is_last), used);
+// Collects the functions that `expr` uses. A closure whose value is discarded does not count.
+void CollectUsed(const Expr& expr, bool is_discarded, std::vector<const Lambda*>& used) {
+  const Lambda* function = FunctionOf(expr);
+  if (function != nullptr && !(is_discarded && expr.Is<node::Closure>())) used.push_back(function);
+  for (const Expr* child : expr.children()) {
+    const bool is_last = child == expr.children().back();
+    CollectUsed(*child, expr.Is<node::Sequence>() && (is_discarded || !is_last), used);
   }
+}
+
+// Whether `expr` calls one of `functions` or makes a closure of one.
+bool RefersTo(const Expr& expr, const LambdaSet& functions) {
+  const Lambda* function = FunctionOf(expr);
+  return function != nullptr && functions[function->id];
 }
 
 void CheckLocalFunctionsAreUsed(const Program& program, const ReferenceGraph& graph,
@@ -43,11 +50,8 @@ void CheckLocalFunctionsAreUsed(const Program& program, const ReferenceGraph& gr
 
 }  // namespace
 
-Checks::Checks(const Program& program, const PredefinedNames& predefined,
-               const ReferenceGraph& graph)
-    : count_check_(predefined.operators().at("$count-check").builtin->number.value_or(-1)),
-      panic_(predefined.operators().at("panic").builtin->number.value_or(-1)),
-      check_equal_(LibraryFunction(program, "$check-equal").lambda) {
+Checks::Checks(const Program& program, const ReferenceGraph& graph)
+    : check_equal_(LibraryFunction(program, "$check-equal").lambda) {
   helpers_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     return EndsInCheck(*lambda.body, so_far);
   });
@@ -55,43 +59,36 @@ Checks::Checks(const Program& program, const PredefinedNames& predefined,
   const LambdaSet waiting = graph.Reaching(*LibraryFunction(program, "clock").lambda);
   checking_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     const Expr* result = lambda.body;
-    while (result->kind == ExprKind::kSequence) result = result->items.back();
+    while (result->Is<node::Sequence>()) result = result->As<node::Sequence>().steps.back();
     const bool only_computes = !helpers_[lambda.id] && !waiting[lambda.id] && !IsConstant(result);
     if (only_computes && lambda.test.empty()) return false;
     bool is_checking = false;
-    ForEach(*lambda.body, [&](const Expr& expr) {
-      is_checking |= IsCheck(expr) || (expr.lambda != nullptr && so_far[expr.lambda->id]);
-    });
+    ForEach(*lambda.body,
+            [&](const Expr& expr) { is_checking |= IsCheck(expr) || RefersTo(expr, so_far); });
     return is_checking;
   });
 }
 
 bool Checks::IsCheck(const Expr& expr) const {
-  return (expr.kind == ExprKind::kBuiltin && expr.number == count_check_) ||
-         (expr.kind == ExprKind::kCall && expr.lambda == check_equal_);
+  return IsBuiltinCall(expr, BuiltinId::kCountCheck) || IsCallOf(expr, check_equal_);
 }
 
 bool Checks::EndsInCheck(const Expr& expr, const LambdaSet& helpers) const {
-  if (IsCheck(expr) || (expr.kind == ExprKind::kCall && helpers[expr.lambda->id])) return true;
-  for (std::size_t i = 0; i < expr.items.size(); ++i) {
-    if (IsTailChild(expr, i) && EndsInCheck(*expr.items[i], helpers)) return true;
+  if (IsCheck(expr) || (expr.Is<node::Call>() && RefersTo(expr, helpers))) return true;
+  for (std::size_t i = 0; i < expr.children().size(); ++i) {
+    if (IsTailChild(expr, i) && EndsInCheck(*expr.children()[i], helpers)) return true;
   }
   return false;
 }
 
-bool Checks::IsPanic(const Expr& expr) const {
-  return expr.kind == ExprKind::kBuiltin && expr.number == panic_;
-}
-
 bool Checks::LeadsToCheck(const Expr& expr) const {
-  return IsCheck(expr) || (expr.lambda != nullptr && checking_[expr.lambda->id]);
+  return IsCheck(expr) || RefersTo(expr, checking_);
 }
 
 const Expr* Checks::FirstIn(const Lambda& lambda) const {
   const Expr* first = nullptr;
   ForEach(*lambda.body, [&](const Expr& expr) {
-    const bool names_helper = expr.lambda != nullptr && helpers_[expr.lambda->id];
-    if (first == nullptr && (IsCheck(expr) || names_helper)) first = &expr;
+    if (first == nullptr && (IsCheck(expr) || RefersTo(expr, helpers_))) first = &expr;
   });
   return first;
 }

@@ -3,7 +3,6 @@
 
 #include <span>
 
-#include "compiler/front/predefined_names.h"
 #include "compiler/front/written_tests.h"
 #include "compiler/ir/program.h"
 #include "compiler/ir/reference_graph.h"
@@ -13,10 +12,10 @@ namespace hh::compiler {
 // Finds the uses of `fail-unless` and `fail-unless-equal`.
 class Checks {
  public:
-  Checks(const Program& program, const PredefinedNames& predefined, const ReferenceGraph& graph);
+  Checks(const Program& program, const ReferenceGraph& graph);
 
   bool IsCheck(const Expr& expr) const;
-  bool IsPanic(const Expr& expr) const;
+
   // Whether `expr` itself, its items apart, is a check or names a function that leads to one.
   // The preconditions of a function that only computes a value do not count.
   bool LeadsToCheck(const Expr& expr) const;
@@ -26,8 +25,6 @@ class Checks {
  private:
   bool EndsInCheck(const Expr& expr, const LambdaSet& helpers) const;
 
-  std::int32_t count_check_;
-  std::int32_t panic_;
   const Lambda* check_equal_;
   LambdaSet helpers_;  // The functions that end in a check.
   LambdaSet checking_;

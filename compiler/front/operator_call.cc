@@ -1,107 +1,105 @@
 #include "compiler/front/operator_call.h"
 
-#include <span>
 #include <utility>
+#include <variant>
 
 namespace hh::compiler {
 namespace {
 
-using Exprs = std::vector<Expr*>;
-
+// Has one `Lower` for each alternative of `Operator::Operation`.
 class Lowering {
  public:
-  Lowering(Program& program, const Lambda* owner, Position at)
-      : program_(program), owner_(owner), at_(at) {}
+  Lowering(Program& program, const Target& target, const Lambda* owner, Position at)
+      : program_(program), target_(target), owner_(owner), at_(at) {}
 
-  Expr* Make(ExprKind kind, Exprs items, Op op = Op::kHalt, std::int32_t number = 0) {
-    return program_.Add({kind, at_, std::move(items), op, number});
+  Expr* Lower(ArithmeticOp op, Exprs operands) {
+    if (operands.empty()) return program_.Integer(at_, op == ArithmeticOp::kMultiply ? 1 : 0);
+    if (operands.size() > 1) return program_.Add(at_, node::Arithmetic{op, std::move(operands)});
+    if (op == ArithmeticOp::kSubtract) return WithInteger(ArithmeticOp::kMultiply, operands[0], -1);
+    if (op == ArithmeticOp::kDivide) return Lower(op, {program_.Integer(at_, 1), operands[0]});
+    return WithInteger(ArithmeticOp::kAdd, operands[0], 0);  // Adding 0 checks the operand's type.
   }
 
-  Expr* WithInteger(Op op, Expr* operand, std::int32_t number) {
-    return Make(ExprKind::kArithmetic, {operand, program_.Integer(at_, number)}, op);
+  Expr* Lower(Operator::Complement /*unused*/, const Exprs& operands) {
+    return WithInteger(ArithmeticOp::kXor, operands[0], -1);
   }
 
-  Expr* Arithmetic(Op op, Exprs items) {
-    if (items.empty()) return program_.Integer(at_, op == Op::kMultiply ? 1 : 0);
-    if (items.size() > 1) return Make(ExprKind::kArithmetic, std::move(items), op);
-    if (op == Op::kSubtract) return WithInteger(Op::kMultiply, items[0], -1);
-    if (op == Op::kDivide) return Arithmetic(op, {program_.Integer(at_, 1), items[0]});
-    return WithInteger(Op::kAdd, items[0], 0);  // Only checks the type.
-  }
-
-  // In a chain each operand is evaluated once, and none after the first pair that fails.
-  Expr* Compare(Op op, const Exprs& items) {
-    if (items.empty()) return Make(ExprKind::kTrue, {});
-    if (items.size() == 1) {
-      return Make(ExprKind::kSequence, {Arithmetic(Op::kAdd, items), Make(ExprKind::kTrue, {})});
+  // A chain such as (< a b c) evaluates each operand once, and stops at the first pair that fails.
+  Expr* Lower(Comparison comparison, const Exprs& operands) {
+    if (operands.empty()) return program_.Bool(at_, true);
+    if (operands.size() == 1) {
+      return program_.Sequence(at_,
+                               {Lower(ArithmeticOp::kAdd, operands), program_.Bool(at_, true)});
     }
-    if (items.size() == 2) return Make(ExprKind::kCompare, items, op);
+    if (operands.size() == 2)
+      return program_.Add(at_, node::Compare(comparison, operands[0], operands[1]));
     Variable* first = program_.NewVariable(owner_);
-    return Make(ExprKind::kSequence,
-                {program_.Bind(first, items[0]), Chain(op, first, std::span(items).subspan(1))});
+    return program_.Sequence(at_, {program_.Bind(first, operands[0]),
+                                   Chain(comparison, first, ConstExprSpan(operands).subspan(1))});
   }
 
-  Expr* Builtin(const TargetBuiltin& builtin, Exprs items, const TargetBuiltin& print) {
-    if (builtin.name == "tuple-index" && items[1]->kind == ExprKind::kInteger &&
-        static_cast<std::uint32_t>(items[1]->number) < kMaxTupleFields) {
-      return program_.Instruction(at_, Op::kField, {items[0]}, items[1]->number);
+  Expr* Lower(Operator::Not /*unused*/, const Exprs& operands) {
+    return program_.Add(at_, node::Not{operands[0]});
+  }
+
+  Expr* Lower(Kind kind, const Exprs& operands) {
+    return program_.Add(at_, node::IsKind{kind, operands[0]});
+  }
+
+  Expr* Lower(Operator::Same /*unused*/, const Exprs& operands) {
+    return program_.Add(at_, node::Same(operands[0], operands[1]));
+  }
+
+  Expr* Lower(PrimitiveOp op, Exprs operands) {
+    return program_.Add(at_, node::Primitive{op, std::move(operands)});
+  }
+
+  Expr* Lower(const TargetBuiltin* builtin, Exprs arguments) {
+    if (builtin->id == BuiltinId::kTupleIndex && arguments[1]->Is<node::Integer>()) {
+      const auto index = static_cast<std::uint32_t>(arguments[1]->As<node::Integer>().value);
+      if (index < kMaxTupleFields) return program_.Add(at_, node::Field{index, arguments[0]});
     }
-    // These write each argument before they evaluate the next, but for a guest that may not print.
-    if ((builtin.name == "print" || builtin.name == "panic") && items.size() > 1 && print.number) {
-      for (Expr*& item : items)
-        item = Builtin(&item == &items.back() ? builtin : print, {item}, print);
-      return Make(ExprKind::kSequence, std::move(items));
+    // `print` and `panic` write each argument before they evaluate the next, so each argument gets
+    // a call of its own. A guest that has no grant for `print` keeps the single call.
+    const bool writes = builtin->id == BuiltinId::kPrint || builtin->id == BuiltinId::kPanic;
+    if (writes && arguments.size() > 1 && target_.Builtin(BuiltinId::kPrint).number) {
+      const TargetBuiltin* print = &target_.Builtin(BuiltinId::kPrint);
+      for (Expr*& argument : arguments)
+        argument = Lower(&argument == &arguments.back() ? builtin : print, {argument});
+      return program_.Sequence(at_, std::move(arguments));
     }
-    return Make(ExprKind::kBuiltin, std::move(items), Op::kBuiltin, builtin.number.value_or(0));
+    return program_.Add(
+        at_, node::BuiltinCall{builtin->id, builtin->number.value_or(0), std::move(arguments)});
   }
 
  private:
-  Expr* Chain(Op op, Variable* previous, std::span<Expr* const> rest) {
+  Expr* WithInteger(ArithmeticOp op, Expr* operand, std::int32_t value) {
+    return program_.Add(at_, node::Arithmetic{op, {operand, program_.Integer(at_, value)}});
+  }
+
+  Expr* Chain(Comparison comparison, Variable* previous, ConstExprSpan rest) {
     Expr* left = program_.Local(at_, previous);
-    if (rest.size() == 1) return Make(ExprKind::kCompare, {left, rest[0]}, op);
+    if (rest.size() == 1) return program_.Add(at_, node::Compare(comparison, left, rest[0]));
     Variable* next = program_.NewVariable(owner_);
-    Expr* holds = Make(ExprKind::kCompare, {left, program_.Local(at_, next)}, op);
-    return Make(ExprKind::kSequence,
-                {program_.Bind(next, rest[0]),
-                 Make(ExprKind::kAnd, {holds, Chain(op, next, rest.subspan(1))})});
+    Expr* holds = program_.Add(at_, node::Compare(comparison, left, program_.Local(at_, next)));
+    Expr* all_hold = program_.Add(
+        at_, node::Logical{LogicalOp::kAnd, {holds, Chain(comparison, next, rest.subspan(1))}});
+    return program_.Sequence(at_, {program_.Bind(next, rest[0]), all_hold});
   }
 
   Program& program_;
+  const Target& target_;
   const Lambda* owner_;
   Position at_;
 };
 
 }  // namespace
 
-Expr* CallOperator(Program& program, const PredefinedNames& predefined, const Lambda* owner,
-                   Position at, const Operator& callee, Exprs arguments) {
-  using Shape = Operator::Shape;
-  Lowering lowering(program, owner, at);
-  const std::size_t count = arguments.size();
-  switch (callee.shape) {
-    case Shape::kArithmetic:
-      return lowering.Arithmetic(callee.op, std::move(arguments));
-    case Shape::kComplement:
-      return lowering.WithInteger(Op::kXor, arguments[0], -1);
-    case Shape::kCompare:
-      return lowering.Compare(callee.op, arguments);
-    case Shape::kNot:
-      return lowering.Make(ExprKind::kNot, std::move(arguments));
-    case Shape::kIsKind:
-      return lowering.Make(ExprKind::kIsKind, std::move(arguments), Op::kHalt,
-                           static_cast<std::int32_t>(callee.kind));
-    case Shape::kSame:
-      return lowering.Make(ExprKind::kSame, std::move(arguments));
-    case Shape::kInstruction:
-      return program.Instruction(at, callee.op, std::move(arguments));
-    case Shape::kTuple:
-      return program.Instruction(at, count == 2 ? Op::kCons : Op::kTuple, std::move(arguments),
-                                 count);
-    case Shape::kBuiltin:
-      break;
-  }
-  return lowering.Builtin(*callee.builtin, std::move(arguments),
-                          *predefined.operators().at("print").builtin);
+Expr* CallOperator(Program& program, const Target& target, const Lambda* owner, Position at,
+                   const Operator& callee, Exprs arguments) {
+  Lowering lowering(program, target, owner, at);
+  return std::visit([&](auto operation) { return lowering.Lower(operation, std::move(arguments)); },
+                    callee.operation);
 }
 
 }  // namespace hh::compiler

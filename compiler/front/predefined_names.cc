@@ -7,40 +7,37 @@
 namespace hh::compiler {
 namespace {
 
-using Shape = Operator::Shape;
-
 std::map<std::string_view, Operator> Primitives() {
-  const auto is_kind = [](Kind kind) { return Operator{Shape::kIsKind, 1, 1, Op::kHalt, kind}; };
   return {
-      {"+", {Shape::kArithmetic, 0, kMaxArguments, Op::kAdd}},
-      {"*", {Shape::kArithmetic, 0, kMaxArguments, Op::kMultiply}},
-      {"-", {Shape::kArithmetic, 1, kMaxArguments, Op::kSubtract}},
-      {"/", {Shape::kArithmetic, 1, kMaxArguments, Op::kDivide}},
-      {"%", {Shape::kArithmetic, 2, 2, Op::kRemainder}},
-      {"&", {Shape::kArithmetic, 1, kMaxArguments, Op::kAnd}},
-      {"|", {Shape::kArithmetic, 1, kMaxArguments, Op::kOr}},
-      {"^", {Shape::kArithmetic, 1, kMaxArguments, Op::kXor}},
-      {"<<", {Shape::kArithmetic, 2, 2, Op::kShiftLeft}},
-      {">>", {Shape::kArithmetic, 2, 2, Op::kShiftRight}},
-      {"~", {Shape::kComplement, 1, 1}},
-      {"<", {Shape::kCompare, 0, kMaxArguments, Op::kJumpIfLess}},
-      {"<=", {Shape::kCompare, 0, kMaxArguments, Op::kJumpIfLessOrEqual}},
-      {"=", {Shape::kCompare, 0, kMaxArguments, Op::kJumpIfEqual}},
-      {">=", {Shape::kCompare, 0, kMaxArguments, Op::kJumpIfGreaterOrEqual}},
-      {">", {Shape::kCompare, 0, kMaxArguments, Op::kJumpIfGreater}},
-      {"!=", {Shape::kCompare, 2, 2, Op::kJumpIfNotEqual}},
-      {"not", {Shape::kNot, 1, 1}},
-      {"int?", is_kind(Kind::kInt)},
-      {"string?", is_kind(Kind::kString)},
-      {"symbol?", is_kind(Kind::kSymbol)},
-      {"fn?", is_kind(Kind::kFunction)},
-      {"cons?", is_kind(Kind::kPair)},
-      {"eq?", {Shape::kSame, 2, 2}},
-      {"cons", {Shape::kInstruction, 2, 2, Op::kCons}},
-      {"car", {Shape::kInstruction, 1, 1, Op::kCar}},
-      {"cdr", {Shape::kInstruction, 1, 1, Op::kCdr}},
-      {"tuple-make", {Shape::kTuple, 2, kMaxTupleFields}},
-      {"$halt", {Shape::kInstruction, 0, 0, Op::kHalt}},
+      {"+", {ArithmeticOp::kAdd, 0, kMaxArguments}},
+      {"*", {ArithmeticOp::kMultiply, 0, kMaxArguments}},
+      {"-", {ArithmeticOp::kSubtract, 1, kMaxArguments}},
+      {"/", {ArithmeticOp::kDivide, 1, kMaxArguments}},
+      {"%", {ArithmeticOp::kRemainder, 2, 2}},
+      {"&", {ArithmeticOp::kAnd, 1, kMaxArguments}},
+      {"|", {ArithmeticOp::kOr, 1, kMaxArguments}},
+      {"^", {ArithmeticOp::kXor, 1, kMaxArguments}},
+      {"<<", {ArithmeticOp::kShiftLeft, 2, 2}},
+      {">>", {ArithmeticOp::kShiftRight, 2, 2}},
+      {"~", {Operator::Complement{}, 1, 1}},
+      {"<", {Comparison::kLess, 0, kMaxArguments}},
+      {"<=", {Comparison::kLessOrEqual, 0, kMaxArguments}},
+      {"=", {Comparison::kEqual, 0, kMaxArguments}},
+      {">=", {Comparison::kGreaterOrEqual, 0, kMaxArguments}},
+      {">", {Comparison::kGreater, 0, kMaxArguments}},
+      {"!=", {Comparison::kNotEqual, 2, 2}},
+      {"not", {Operator::Not{}, 1, 1}},
+      {"int?", {Kind::kInt, 1, 1}},
+      {"string?", {Kind::kString, 1, 1}},
+      {"symbol?", {Kind::kSymbol, 1, 1}},
+      {"fn?", {Kind::kFunction, 1, 1}},
+      {"cons?", {Kind::kPair, 1, 1}},
+      {"eq?", {Operator::Same{}, 2, 2}},
+      {"cons", {PrimitiveOp::kCons, 2, 2}},
+      {"car", {PrimitiveOp::kCar, 1, 1}},
+      {"cdr", {PrimitiveOp::kCdr, 1, 1}},
+      {"tuple-make", {PrimitiveOp::kTuple, 2, kMaxTupleFields}},
+      {"$halt", {PrimitiveOp::kHalt, 0, 0}},
   };
 }
 
@@ -49,10 +46,10 @@ std::map<std::string_view, Operator> Primitives() {
 PredefinedNames::PredefinedNames(const Target& target) : target_(target), operators_(Primitives()) {
   for (const TargetBuiltin& builtin : target.builtins) {
     operators_.emplace(
-        builtin.name, Operator{.shape = Shape::kBuiltin,
-                               .min_arguments = builtin.required,
-                               .max_arguments = builtin.variadic ? kMaxArguments : builtin.required,
-                               .builtin = &builtin});
+        builtin.name,
+        Operator{.operation = &builtin,
+                 .min_arguments = builtin.required,
+                 .max_arguments = builtin.variadic ? kMaxArguments : builtin.required});
   }
 }
 
@@ -90,7 +87,7 @@ void PredefinedNames::CheckBindable(const Form& name) const {
   if (!name.IsSymbol() || name.IsSymbol(kEllipsis)) throw CompileError(name.at, "expected a name");
   const auto found = operators_.find(name.text);
   const bool is_builtin = found != operators_.end() &&
-                          (found->second.builtin == nullptr || found->second.builtin->reserved);
+                          (found->second.builtin() == nullptr || found->second.builtin()->reserved);
   if (is_builtin || special_forms().contains(name.text)) {
     throw CompileError(name.at, Quoted(name.text) + " is reserved and cannot be bound");
   }

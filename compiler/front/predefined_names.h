@@ -6,10 +6,11 @@
 #include <cstdint>
 #include <map>
 #include <string_view>
+#include <variant>
 
 #include "compiler/ir/form.h"
+#include "compiler/ir/operators.h"
 #include "compiler/ir/target.h"
-#include "vm/instructions.h"
 #include "vm/value.h"
 
 namespace hh::compiler {
@@ -35,25 +36,24 @@ enum class SpecialForm : std::uint8_t {
   kAssign,       // `($assign NAME VALUE)` lets a library function change a global.
 };
 
+// A primitive or a builtin.
 struct Operator {
-  enum class Shape : std::uint8_t {
-    kArithmetic,
-    kComplement,
-    kCompare,
-    kNot,
-    kIsKind,
-    kSame,
-    kInstruction,
-    kTuple,
-    kBuiltin,
-  };
+  struct Complement {};
+  struct Not {};
+  struct Same {};
+  // A `Kind` stands for the test of that type.
+  using Operation = std::variant<ArithmeticOp, Complement, Comparison, Not, Kind, Same, PrimitiveOp,
+                                 const TargetBuiltin*>;
 
-  Shape shape;
-  std::size_t min_arguments = 0;
-  std::size_t max_arguments = 0;
-  Op op = Op::kHalt;
-  Kind kind = Kind::kInt;
-  const TargetBuiltin* builtin = nullptr;
+  // Returns null for a primitive.
+  const TargetBuiltin* builtin() const {
+    const auto* found = std::get_if<const TargetBuiltin*>(&operation);
+    return found == nullptr ? nullptr : *found;
+  }
+
+  Operation operation;
+  std::size_t min_arguments;
+  std::size_t max_arguments;
 };
 
 class PredefinedNames {

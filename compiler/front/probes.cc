@@ -1,9 +1,8 @@
 #include "compiler/front/probes.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "compiler/ir/walk.h"
+#include "compiler/ir/properties.h"
 #include "vm/probe.h"
 
 namespace hh::compiler {
@@ -12,11 +11,7 @@ namespace {
 class Prober {
  public:
   Prober(Program& program, const Target& target)
-      : program_(program),
-        sleep_(
-            static_cast<std::int32_t>(std::find_if(target.builtins.begin(), target.builtins.end(),
-                                                   [](auto& it) { return it.name == "$sleep"; }) -
-                                      target.builtins.begin())) {}
+      : program_(program), sleep_(&target.Builtin(BuiltinId::kSleep) - target.builtins.data()) {}
 
   std::vector<Probe> Run() {
     for (Lambda& lambda : program_.lambdas) {
@@ -32,84 +27,80 @@ class Prober {
   }
 
  private:
+  // A probe is a call of `$sleep` with a special argument, as vm/probe.h describes.
   Expr* Add(Probe::Kind kind, Position at) {
     const std::uint32_t number =
         kProbe | (kind == Probe::Kind::kEntry ? kEntryProbe : 0) | probes_.size();
     probes_.push_back({kind, at});
-    return program_.Add({ExprKind::kBuiltin,
-                         at,
-                         {program_.Integer(at, static_cast<std::int32_t>(number))},
-                         Op::kBuiltin,
-                         sleep_});
+    Expr* argument = program_.Integer(at, static_cast<std::int32_t>(number));
+    return program_.Add(at, node::BuiltinCall{BuiltinId::kSleep, sleep_, {argument}});
   }
 
-  Expr* After(Expr* first, Expr* expr) {
-    return program_.Add({ExprKind::kSequence, expr->at, {first, expr}});
-  }
+  Expr* After(Expr* first, Expr* expr) { return program_.Sequence(expr->at, {first, expr}); }
 
-  // Replaces `value` by a variable, and returns what binds that.
+  // Replaces `value` by a new variable, and returns the `Bind` that sets the variable.
   Expr* Bind(Expr*& value) {
-    Expr* bind = program_.Bind(program_.NewVariable(owner_), value);
-    value = program_.Local(value->at, bind->variable);
+    Variable* variable = program_.NewVariable(owner_);
+    Expr* bind = program_.Bind(variable, value);
+    value = program_.Local(value->at, variable);
     return bind;
   }
 
   void Visit(Expr*& expr, std::size_t outer_line) {
     const Position at = expr->at;
-    const bool is_form = expr->kind != ExprKind::kSequence && expr->kind != ExprKind::kBind;
+    const bool is_form = !expr->Is<node::Sequence>() && !expr->Is<node::Bind>();
     const std::size_t line = is_form ? at.line() : outer_line;
-    std::vector<Expr*>& items = expr->items;
-    if (expr->lambda != nullptr && expr->lambda->IsPartOfAnother()) {
-      const Lambda* const outer = std::exchange(owner_, expr->lambda);
-      Visit(expr->lambda->body, line);
+    if (Lambda* inner = FunctionOf(*expr); inner != nullptr && inner->IsPartOfAnother()) {
+      const Lambda* const outer = std::exchange(owner_, inner);
+      Visit(inner->body, line);
       owner_ = outer;
       return;
     }
-    for (Expr*& item : items) Visit(item, line);
-    AddBranches(*expr);
-    expr = Around(expr);
+    for (Expr*& child : expr->children()) Visit(child, line);
+    AddBranchProbes(*expr);
+    expr = WithCallOrAllocationProbe(expr);
     if (line != outer_line) expr = After(Add(Probe::Kind::kLine, at), expr);
   }
 
-  void AddBranches(Expr& expr) {
-    std::vector<Expr*>& items = expr.items;
-    if (expr.kind == ExprKind::kIf) {
-      for (Expr*& arm : std::span(items).subspan(1))
-        arm = After(Add(Probe::Kind::kArm, items[0]->at), arm);
-    }
-    for (std::size_t i = 1;
-         (expr.kind == ExprKind::kAnd || expr.kind == ExprKind::kOr) && i < items.size(); ++i) {
-      items[i - 1] = After(Add(Probe::Kind::kGuard, items[i]->at), items[i - 1]);
-      items[i] = After(Add(Probe::Kind::kGuarded, items[i]->at), items[i]);
+  void AddBranchProbes(Expr& expr) {
+    if (auto* branch = expr.TryAs<node::If>()) {
+      const Position at = branch->condition()->at;
+      branch->then() = After(Add(Probe::Kind::kArm, at), branch->then());
+      branch->otherwise() = After(Add(Probe::Kind::kArm, at), branch->otherwise());
+    } else if (auto* logical = expr.TryAs<node::Logical>()) {
+      Exprs& operands = logical->operands;
+      for (std::size_t i = 1; i < operands.size(); ++i) {
+        operands[i - 1] = After(Add(Probe::Kind::kGuard, operands[i]->at), operands[i - 1]);
+        operands[i] = After(Add(Probe::Kind::kGuarded, operands[i]->at), operands[i]);
+      }
     }
   }
 
-  Expr* Around(Expr* expr) {
+  Expr* WithCallOrAllocationProbe(Expr* expr) {
     const Position at = expr->at;
-    std::vector<Expr*> steps;
-    if (expr->kind == ExprKind::kBuiltin && expr->number == sleep_) {
-      // Whoever sleeps looks at the clock afterwards, so a shorter sleep does no harm.
-      expr->items[0] = program_.Add({ExprKind::kArithmetic,
-                                     at,
-                                     {expr->items[0], program_.Integer(at, kProbe - 1)},
-                                     Op::kAnd});
-    } else if (expr->kind == ExprKind::kCall || expr->kind == ExprKind::kCallValue ||
-               expr->op == Op::kApply) {
-      for (Expr*& item : expr->items) {
-        if (!IsTrivial(item)) steps.push_back(Bind(item));
+    Exprs steps;
+    if (IsBuiltinCall(*expr, BuiltinId::kSleep)) {
+      // A real sleep must not be taken for a probe, so its time is masked. That can only shorten
+      // it, which does no harm: the library reads the clock after every sleep.
+      Expr*& time = expr->As<node::BuiltinCall>().arguments.front();
+      time = program_.Add(
+          at, node::Arithmetic{ArithmeticOp::kAnd, {time, program_.Integer(at, kProbe - 1)}});
+    } else if (IsAnyCall(*expr)) {
+      for (Expr*& child : expr->children()) {
+        if (!IsTrivial(child)) steps.push_back(Bind(child));
       }
       steps.push_back(Add(Probe::Kind::kCall, at));
-    } else if (expr->kind == ExprKind::kBuiltin || expr->kind == ExprKind::kClosure ||
-               (expr->kind == ExprKind::kInstruction && HasNoEffect(*expr))) {
+    } else if (expr->Is<node::BuiltinCall>() || expr->Is<node::Closure>() ||
+               (expr->Is<node::Primitive>() && HasNoEffect(*expr))) {
       steps = {Bind(expr), Add(Probe::Kind::kAllocation, at)};
     }
     if (steps.empty()) return expr;
     steps.push_back(expr);
-    return program_.Add({ExprKind::kSequence, at, std::move(steps)});
+    return program_.Sequence(at, std::move(steps));
   }
 
   Program& program_;
-  std::int32_t sleep_;
+  std::uint8_t sleep_;  // The number of the builtin `$sleep`.
   const Lambda* owner_ = nullptr;
   std::vector<Probe> probes_;
 };

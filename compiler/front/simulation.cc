@@ -10,8 +10,6 @@
 namespace hh::compiler {
 namespace {
 
-using Exprs = std::vector<Expr*>;
-
 // The units of the images that use the library's function `name`.
 std::vector<TopLevel*> TopLevelsOfImagesThatUse(Program& program, const ReferenceGraph& graph,
                                                 std::string_view name) {
@@ -46,10 +44,7 @@ class LibraryCall {
 
   Expr* From(TopLevel& top_level, Position at, Exprs arguments = {}) const {
     top_level.uses.push_back({&callee_, nullptr});
-    return program_.Add({.kind = ExprKind::kCall,
-                         .at = at,
-                         .items = std::move(arguments),
-                         .lambda = callee_.lambda});
+    return program_.Call(at, callee_.lambda, std::move(arguments));
   }
 
  private:
@@ -57,41 +52,38 @@ class LibraryCall {
   const TopLevel& callee_;
 };
 
-bool Contains(Expr& expr, const std::function<bool(const Expr&)>& is_wanted) {
-  return is_wanted(expr) || std::any_of(expr.items.begin(), expr.items.end(),
-                                        [&](Expr* item) { return Contains(*item, is_wanted); });
+bool Contains(const Expr& expr, const std::function<bool(const Expr&)>& is_wanted) {
+  const ConstExprSpan children = expr.children();
+  return is_wanted(expr) || std::any_of(children.begin(), children.end(), [&](const Expr* child) {
+           return Contains(*child, is_wanted);
+         });
 }
 
-// Time passes in the box only within a call.
-bool ContainsCall(Expr& expr) {
-  return Contains(expr, [](const Expr& part) {
-    return part.kind == ExprKind::kCall || part.kind == ExprKind::kCallValue ||
-           part.op == Op::kApply;
-  });
-}
+// Simulated time can pass only during a call, so only a call can be cut off by the scenario's end.
+bool ContainsCall(const Expr* expr) { return Contains(*expr, IsAnyCall); }
 
-bool MayReturn(const Expr& expr, const LambdaSet& returning, const Checks& checks) {
-  const auto may_return = [&](const Expr* item) { return MayReturn(*item, returning, checks); };
-  if (checks.IsPanic(expr)) return false;
-  switch (expr.kind) {
-    case ExprKind::kIf:
-      return may_return(expr.items[0]) && (may_return(expr.items[1]) || may_return(expr.items[2]));
-    case ExprKind::kAnd:
-    case ExprKind::kOr:
-      return may_return(expr.items[0]);
-    case ExprKind::kCatch:
-      return true;
-    default:
-      return (expr.kind != ExprKind::kCall || returning[expr.lambda->id]) &&
-             std::all_of(expr.items.begin(), expr.items.end(), may_return);
+// `returning` holds the functions that are known so far to be able to return.
+bool MayReturn(const Expr& expr, const LambdaSet& returning) {
+  const auto may_return = [&](const Expr* child) { return MayReturn(*child, returning); };
+  if (IsBuiltinCall(expr, BuiltinId::kPanic)) return false;
+  if (expr.Is<node::Catch>()) return true;
+  if (const auto* branch = expr.TryAs<node::If>()) {
+    return may_return(branch->condition()) &&
+           (may_return(branch->then()) || may_return(branch->otherwise()));
   }
+  if (const auto* logical = expr.TryAs<node::Logical>())
+    return may_return(logical->operands.front());
+  if (const auto* call = expr.TryAs<node::Call>(); call != nullptr && !returning[call->callee->id])
+    return false;
+  const ConstExprSpan children = expr.children();
+  return std::all_of(children.begin(), children.end(), may_return);
 }
 
 // The functions that may return or throw.
-LambdaSet TerminatingFunctions(const ReferenceGraph& graph, const Checks& checks) {
+LambdaSet TerminatingFunctions(const ReferenceGraph& graph) {
   return graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
-    return MayReturn(*lambda.body, so_far, checks) ||
-           Contains(*lambda.body, [](const Expr& expr) { return expr.kind == ExprKind::kThrow; });
+    return MayReturn(*lambda.body, so_far) ||
+           Contains(*lambda.body, [](const Expr& expr) { return expr.Is<node::Throw>(); });
   });
 }
 
@@ -135,24 +127,27 @@ class CheckCounter {
     return Contains(*expr, [&](const Expr& part) { return checks_.LeadsToCheck(part); });
   }
 
-  // How many of its items have all run before the last check that `expr` leads to.
+  // Returns how many of the first children are evaluated before the last check that `expr` leads
+  // to.
   std::size_t ChildrenBeforeCheck(const Expr& expr) const {
-    const Exprs& items = expr.items;
-    if (checks_.LeadsToCheck(expr)) return items.size();
-    const auto last =
-        std::find_if(items.rbegin(), items.rend(), [&](Expr* item) { return ContainsCheck(item); });
-    if (last == items.rend() || expr.kind == ExprKind::kCatch) return 0;
-    const std::size_t index = items.rend() - last - 1;
-    return expr.kind == ExprKind::kIf ? std::min<std::size_t>(index, 1) : index;
+    const ConstExprSpan children = expr.children();
+    if (checks_.LeadsToCheck(expr)) return children.size();
+    const auto last = std::find_if(children.rbegin(), children.rend(),
+                                   [&](Expr* child) { return ContainsCheck(child); });
+    if (last == children.rend() || expr.Is<node::Catch>()) return 0;
+    const std::size_t index = children.rend() - last - 1;
+    return expr.Is<node::If>() ? std::min<std::size_t>(index, 1) : index;
   }
 
-  // Such as `for-each` of a function that checks. It owes a check until it returns. Only a test's
-  // unnamed functions are looked at, since they cannot be recursive.
+  // Whether `expr` is a call that is given a function with a check in it, as `for-each` may be. A
+  // check is then pending until the call returns. This applies only within a test's unnamed
+  // functions, because those cannot be recursive and so need no tail calls.
   bool PassesCheckingFunction(const Expr& expr) const {
-    if (expr.kind != ExprKind::kCall || !terminating_[expr.lambda->id]) return false;
+    const auto* call = expr.TryAs<node::Call>();
+    if (call == nullptr || !terminating_[call->callee->id]) return false;
     if (lambda_->test.empty() || !(lambda_->name == "fn" || lambda_->is_thread)) return false;
-    return std::any_of(expr.items.begin(), expr.items.end(), [&](const Expr* item) {
-      return item->kind == ExprKind::kClosure && checks_.LeadsToCheck(*item);
+    return std::any_of(call->arguments.begin(), call->arguments.end(), [&](const Expr* argument) {
+      return argument->Is<node::Closure>() && checks_.LeadsToCheck(*argument);
     });
   }
 
@@ -161,25 +156,24 @@ class CheckCounter {
       expr = *Counted(program_.Add(expr));
       return;
     }
-    Exprs& items = expr.items;
-    const auto rest = items.begin() + static_cast<std::ptrdiff_t>(ChildrenBeforeCheck(expr));
-    std::for_each(rest, items.end(), [&](Expr* item) { Visit(*item); });
-    if (expr.kind != ExprKind::kSequence) {
-      std::transform(items.begin(), rest, items.begin(),
-                     [&](Expr* item) { return ContainsCall(*item) ? Counted(item) : item; });
-    } else if (std::any_of(items.begin(), rest, [](Expr* item) { return ContainsCall(*item); })) {
-      items.insert(rest, pay_.From(*top_level_, expr.at));
-      items.insert(items.begin(), owe_.From(*top_level_, expr.at));
+    const ExprSpan before_check = expr.children().first(ChildrenBeforeCheck(expr));
+    for (Expr* child : expr.children().subspan(before_check.size())) Visit(*child);
+    if (!expr.Is<node::Sequence>()) {
+      for (Expr*& child : before_check) {
+        if (ContainsCall(child)) child = Counted(child);
+      }
+    } else if (std::any_of(before_check.begin(), before_check.end(), ContainsCall)) {
+      Exprs& steps = expr.As<node::Sequence>().steps;
+      steps.insert(steps.begin() + std::ssize(before_check), pay_.From(*top_level_, expr.at));
+      steps.insert(steps.begin(), owe_.From(*top_level_, expr.at));
     }
   }
 
   Expr* Counted(Expr* expr) {
     const Position at = expr->at;
     Variable* value = program_.NewVariable(lambda_);
-    return program_.Add({ExprKind::kSequence,
-                         at,
-                         {owe_.From(*top_level_, at), program_.Bind(value, expr),
-                          pay_.From(*top_level_, at), program_.Local(at, value)}});
+    return program_.Sequence(at, {owe_.From(*top_level_, at), program_.Bind(value, expr),
+                                  pay_.From(*top_level_, at), program_.Local(at, value)});
   }
 
   Program& program_;
@@ -200,13 +194,13 @@ void CloseBoxesInHandlers(Program& program, const ReferenceGraph& graph) {
     if (top_level->origin != Origin::kProgram && !top_level->test) continue;
     for (Lambda* lambda : graph.PartsOf(*top_level)) {
       Rewrite(lambda->body, [&](Expr* expr) {
-        if (expr->kind != ExprKind::kCatch) return expr;
+        if (!expr->Is<node::Catch>()) return expr;
         const Position at = expr->at;
         Variable* box = program.NewVariable(lambda);
         Expr* back = back_to_box.From(*top_level, at, {program.Local(at, box)});
-        expr->items[1] = program.Add({ExprKind::kSequence, at, {back, expr->items[1]}});
-        return program.Add(
-            {ExprKind::kSequence, at, {program.Bind(box, current_box.From(*top_level, at)), expr}});
+        Expr*& handler = expr->As<node::Catch>().handler();
+        handler = program.Sequence(at, {back, handler});
+        return program.Sequence(at, {program.Bind(box, current_box.From(*top_level, at)), expr});
       });
     }
   }
@@ -219,7 +213,7 @@ void CountPendingChecks(Program& program, const ReferenceGraph& graph, const Che
   const std::vector<TopLevel*> from_here =
       TopLevelsOfImagesThatUse(program, graph, "simulate-from-here");
   const std::set<const TopLevel*> boxed(from_here.begin(), from_here.end());
-  const LambdaSet terminating = TerminatingFunctions(graph, checks);
+  const LambdaSet terminating = TerminatingFunctions(graph);
   const LambdaSet endless = PartsOfEndlessLoops(program, graph, terminating);
   CheckCounter counter(program, checks, terminating);
   for (TopLevel* top_level : top_levels) {

@@ -35,22 +35,35 @@ enum class Role : std::uint8_t {
   kScenario,
 };
 
-bool Is(const Expr& expr, Op op) { return expr.kind == ExprKind::kArithmetic && expr.op == op; }
+bool IsDuration(Role role) { return role == Role::kDuration || role == Role::kDividend; }
+bool IsNumber(Role role) { return IsDuration(role) || role == Role::kInstant; }
 
-// `(- x)` is compiled as a product.
+// `(- x)` is compiled as `(* x -1)`.
 bool IsNegation(const Expr& expr) {
-  return Is(expr, Op::kMultiply) && expr.items.size() == 2 &&
-         expr.items[1]->kind == ExprKind::kInteger && expr.items[1]->number == -1;
+  if (!IsArithmetic(expr, ArithmeticOp::kMultiply)) return false;
+  const Exprs& operands = expr.As<node::Arithmetic>().operands;
+  return operands.size() == 2 && IsInteger(*operands[1], -1);
 }
 
 bool IsProduct(const Expr& expr) {
-  return (Is(expr, Op::kMultiply) && !IsNegation(expr)) || Is(expr, Op::kShiftLeft);
+  return (IsArithmetic(expr, ArithmeticOp::kMultiply) && !IsNegation(expr)) ||
+         IsArithmetic(expr, ArithmeticOp::kShiftLeft);
 }
 
+bool IsSumOrDifference(const Expr& expr) {
+  return IsArithmetic(expr, ArithmeticOp::kAdd) || IsArithmetic(expr, ArithmeticOp::kSubtract);
+}
+
+// Whether it consists only of arithmetic, integers and local variables.
 bool IsPlainArithmetic(const Expr* expr) {
-  return expr->kind == ExprKind::kInteger || expr->kind == ExprKind::kLocal ||
-         (expr->kind == ExprKind::kArithmetic &&
-          std::all_of(expr->items.begin(), expr->items.end(), IsPlainArithmetic));
+  if (const auto* arithmetic = expr->TryAs<node::Arithmetic>()) {
+    return std::all_of(arithmetic->operands.begin(), arithmetic->operands.end(), IsPlainArithmetic);
+  }
+  return expr->Is<node::Integer>() || expr->Is<node::Local>();
+}
+
+bool TakesTimes(const node::BuiltinCall& call) {
+  return call.id == BuiltinId::kUnixUsleep || call.id == BuiltinId::kUnixSelect;
 }
 
 // A constant as the VM computes it, and as it would be if nothing wrapped.
@@ -59,29 +72,34 @@ struct Number {
   double exact;
 };
 
-std::optional<Number> Combine(Op op, Number a, Number b) {
-  const auto number = [](arithmetic::Result result, double exact) {
-    return result.error == Error::kNone ? std::optional(Number{result.bits, exact}) : std::nullopt;
-  };
+// Returns nothing if the operation fails, or is one whose result cannot be said to overflow.
+std::optional<Number> Combine(ArithmeticOp op, Number a, Number b) {
+  const arithmetic::Result result = Calculate(op, a.bits, b.bits);
+  if (result.error != Error::kNone) return std::nullopt;
   switch (op) {
-    case Op::kAdd:
-      return number(arithmetic::Add(a.bits, b.bits), a.exact + b.exact);
-    case Op::kSubtract:
-      return number(arithmetic::Subtract(a.bits, b.bits), a.exact - b.exact);
-    case Op::kMultiply:
-      return number(arithmetic::Multiply(a.bits, b.bits), a.exact * b.exact);
-    case Op::kDivide:
-      return number(arithmetic::Divide(a.bits, b.bits), std::trunc(a.exact / b.exact));
-    case Op::kShiftLeft:
-      return number(arithmetic::ShiftLeft(a.bits, b.bits), a.exact * std::exp2(b.exact));
-    default:
+    case ArithmeticOp::kAdd:
+      return Number{result.bits, a.exact + b.exact};
+    case ArithmeticOp::kSubtract:
+      return Number{result.bits, a.exact - b.exact};
+    case ArithmeticOp::kMultiply:
+      return Number{result.bits, a.exact * b.exact};
+    case ArithmeticOp::kDivide:
+      return Number{result.bits, std::trunc(a.exact / b.exact)};
+    case ArithmeticOp::kShiftLeft:
+      return Number{result.bits, a.exact * std::exp2(b.exact)};
+    case ArithmeticOp::kRemainder:
+    case ArithmeticOp::kAnd:
+    case ArithmeticOp::kOr:
+    case ArithmeticOp::kXor:
+    case ArithmeticOp::kShiftRight:
       return std::nullopt;
   }
+  Unreachable();
 }
 
 class TimeChecker {
  public:
-  TimeChecker(Program& program, const Target& target) : program_(program), target_(target) {
+  explicit TimeChecker(Program& program) : program_(program) {
     for (const TopLevel& top_level : program.top_levels) {
       if (top_level.role != TopLevel::Role::kFunction) continue;
       top_level_functions_.insert(top_level.lambda);
@@ -105,9 +123,10 @@ class TimeChecker {
     AllowLateness();
     for (Lambda& lambda : program_.lambdas) {
       Rewrite(lambda.body, [&](Expr* expr) {
-        const bool is_marker = expr->kind == ExprKind::kCall && !IsInProgram(expr->lambda->at) &&
-                               markers.contains(expr->lambda->name);
-        return is_marker ? expr->items[0] : expr;
+        const auto* call = expr->TryAs<node::Call>();
+        const bool is_marker = call != nullptr && !IsInProgram(call->callee->at) &&
+                               markers.contains(call->callee->name);
+        return is_marker ? call->arguments.front() : expr;
       });
     }
   }
@@ -134,34 +153,33 @@ class TimeChecker {
     Flow* flow;
   };
 
+  // Records the parameters, bindings and calls of `lambda`, so that values can be followed through
+  // them.
   void Index(Lambda& lambda) {
     for (std::size_t i = 0; i < lambda.parameters.size(); ++i)
       parameters_[lambda.parameters[i]] = {&lambda, i};
     ForEach(*lambda.body, [&](Expr& expr) {
-      if (expr.kind == ExprKind::kBind) bindings_[expr.variable] = expr.items[0];
-      if (expr.kind == ExprKind::kSetGlobal) sets_[expr.global].push_back(expr.items[0]);
-      if (expr.kind == ExprKind::kCall) AddCall(expr);
-      if (expr.kind == ExprKind::kBuiltin && IsInProgram(expr.at) && TakesTimes(expr.number)) {
-        for (Expr* item : expr.items) pending_.push_back({item, Role::kDuration, &untracked_});
+      if (const auto* bind = expr.TryAs<node::Bind>()) bindings_[bind->variable] = bind->value;
+      if (const auto* set = expr.TryAs<node::SetGlobal>()) sets_[set->global].push_back(set->value);
+      if (auto* call = expr.TryAs<node::Call>()) AddCall(*call);
+      const auto* builtin = expr.TryAs<node::BuiltinCall>();
+      if (builtin != nullptr && IsInProgram(expr.at) && TakesTimes(*builtin)) {
+        for (Expr* argument : builtin->arguments)
+          pending_.push_back({argument, Role::kDuration, &untracked_});
       }
     });
   }
 
-  bool TakesTimes(std::size_t builtin) const {
-    const std::string& name = target_.builtins.at(builtin).name;
-    return name == "unix-usleep" || name == "unix-select";
-  }
-
-  void AddCall(Expr& call) {
-    calls_[call.lambda].push_back(&call);
-    if (const auto found = time_parameters_.find(call.lambda); found != time_parameters_.end()) {
+  void AddCall(node::Call& call) {
+    calls_[call.callee].push_back(&call);
+    if (const auto found = time_parameters_.find(call.callee); found != time_parameters_.end()) {
       for (const TimeParameter& parameter : found->second) AddArgument(call, parameter);
     }
   }
 
-  void AddArgument(const Expr& call, const TimeParameter& parameter) {
-    Expr& argument = *call.items[parameter.index];
-    if (IsInProgram(call.lambda->at)) {
+  void AddArgument(const node::Call& call, const TimeParameter& parameter) {
+    Expr& argument = *call.arguments[parameter.index];
+    if (IsInProgram(call.callee->at)) {
       pending_.push_back({&argument, parameter.role, parameter.flow});
     } else {
       FollowLibraryArgument(argument, parameter.role);
@@ -187,8 +205,8 @@ class TimeChecker {
     const auto [lambda, index] = parameters_.at(variable);
     const TimeParameter& parameter =
         time_parameters_[lambda].emplace_back(TimeParameter{index, role, flow});
-    for (const Expr* call : calls_[lambda]) {
-      if (call->lambda == lambda) AddArgument(*call, parameter);
+    for (const node::Call* call : calls_[lambda]) {
+      if (call->callee == lambda) AddArgument(*call, parameter);
     }
     return *flow;
   }
@@ -199,26 +217,31 @@ class TimeChecker {
     return *flow;
   }
 
-  // What a variable, or a global that is set once, stands for.
+  // Returns the value of a local variable, or of a global that is set only once. Otherwise null.
   Expr* ValueOf(const Expr& expr) const {
-    if (expr.kind == ExprKind::kLocal) {
-      const auto found = bindings_.find(expr.variable);
+    if (const auto* local = expr.TryAs<node::Local>()) {
+      const auto found = bindings_.find(local->variable);
       return found == bindings_.end() ? nullptr : found->second;
     }
-    const auto found = expr.kind == ExprKind::kGlobal ? sets_.find(expr.global) : sets_.end();
+    const auto* get = expr.TryAs<node::GetGlobal>();
+    const auto found = get != nullptr ? sets_.find(get->global) : sets_.end();
     return found != sets_.end() && found->second.size() == 1 ? found->second[0] : nullptr;
   }
 
+  // Looks at no more than `budget` expressions.
   std::optional<Number> ConstantValue(const Expr& expr, int& budget) const {
     if (--budget < 0) return std::nullopt;
-    if (expr.kind == ExprKind::kInteger)
-      return Number{static_cast<std::uint32_t>(expr.number), static_cast<double>(expr.number)};
+    if (const auto* integer = expr.TryAs<node::Integer>()) {
+      return Number{static_cast<std::uint32_t>(integer->value),
+                    static_cast<double>(integer->value)};
+    }
     if (const Expr* value = ValueOf(expr)) return ConstantValue(*value, budget);
-    if (expr.kind != ExprKind::kArithmetic) return std::nullopt;
-    std::optional<Number> result = ConstantValue(*expr.items[0], budget);
-    for (std::size_t i = 1; result && i < expr.items.size(); ++i) {
-      const std::optional<Number> operand = ConstantValue(*expr.items[i], budget);
-      result = operand ? Combine(expr.op, *result, *operand) : std::nullopt;
+    const auto* arithmetic = expr.TryAs<node::Arithmetic>();
+    if (arithmetic == nullptr) return std::nullopt;
+    std::optional<Number> result = ConstantValue(*arithmetic->operands[0], budget);
+    for (std::size_t i = 1; result && i < arithmetic->operands.size(); ++i) {
+      const std::optional<Number> operand = ConstantValue(*arithmetic->operands[i], budget);
+      result = operand ? Combine(arithmetic->op, *result, *operand) : std::nullopt;
     }
     return result;
   }
@@ -228,66 +251,73 @@ class TimeChecker {
     return ConstantValue(expr, budget);
   }
 
-  // A program may compare its settings to choose between `sleep` and `sleep-seconds`.
+  // Records the expressions under an `if` that compares two constants. A program may compare its
+  // settings in that way to choose between `sleep` and `sleep-seconds`, and the branch that
+  // overflows is then never taken. So an overflow there is an error only at run time.
   void NoteGuarded(const Expr& expr, bool is_guarded) {
     if (is_guarded) guarded_.insert(&expr);
-    const bool guards = expr.kind == ExprKind::kIf && expr.items[0]->kind == ExprKind::kCompare &&
-                        ConstantValue(*expr.items[0]->items[0]) &&
-                        ConstantValue(*expr.items[0]->items[1]);
-    for (const Expr* item : expr.items) NoteGuarded(*item, is_guarded || guards);
+    const auto* branch = expr.TryAs<node::If>();
+    const auto* compare = branch != nullptr ? branch->condition()->TryAs<node::Compare>() : nullptr;
+    const bool guards =
+        compare != nullptr && ConstantValue(*compare->left()) && ConstantValue(*compare->right());
+    for (const Expr* child : expr.children()) NoteGuarded(*child, is_guarded || guards);
   }
 
   bool Calls(const Expr& expr, std::string_view name) const {
-    return expr.kind == ExprKind::kCall && expr.lambda == library_.at(name);
+    return expr.Is<node::Call>() && IsCallOf(expr, library_.at(name));
   }
 
-  // Whether a term of a sum is, or subtracts, what may be a reading of the clock.
+  // Whether `expr` is a sum that adds a reading of the clock, or subtracts something that is not
+  // constant and so may be one.
   bool MayHoldClock(const Expr& expr, int& budget) const {
     if (--budget < 0) return false;
     if (const Expr* value = ValueOf(expr)) return MayHoldClock(*value, budget);
     if (IsNegation(expr)) return !ConstantValue(expr, budget);
-    if (!Is(expr, Op::kAdd) && !Is(expr, Op::kSubtract)) return Calls(expr, "clock");
-    for (std::size_t i = 0; i < expr.items.size(); ++i) {
-      const bool is_subtracted = i > 0 && expr.op == Op::kSubtract;
-      if (is_subtracted ? !ConstantValue(*expr.items[i], budget)
-                        : MayHoldClock(*expr.items[i], budget))
+    if (!IsSumOrDifference(expr)) return Calls(expr, "clock");
+    const auto& [op, terms] = expr.As<node::Arithmetic>();
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const bool is_subtracted = i > 0 && op == ArithmeticOp::kSubtract;
+      if (is_subtracted ? !ConstantValue(*terms[i], budget) : MayHoldClock(*terms[i], budget))
         return true;
     }
     return false;
   }
 
+  bool MayHoldClock(const Expr& expr) const {
+    int budget = kLargestConstant;
+    return MayHoldClock(expr, budget);
+  }
+
+  // Checks `expr`, whose value is used as `role`. It may replace `expr` in place.
   void Visit(Expr& expr, Role role, Flow& flow) {
-    // `max` binds its operands, and must not hide one that has wrapped by choosing the other.
-    if (bound_inside_.contains(expr.variable)) return VisitVariable(expr, role, flow);
-    if (role <= Role::kInstant && CheckConstant(expr, role)) return;
-    const std::vector<Expr*> items = expr.items;
-    switch (expr.kind) {
-      case ExprKind::kSequence:
-        for (const Expr* item : items) {
-          if (item->kind == ExprKind::kBind) bound_inside_.insert(item->variable);
-        }
-        [[fallthrough]];
-      case ExprKind::kIf:
-      case ExprKind::kAnd:
-      case ExprKind::kOr:
-        for (std::size_t i = 0; i < items.size(); ++i) {
-          if (expr.kind == ExprKind::kOr || IsTailChild(expr, i)) Visit(*items[i], role, flow);
-        }
-        return;
-      case ExprKind::kLocal:
-        return VisitVariable(expr, role, flow);
-      case ExprKind::kGlobal:
-        return VisitGlobal(expr, role, flow);
-      case ExprKind::kArithmetic:
-        if (role == Role::kInstant) return VisitInstant(expr);
-        if (role < Role::kInstant) VisitDuration(expr, role, flow);
-        return;
-      case ExprKind::kInstruction:
-        return VisitStructure(expr, role, flow);
-      case ExprKind::kCall:
-        return VisitCall(expr, role, flow);
-      default:
-        return;
+    // The macro `max` binds its operands to variables. Each is checked where it is computed, since
+    // an operand that has wrapped would otherwise lose the comparison and go unnoticed.
+    if (bound_inside_.contains(VariableOf(expr))) return VisitVariable(expr, role, flow);
+    if (IsNumber(role) && CheckConstant(expr, role)) return;
+    if (const auto* sequence = expr.TryAs<node::Sequence>()) {
+      for (const Expr* step : sequence->steps) {
+        if (const auto* bind = step->TryAs<node::Bind>()) bound_inside_.insert(bind->variable);
+      }
+      Visit(*sequence->steps.back(), role, flow);
+    } else if (const auto* branch = expr.TryAs<node::If>()) {
+      Visit(*branch->then(), role, flow);
+      Visit(*branch->otherwise(), role, flow);
+    } else if (const auto* logical = expr.TryAs<node::Logical>()) {
+      // Any operand of `or` may be its result, but only the last of `and` may be a time.
+      const ConstExprSpan operands = logical->operands;
+      for (Expr* result : logical->op == LogicalOp::kOr ? operands : operands.last(1))
+        Visit(*result, role, flow);
+    } else if (expr.Is<node::Local>()) {
+      VisitVariable(expr, role, flow);
+    } else if (expr.Is<node::GetGlobal>()) {
+      VisitGlobal(expr, role, flow);
+    } else if (expr.Is<node::Arithmetic>()) {
+      if (role == Role::kInstant) VisitInstant(expr);
+      if (IsDuration(role)) VisitDuration(expr, role, flow);
+    } else if (expr.Is<node::Primitive>()) {
+      VisitStructure(expr, role, flow);
+    } else if (expr.Is<node::Call>()) {
+      VisitCall(expr, role, flow);
     }
   }
 
@@ -308,18 +338,18 @@ class TimeChecker {
   }
 
   void VisitVariable(Expr& expr, Role role, Flow& flow) {
-    const bool is_inside = bound_inside_.contains(expr.variable);
+    const Variable* variable = expr.As<node::Local>().variable;
+    const bool is_inside = bound_inside_.contains(variable);
     if (role == Role::kDividend && !is_inside) return;
     Expr* value = ValueOf(expr);
     if (value == nullptr) {
-      if (parameters_.contains(expr.variable))
-        FollowParameter(expr.variable, role).into.push_back(&flow);
+      if (parameters_.contains(variable)) FollowParameter(variable, role).into.push_back(&flow);
     } else if (role == Role::kDuration && !is_inside && IsInProgram(value->at) &&
                IsProduct(*value) && CountNodes(*value, kLargestRepeated) <= kLargestRepeated &&
                IsPlainArithmetic(value) && repeats_left_-- > 0) {
       // It is computed again here, since the program may take this way only when the time is short.
       Renaming none;
-      expr = *Copy(*value, nullptr, none);
+      expr = *CopyTree(program_, *value, nullptr, none);
       Visit(expr, role, flow);
     } else {
       FollowValue(*value, role).into.push_back(&flow);
@@ -328,77 +358,108 @@ class TimeChecker {
 
   void VisitGlobal(const Expr& expr, Role role, Flow& flow) {
     if (role == Role::kDividend || !IsInProgram(expr.at)) return;
-    const auto [own, is_new] = FlowOf(expr.global, role);
-    own->into.push_back(&flow);
+    const Global* global = expr.As<node::GetGlobal>().global;
+    const auto [global_flow, is_new] = FlowOf(global, role);
+    global_flow->into.push_back(&flow);
     if (!is_new) return;
-    for (Expr* value : sets_[expr.global]) pending_.push_back({value, role, own});
+    for (Expr* value : sets_[global]) pending_.push_back({value, role, global_flow});
   }
 
   void VisitDuration(Expr& expr, Role role, Flow& flow) {
-    const std::vector<Expr*> items = expr.items;
-    if (int budget = kLargestConstant; MayHoldClock(expr, budget)) {
-      flow.is_difference = flow.is_difference || !IsProduct(*items[0]) || ConstantValue(*items[0]);
+    const node::Arithmetic arithmetic =
+        expr.As<node::Arithmetic>();  // A copy, since `expr` may be replaced.
+    Expr& first = *arithmetic.operands.front();
+    if (MayHoldClock(expr)) {
+      flow.is_difference = flow.is_difference || !IsProduct(first) || ConstantValue(first);
       return VisitInstant(expr);
     }
-    if (expr.op == Op::kDivide) {
-      if (int budget = kLargestConstant; MayHoldClock(*items[0], budget)) flow.is_difference = true;
-      for (Expr* item : items) Visit(*item, Role::kDividend, flow);
-    } else if (expr.op == Op::kShiftLeft) {
-      Visit(*items[0], role, flow);
-      UseCheckedFunction(expr, "$time<<");
-    } else if (expr.op == Op::kMultiply || expr.op == Op::kAdd || expr.op == Op::kSubtract) {
-      for (Expr* item : items) Visit(*item, role, flow);
-      if (expr.op == Op::kMultiply) UseCheckedFunction(expr, "$time*");
-      if (Is(expr, Op::kAdd) && !AddsSmallConstant(expr)) UseCheckedFunction(expr, "$time+");
+    const auto visit_operands = [&](Role operand_role) {
+      for (Expr* operand : arithmetic.operands) Visit(*operand, operand_role, flow);
+    };
+    switch (arithmetic.op) {
+      case ArithmeticOp::kAdd:
+        visit_operands(role);
+        if (!AddsSmallConstant(arithmetic)) UseCheckedFunction(expr, "$time+");
+        return;
+      case ArithmeticOp::kSubtract:
+        return visit_operands(role);
+      case ArithmeticOp::kMultiply:
+        visit_operands(role);
+        return UseCheckedFunction(expr, "$time*");
+      case ArithmeticOp::kDivide:
+        if (MayHoldClock(first)) flow.is_difference = true;
+        return visit_operands(Role::kDividend);
+      case ArithmeticOp::kShiftLeft:
+        Visit(first, role, flow);
+        return UseCheckedFunction(expr, "$time<<");
+      // These take only some bits of their operands, which may well have wrapped on purpose.
+      case ArithmeticOp::kRemainder:
+      case ArithmeticOp::kAnd:
+      case ArithmeticOp::kOr:
+      case ArithmeticOp::kXor:
+      case ArithmeticOp::kShiftRight:
+        return;
     }
   }
 
-  // If such a sum wraps, it is far below zero, which the library refuses anyway.
-  static bool AddsSmallConstant(const Expr& sum) {
-    return sum.items.size() == 2 && std::any_of(sum.items.begin(), sum.items.end(), [](Expr* it) {
-             return it->kind == ExprKind::kInteger && FitsInField(it->number);
-           });
+  // Such a sum needs no check: if it wraps, it is far below zero, which the library refuses anyway.
+  static bool AddsSmallConstant(const node::Arithmetic& sum) {
+    const auto is_small = [](const Expr* term) {
+      return term->Is<node::Integer>() && FitsInField(term->As<node::Integer>().value);
+    };
+    return sum.operands.size() == 2 &&
+           std::any_of(sum.operands.begin(), sum.operands.end(), is_small);
   }
 
   void VisitInstant(Expr& expr) {
-    if (expr.op != Op::kAdd && expr.op != Op::kSubtract) return;
-    const auto is_clock = [&](const Expr* item) { return Calls(*item, "clock"); };
+    if (!IsSumOrDifference(expr)) return;
+    const auto& [op, terms] = expr.As<node::Arithmetic>();
+    const auto is_clock = [&](const Expr* term) { return Calls(*term, "clock"); };
     const bool is_from_now =
-        expr.op == Op::kAdd && std::any_of(expr.items.begin(), expr.items.end(), is_clock);
-    for (Expr* item : expr.items)
-      Visit(*item, is_from_now ? Role::kDuration : Role::kInstant, untracked_);
+        op == ArithmeticOp::kAdd && std::any_of(terms.begin(), terms.end(), is_clock);
+    for (Expr* term : terms)
+      Visit(*term, is_from_now ? Role::kDuration : Role::kInstant, untracked_);
   }
 
   void VisitStructure(Expr& expr, Role role, Flow& flow) {
-    if (role == Role::kDuration && expr.op == Op::kCar && !IsInProgram(expr.at)) {
-      Visit(*expr.items[0], Role::kDurations, flow);
-    } else if (role == Role::kDurations && expr.op == Op::kList) {
-      for (Expr* item : expr.items) FollowLibraryArgument(*item, Role::kDuration);
-    } else if (role == Role::kScenario && (expr.op == Op::kList || expr.op == Op::kCons)) {
-      // A step starts with its time, or with a word that takes one.
-      static const std::set<std::string_view> kWords{"end", "pause", "repeat", "until"};
-      const Word head = expr.items[0]->constant;
-      const bool has_word = expr.items.size() > 1 && KindOf(head) == Kind::kSymbol &&
-                            kWords.contains(program_.constants.Text(head));
-      Visit(*expr.items[has_word ? 1 : 0], Role::kDuration, untracked_);
-      for (Expr* item : expr.items) Visit(*item, role, flow);
+    const auto& [op, operands] = expr.As<node::Primitive>();
+    const bool makes_pair =
+        op == PrimitiveOp::kCons || (op == PrimitiveOp::kTuple && operands.size() == 2);
+    if (role == Role::kDuration && op == PrimitiveOp::kCar && !IsInProgram(expr.at)) {
+      Visit(*operands.front(), Role::kDurations, flow);
+    } else if (role == Role::kDurations && op == PrimitiveOp::kList) {
+      for (Expr* element : operands) FollowLibraryArgument(*element, Role::kDuration);
+    } else if (role == Role::kScenario && (op == PrimitiveOp::kList || makes_pair)) {
+      // A step of a scenario starts with its time, or with a keyword and then the time.
+      const bool has_keyword = operands.size() > 1 && IsTimedKeyword(*operands.front());
+      Visit(*operands[has_keyword ? 1 : 0], Role::kDuration, untracked_);
+      for (Expr* element : operands) Visit(*element, role, flow);
     }
   }
 
-  void VisitCall(Expr& call, Role role, Flow& flow) {
-    if (IsInProgram(call.lambda->at)) {
-      if (role == Role::kScenario) FollowValue(*call.lambda->body, role);
+  bool IsTimedKeyword(const Expr& expr) const {
+    static const std::set<std::string_view> kKeywords{"end", "pause", "repeat", "until"};
+    const auto* datum = expr.TryAs<node::Datum>();
+    return datum != nullptr && KindOf(datum->constant) == Kind::kSymbol &&
+           kKeywords.contains(program_.constants.Text(datum->constant));
+  }
+
+  void VisitCall(Expr& expr, Role role, Flow& flow) {
+    auto& call = expr.As<node::Call>();
+    if (IsInProgram(call.callee->at)) {
+      if (role == Role::kScenario) FollowValue(*call.callee->body, role);
       if (role != Role::kDuration && role != Role::kInstant) return;
-      Lambda* clone = Clone(*call.lambda, role);
+      Lambda* clone = Clone(*call.callee, role);
       if (clone == nullptr) return;
       FollowValue(*clone->body, role).into.push_back(&flow);
-      if (std::exchange(call.lambda, clone) != clone) AddCall(call);
-    } else if (role == Role::kScenario && (Calls(call, "list") || Calls(call, "append"))) {
-      for (Expr* item : call.items) Visit(*item, role, flow);
-    } else if (role <= Role::kInstant && (Calls(call, "max") || Calls(call, "min"))) {
-      Visit(*call.items[0], role, flow);
-      if (call.items[1]->op != Op::kList) return;
-      for (Expr* item : call.items[1]->items) Visit(*item, role, flow);
+      if (std::exchange(call.callee, clone) != clone) AddCall(call);
+    } else if (role == Role::kScenario && (Calls(expr, "list") || Calls(expr, "append"))) {
+      for (Expr* argument : call.arguments) Visit(*argument, role, flow);
+    } else if (IsNumber(role) && (Calls(expr, "max") || Calls(expr, "min"))) {
+      Visit(*call.arguments.front(), role, flow);
+      Expr& others = *call.arguments.back();  // The rest parameter.
+      if (!IsPrimitive(others, PrimitiveOp::kList)) return;
+      for (Expr* other : others.children()) Visit(*other, role, flow);
     }
   }
 
@@ -411,10 +472,10 @@ class TimeChecker {
     Lambda* clone = entry->second = program_.NewLambda(lambda.name, lambda.at);
     clone->has_rest = lambda.has_rest;
     clone->test = lambda.test;
-    Renaming own;
+    Renaming renaming;
     for (const Variable* parameter : lambda.parameters)
-      clone->parameters.push_back(own[parameter] = program_.NewVariable(clone));
-    clone->body = Copy(*lambda.body, clone, own);
+      clone->parameters.push_back(renaming[parameter] = program_.NewVariable(clone));
+    clone->body = CopyTree(program_, *lambda.body, clone, renaming);
     originals_[clone] = &lambda;
     if (top_level_functions_.contains(&lambda)) top_level_functions_.insert(clone);
     Index(*clone);
@@ -427,42 +488,28 @@ class TimeChecker {
     bool computes = false;
     bool has_inner_function = false;
     ForEach(*lambda.body, [&](Expr& expr) {
-      if (expr.lambda != nullptr && expr.lambda != &lambda &&
-          !top_level_functions_.contains(expr.lambda))
+      const Lambda* function = FunctionOf(expr);
+      if (function != nullptr && function != &lambda && !top_level_functions_.contains(function))
         has_inner_function = true;
-      const bool calls_own = expr.kind == ExprKind::kCall && IsInProgram(expr.lambda->at);
-      computes = computes || IsProduct(expr) || calls_own ||
-                 (role == Role::kDuration &&
-                  (expr.kind == ExprKind::kArithmetic || ValueOf(expr) != nullptr));
+      const bool calls_program = expr.Is<node::Call>() && IsInProgram(function->at);
+      computes =
+          computes || IsProduct(expr) || calls_program ||
+          (role == Role::kDuration && (expr.Is<node::Arithmetic>() || ValueOf(expr) != nullptr));
     });
     return computes && !has_inner_function;
   }
 
-  using Renaming = std::unordered_map<const Variable*, Variable*>;
-
-  Expr* Copy(const Expr& expr, const Lambda* owner, Renaming& own) {
-    Expr* copy = program_.Add(expr);
-    if (expr.kind == ExprKind::kBind) own[expr.variable] = program_.NewVariable(owner);
-    if (const auto found = own.find(expr.variable); found != own.end())
-      copy->variable = found->second;
-    for (Expr*& item : copy->items) item = Copy(*item, owner, own);
-    return copy;
-  }
-
-  Expr* CallLibrary(std::string_view name, Position at, std::vector<Expr*> arguments) {
-    return program_.Add({.kind = ExprKind::kCall,
-                         .at = at,
-                         .items = std::move(arguments),
-                         .lambda = library_.at(name)});
+  Expr* CallLibrary(std::string_view name, Position at, Exprs arguments) {
+    return program_.Call(at, library_.at(name), std::move(arguments));
   }
 
   void UseCheckedFunction(Expr& expr, std::string_view function) {
-    if (!IsInProgram(expr.at) || expr.kind != ExprKind::kArithmetic) return;
-    expr = *BalancedCalls(function, expr.at, expr.items);
+    if (!IsInProgram(expr.at)) return;
+    expr = *BalancedCalls(function, expr.at, expr.As<node::Arithmetic>().operands);
   }
 
   // A balanced tree, so that a long product does not nest deeply.
-  Expr* BalancedCalls(std::string_view function, Position at, std::span<Expr* const> operands) {
+  Expr* BalancedCalls(std::string_view function, Position at, ConstExprSpan operands) {
     if (operands.size() == 1) return operands[0];
     const std::size_t half = (operands.size() + 1) / 2;
     return CallLibrary(function, at,
@@ -487,13 +534,13 @@ class TimeChecker {
   }
 
   Program& program_;
-  const Target& target_;
+
   std::unordered_map<std::string_view, Lambda*> library_;
   std::unordered_set<const Lambda*> top_level_functions_;
   std::unordered_map<const Variable*, Parameter> parameters_;
   std::unordered_map<const Variable*, Expr*> bindings_;
   std::unordered_map<const Global*, std::vector<Expr*>> sets_;
-  std::unordered_map<const Lambda*, std::vector<Expr*>> calls_;
+  std::unordered_map<const Lambda*, std::vector<const node::Call*>> calls_;
   std::unordered_map<const Lambda*, std::vector<TimeParameter>> time_parameters_;
   std::unordered_set<const Variable*> bound_inside_;  // By the time's own expression.
   std::unordered_set<const Expr*> guarded_;
@@ -508,6 +555,6 @@ class TimeChecker {
 
 }  // namespace
 
-void CheckTimes(Program& program, const Target& target) { TimeChecker(program, target).Run(); }
+void CheckTimes(Program& program) { TimeChecker(program).Run(); }
 
 }  // namespace hh::compiler

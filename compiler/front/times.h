@@ -3,12 +3,11 @@
 #pragma once
 
 #include "compiler/ir/program.h"
-#include "compiler/ir/target.h"
 
 namespace hh::compiler {
 
 // Throws for a constant time that overflows, and replaces other arithmetic that makes a time by the
 // library's checked functions. It comes before lifting, and runs at every level of optimisation.
-void CheckTimes(Program& program, const Target& target);
+void CheckTimes(Program& program);
 
 }  // namespace hh::compiler

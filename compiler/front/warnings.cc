@@ -12,27 +12,23 @@ namespace {
 constexpr std::size_t kMaxWarnings = 100;
 
 std::optional<Kind> KindOfLiteral(const Expr& expr) {
-  switch (expr.kind) {
-      // clang-format off
-    case ExprKind::kInteger: return Kind::kInt;
-    case ExprKind::kNil:
-    case ExprKind::kTrue:    return Kind::kSpecial;
-    case ExprKind::kClosure: return Kind::kFunction;
-    case ExprKind::kDatum:   return KindOf(expr.constant);
-    default:                 return std::nullopt;
-      // clang-format on
-  }
+  if (expr.Is<node::Integer>()) return Kind::kInt;
+  if (expr.Is<node::Nil>() || expr.Is<node::True>()) return Kind::kSpecial;
+  if (expr.Is<node::Closure>()) return Kind::kFunction;
+  if (const auto* datum = expr.TryAs<node::Datum>()) return KindOf(datum->constant);
+  return std::nullopt;
 }
 
 // The kind that an operand must have, if only one will do.
 std::optional<Kind> KindWanted(const Expr& expr, std::size_t index, const Target& target) {
-  if (expr.kind == ExprKind::kArithmetic || expr.kind == ExprKind::kCompare) return Kind::kInt;
-  if (expr.kind == ExprKind::kInstruction && (expr.op == Op::kCar || expr.op == Op::kCdr))
+  if (expr.Is<node::Arithmetic>() || expr.Is<node::Compare>()) return Kind::kInt;
+  if (IsPrimitive(expr, PrimitiveOp::kCar) || IsPrimitive(expr, PrimitiveOp::kCdr))
     return Kind::kPair;
-  if (expr.kind == ExprKind::kCallValue || expr.op == Op::kApply)
+  if (expr.Is<node::CallValue>() || expr.Is<node::Apply>())
     return index == 0 ? std::optional(Kind::kFunction) : std::nullopt;
-  if (expr.kind != ExprKind::kBuiltin) return std::nullopt;
-  const std::string& letters = target.builtins.at(expr.number).parameters;
+  const auto* call = expr.TryAs<node::BuiltinCall>();
+  if (call == nullptr) return std::nullopt;
+  const std::string& letters = target.builtins.at(call->number).parameters;
   if (letters.empty()) return std::nullopt;
   static const std::map<char, Kind> kKinds{
       {'i', Kind::kInt}, {'s', Kind::kString}, {'y', Kind::kSymbol}, {'n', Kind::kNode}};
@@ -42,23 +38,23 @@ std::optional<Kind> KindWanted(const Expr& expr, std::size_t index, const Target
 
 std::string WhyItMustFail(const Expr& expr, const Target& target) {
   const bool divides =
-      expr.kind == ExprKind::kArithmetic && (expr.op == Op::kDivide || expr.op == Op::kRemainder);
-  for (std::size_t i = 0; i < expr.items.size(); ++i) {
-    const Expr& item = *expr.items[i];
-    const auto kind = KindOfLiteral(item);
+      IsArithmetic(expr, ArithmeticOp::kDivide) || IsArithmetic(expr, ArithmeticOp::kRemainder);
+  const ConstExprSpan operands = expr.children();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const auto kind = KindOfLiteral(*operands[i]);
     const auto wanted = kind ? KindWanted(expr, i, target) : std::nullopt;
     if (wanted && wanted != kind)
       return wanted == Kind::kFunction ? "what it calls is not a function"
                                        : "an argument has the wrong type";
-    if (divides && i > 0 && item.kind == ExprKind::kInteger && item.number == 0)
-      return "it divides by zero";
+    if (divides && i > 0 && IsInteger(*operands[i], 0)) return "it divides by zero";
   }
-  // Analysis has made a direct call of every other.
-  if (expr.kind != ExprKind::kCallValue || expr.items[0]->kind != ExprKind::kClosure) return "";
-  const Lambda& callee = *expr.items[0]->lambda;
+  // Analysis makes a `CallValue` of a known function only if the number of arguments is wrong.
+  const auto* call = expr.TryAs<node::CallValue>();
+  if (call == nullptr || !call->function()->Is<node::Closure>()) return "";
+  const Lambda& callee = *FunctionOf(*call->function());
   return Quoted(callee.name) + " takes " + (callee.has_rest ? "at least " : "") +
          std::to_string(callee.arity()) + (callee.arity() == 1 ? " argument" : " arguments") +
-         ", not " + std::to_string(expr.items.size() - 1);
+         ", not " + std::to_string(call->arguments().size());
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace {
 void NameParts(Expr& body, const Lambda& function) {
   ForEach(body, [&](Expr& expr) {
     expr.at.function = &function;
-    if (expr.lambda != nullptr && expr.lambda->IsPartOfAnother())
-      NameParts(*expr.lambda->body, function);
+    const Lambda* inner = FunctionOf(expr);
+    if (inner != nullptr && inner->IsPartOfAnother()) NameParts(*inner->body, function);
   });
 }
 

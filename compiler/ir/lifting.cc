@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/ir/capture_budget.h"
+#include "compiler/ir/walk.h"
 
 namespace hh::compiler {
 namespace {
@@ -27,8 +28,6 @@ class Lifting {
   }
 
  private:
-  using Renaming = std::unordered_map<const Variable*, Variable*>;
-
   void Capture(Lambda& lambda, Variable* variable) {
     if (variable->owner == &lambda || !known_.emplace(&lambda, variable).second) return;
     lambda.captures.push_back(variable);
@@ -36,24 +35,28 @@ class Lifting {
   }
 
   void CollectUses(Lambda& lambda, const Expr& expr) {
-    if (expr.kind == ExprKind::kLocal) Capture(lambda, expr.variable);
-    if (expr.lambda != nullptr) users_[expr.lambda].push_back(&lambda);
-    if (expr.kind == ExprKind::kBind) not_yet_bound_.insert(expr.variable);
-    for (const Expr* item : expr.items) CollectUses(lambda, *item);
+    if (const auto* local = expr.TryAs<node::Local>()) Capture(lambda, local->variable);
+    if (const auto* bind = expr.TryAs<node::Bind>()) not_yet_bound_.insert(bind->variable);
+    if (const Lambda* function = FunctionOf(expr)) users_[function].push_back(&lambda);
+    for (const Expr* child : expr.children()) CollectUses(lambda, *child);
   }
 
-  // Goes in the order of evaluation, to see which of `lambda`'s own variables are bound so far.
+  // Appends the captured variables to each call and closure. It walks in the order of evaluation,
+  // to know which of `lambda`'s own variables are bound at that point.
   void PassCaptures(const Lambda& lambda, Expr& expr) {
-    for (Expr* item : expr.items) PassCaptures(lambda, *item);
-    if (expr.kind == ExprKind::kBind) not_yet_bound_.erase(expr.variable);
-    if (expr.lambda == nullptr) return;
-    for (Variable* variable : expr.lambda->captures) {
+    for (Expr* child : expr.children()) PassCaptures(lambda, *child);
+    if (const auto* bind = expr.TryAs<node::Bind>()) not_yet_bound_.erase(bind->variable);
+    const Lambda* function = FunctionOf(expr);
+    if (function == nullptr) return;
+    Exprs& inputs =
+        expr.Is<node::Call>() ? expr.As<node::Call>().arguments : expr.As<node::Closure>().captures;
+    for (Variable* variable : function->captures) {
       const bool is_early = variable->owner == &lambda && not_yet_bound_.contains(variable);
       if (is_early) may_be_unset_.insert(variable);
       Expr* passed =
-          is_early ? program_.Add({ExprKind::kUnset, expr.at}) : program_.Local(expr.at, variable);
+          is_early ? program_.Add(expr.at, node::Unset{}) : program_.Local(expr.at, variable);
       passed_captures_.insert(passed);
-      expr.items.push_back(passed);
+      inputs.push_back(passed);
     }
   }
 
@@ -68,13 +71,15 @@ class Lifting {
   }
 
   Expr* Renamed(Expr* expr, const Renaming& renamed) {
-    for (Expr*& item : expr->items) item = Renamed(item, renamed);
-    const auto found = renamed.find(expr->variable);
+    for (Expr*& child : expr->children()) child = Renamed(child, renamed);
+    const auto found = renamed.find(VariableOf(*expr));
     if (found == renamed.end()) return expr;
-    expr->variable = found->second;
+    SetVariable(*expr, found->second);
+    // Passing an unset variable on to another function is no error. Only using it is.
     const bool needs_check =
         may_be_unset_.contains(found->first) && !passed_captures_.contains(expr);
-    return needs_check ? program_.Instruction(expr->at, Op::kCheckSet, {expr}) : expr;
+    return needs_check ? program_.Add(expr->at, node::Primitive{PrimitiveOp::kCheckSet, {expr}})
+                       : expr;
   }
 
   Program& program_;

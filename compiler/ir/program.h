@@ -8,16 +8,15 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "compiler/ir/constants.h"
+#include "compiler/ir/expr.h"
 #include "compiler/ir/form.h"
-#include "vm/instructions.h"
 
 namespace hh::compiler {
 
-struct Expr;
-struct Lambda;
 struct TopLevel;
 
 struct TestHeader {
@@ -75,49 +74,6 @@ struct Lambda {
   bool is_outlined = false;    // Cut out of its callers, whose frames must stay to say where.
 };
 
-enum class ExprKind : std::uint8_t {
-  kInteger,      // number
-  kNil,          //
-  kTrue,         //
-  kUnset,        // Passed for a captured variable that is not bound yet.
-  kDatum,        // constant: a string, symbol or structure. Until it is interned, datum.
-  kLocal,        // variable
-  kBind,         // variable = items[0]; only directly in a sequence, and never last
-  kGlobal,       // global
-  kSetGlobal,    // global = items[0]
-  kSequence,     // items, at least one
-  kIf,           // items: condition, then, else
-  kAnd,          // items, at least one
-  kOr,           // items, at least one
-  kNot,          // items[0]
-  kIsKind,       // items[0] is of the Kind `number`
-  kSame,         // items[0] eq? items[1]
-  kCompare,      // items[0] and items[1] by `op`, a JumpIf
-  kArithmetic,   // items, at least two, folded from the left by `op`
-  kInstruction,  // `op` on items, with `number` as its operand if it has one
-  kBuiltin,      // the builtin `number` on items
-  kClosure,      // lambda; after lifting, items are its captures
-  kCall,         // lambda on items, one for each parameter; after lifting, its captures follow
-  kCallValue,    // items[0] on the other items
-  kCatch,        // tag; items: a kCall of the protected form, and the handler
-  kThrow,        // tag
-};
-
-struct Expr {
-  ExprKind kind;
-  Position at;
-  std::vector<Expr*> items{};
-  Op op = Op::kHalt;
-  std::int32_t number = 0;
-  const Form* datum = nullptr;
-  Variable* variable = nullptr;
-  Global* global = nullptr;
-  Lambda* lambda = nullptr;
-  std::string_view tag{};
-  Word constant = kNilWord;
-  bool was_evaluated = false;  // In vain, so there is no use in trying again.
-};
-
 // An error that counts only if the program can reach it.
 struct DeferredError {
   const Form* name;
@@ -157,32 +113,24 @@ struct ThreadSupport {
 };
 
 struct Program {
-  Expr* Add(Expr expr) { return &exprs.emplace_back(std::move(expr)); }
-  Expr* Integer(Position at, std::int32_t number) {
-    return Add({.kind = ExprKind::kInteger, .at = at, .number = number});
+  Expr* Add(Expr expr);
+  template <typename Node>
+  Expr* Add(Position at, Node node) {
+    return Add(Expr(at, std::move(node)));
   }
-  Expr* Local(Position at, Variable* variable) {
-    return Add({.kind = ExprKind::kLocal, .at = at, .variable = variable});
-  }
-  Expr* Bind(Variable* variable, Expr* value) {
-    return Add({.kind = ExprKind::kBind, .at = value->at, .items = {value}, .variable = variable});
-  }
-  Expr* Instruction(Position at, Op op, std::vector<Expr*> items, std::size_t operand = 0) {
-    return Add({ExprKind::kInstruction, at, std::move(items), op, static_cast<int>(operand)});
-  }
-  Expr* Datum(Position at, Word constant) {
-    return Add({.kind = ExprKind::kDatum, .at = at, .constant = constant});
-  }
-  Expr* CopyTo(Position at, Expr expr) {
-    expr.at = at;
-    return Add(std::move(expr));
-  }
-  Lambda* NewLambda(std::string_view name, Position at) {
-    return &lambdas.emplace_back(Lambda{name, at, static_cast<std::uint32_t>(lambdas.size())});
-  }
-  Variable* NewVariable(const Lambda* owner) {
-    return &variables.emplace_back(Variable{owner, variables.size()});
-  }
+
+  // Shorthands for the commonest nodes.
+  Expr* Integer(Position at, std::int32_t value);
+  Expr* Bool(Position at, bool is_true);
+  Expr* Local(Position at, Variable* variable);
+  Expr* Bind(Variable* variable, Expr* value);
+  Expr* Sequence(Position at, Exprs steps);
+  Expr* Call(Position at, Lambda* callee, Exprs arguments);
+  // Returns a copy of `expr` that has the position `at`.
+  Expr* CopyTo(Position at, Expr expr);
+
+  Lambda* NewLambda(std::string_view name, Position at);
+  Variable* NewVariable(const Lambda* owner);
 
   std::deque<TopLevel> top_levels;  // In source order.
   std::deque<Lambda> lambdas;

@@ -7,13 +7,18 @@
 
 namespace hh::compiler {
 
+// Returns them in reverse order, because the caller takes them from the back.
 std::vector<Lambda*> Reachability::ReferencedBy(Lambda& lambda) {
   std::vector<Lambda*> referenced;
   ForEach(*lambda.body, [&](Expr& expr) {
-    if (expr.lambda != nullptr) referenced.push_back(expr.lambda);
-    if (expr.kind == ExprKind::kClosure) escaping_.at(expr.lambda->id) = true;
-    if (expr.kind != ExprKind::kDatum) return;
-    program_.constants.Walk(expr.constant, [&](Word reference) {
+    if (Lambda* function = FunctionOf(expr)) {
+      referenced.push_back(function);
+      if (expr.Is<node::Closure>()) escaping_.at(function->id) = true;
+    }
+    const auto* datum = expr.TryAs<node::Datum>();
+    if (datum == nullptr) return;
+    // A precomputed structure may hold closures.
+    program_.constants.Walk(datum->constant, [&](Word reference) {
       if (KindOf(reference) == Kind::kFunction) {
         referenced.push_back(&program_.lambdas[program_.constants.Object(reference)[1] >> 1]);
         escaping_.at(referenced.back()->id) = true;

@@ -31,11 +31,12 @@ ReferenceGraph::ReferenceGraph(Program& program)
   for (const TopLevel& top_level : program.top_levels) is_top_level_[top_level.lambda->id] = true;
   for (Lambda& lambda : program.lambdas) {
     ForEach(*lambda.body, [&](const Expr& expr) {
-      if (expr.lambda == nullptr) return;
-      std::vector<Lambda*>& users = users_[expr.lambda->id];
+      Lambda* const function = FunctionOf(expr);
+      if (function == nullptr) return;
+      std::vector<Lambda*>& users = users_[function->id];
       if (!users.empty() && users.back() == &lambda) return;
       users.push_back(&lambda);
-      referenced_[lambda.id].push_back(expr.lambda);
+      referenced_[lambda.id].push_back(function);
     });
   }
 }

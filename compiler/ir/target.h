@@ -9,17 +9,20 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/ir/builtin_id.h"
 #include "vm/image_header.h"
 
 namespace hh::compiler {
 
 struct TargetBuiltin {
   std::string name;
-  std::string parameters;
+  BuiltinId id;
+  std::string parameters;  // One letter for each, as in vm/builtin.h.
   std::size_t required;
   bool variadic;
   bool reserved;                       // If not, a program's own binding of the name wins.
   std::string grant;                   // The word that lets a guest use it.
+  bool controls_guests;                // If so, no grant lets a guest use it.
   std::optional<std::uint8_t> number;  // None if only other configurations have it.
 };
 
@@ -29,7 +32,9 @@ struct TargetConstant {
 };
 
 struct Target {
-  // Takes away each builtin that none of `words` grants. Throws if one grants nothing here.
+  // Returns one of the builtins that every description lists. Throws if it is not there.
+  const TargetBuiltin& Builtin(BuiltinId id) const;
+  // Makes every builtin unavailable unless its grant is in `words`. Throws for an unknown grant.
   void Restrict(const std::vector<std::string>& words);
   // The message for a program that says `name`, which needs `builtin`.
   std::string MissingBuiltinMessage(std::string_view name, std::string_view builtin) const;

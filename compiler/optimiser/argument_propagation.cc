@@ -18,13 +18,14 @@ class ArgumentPropagation {
       if (live_.reachability.Escapes(lambda)) continue;
       for (const Variable* input : lambda->Inputs()) facts_[input->id].is_followed = true;
     }
-    ForEachCall([&](Expr& call) {
-      const std::vector<Variable*> inputs = call.lambda->Inputs();
+    ForEachCall([&](node::Call& call) {
+      const std::vector<Variable*> inputs = call.callee->Inputs();
       for (std::size_t i = 0; i < inputs.size() && facts_[inputs[i]->id].is_followed; ++i) {
-        const Expr* argument = call.items[i];
+        const Expr* argument = call.arguments[i];
         Fact& fact = facts_[inputs[i]->id];
-        if (argument->kind == ExprKind::kLocal && facts_[argument->variable->id].is_followed) {
-          facts_[argument->variable->id].passed_to.push_back(&fact);
+        const auto* local = argument->TryAs<node::Local>();
+        if (local != nullptr && facts_[local->variable->id].is_followed) {
+          facts_[local->variable->id].passed_to.push_back(&fact);
         } else {
           Meet(fact, argument);
         }
@@ -45,10 +46,10 @@ class ArgumentPropagation {
     std::vector<Fact*> passed_to;
   };
 
-  void ForEachCall(const std::function<void(Expr&)>& visit) {
+  void ForEachCall(const std::function<void(node::Call&)>& visit) {
     for (const Lambda* lambda : live_.lambdas) {
       ForEach(*lambda->body, [&](Expr& expr) {
-        if (expr.kind == ExprKind::kCall) visit(expr);
+        if (auto* call = expr.TryAs<node::Call>()) visit(*call);
       });
     }
   }
@@ -65,18 +66,18 @@ class ArgumentPropagation {
   }
 
   void Remove() {
-    ForEachCall([&](Expr& call) {
+    ForEachCall([&](node::Call& call) {
       std::size_t kept = 0;
-      const std::vector<Variable*> inputs = call.lambda->Inputs();
+      const std::vector<Variable*> inputs = call.callee->Inputs();
       for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (ConstantOf(inputs[i]) == nullptr) call.items[kept++] = call.items[i];
+        if (ConstantOf(inputs[i]) == nullptr) call.arguments[kept++] = call.arguments[i];
       }
-      call.items.resize(kept);
+      call.arguments.resize(kept);
     });
     const auto is_constant = [&](const Variable* input) { return ConstantOf(input) != nullptr; };
     for (Lambda* lambda : live_.lambdas) {
       Rewrite(lambda->body, [&](Expr* expr) {
-        const Expr* value = expr->kind == ExprKind::kLocal ? ConstantOf(expr->variable) : nullptr;
+        const Expr* value = expr->Is<node::Local>() ? ConstantOf(VariableOf(*expr)) : nullptr;
         return value == nullptr ? expr : program_.CopyTo(expr->at, *value);
       });
       lambda->has_rest = lambda->has_rest && !is_constant(lambda->parameters.back());
@@ -87,8 +88,8 @@ class ArgumentPropagation {
 
   Program& program_;
   const LiveCode live_;
-  const Expr varies_{ExprKind::kUnset, {}};
-  std::vector<Fact> facts_;  // By `Variable::id`.
+  const Expr varies_{{}, node::Unset{}};  // Stands for any value that is not a constant.
+  std::vector<Fact> facts_;               // By `Variable::id`.
   std::vector<const Fact*> changed_;
 };
 

@@ -1,10 +1,10 @@
 #include "compiler/optimiser/evaluation.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 #include "compiler/ir/limits.h"
-#include "compiler/optimiser/operations.h"
 #include "vm/builtins/core.h"
 #include "vm/context.h"
 #include "vm/image.h"
@@ -55,10 +55,9 @@ class Evaluator::Interpreter final : private Host {
     if (!succeeded) return nullptr;
 
     if (Top().Is(Kind::kInt)) return program_.Integer(expr.at, Top().number());
-    if (Top().Is(Kind::kSpecial))
-      return program_.Add({Top().IsTrue() ? ExprKind::kTrue : ExprKind::kNil, expr.at});
+    if (Top().Is(Kind::kSpecial)) return program_.Bool(expr.at, Top().IsTrue());
     if (Top().Is(Kind::kFunction) && LengthOf(*heap.Object(Top())) == 1) {
-      return program_.Add({.kind = ExprKind::kClosure, .at = expr.at, .lambda = &LambdaOf(Top())});
+      return program_.Add(expr.at, node::Closure{&LambdaOf(Top())});
     }
     if (PointsIntoHeap(Top().word()) && !Top().Is(Kind::kString) && !limits.allows_structures)
       return nullptr;
@@ -68,8 +67,8 @@ class Evaluator::Interpreter final : private Host {
         program_.constants.bytes() + (2 * program_.lambdas.size() + kTextsIndex) * sizeof(Word);
     const std::size_t bytes = heap.used_words() * sizeof(Word);
     if (bytes > limits.bytes || (bytes > 0 && taken + bytes > kMaxConstantBytes)) return nullptr;
-    return program_.Datum(
-        expr.at, program_.constants.CopyFromHeap({memory_.get(), heap.used_words()}, Top().word()));
+    return program_.Add(expr.at, node::Datum{program_.constants.CopyFromHeap(
+                                     {memory_.get(), heap.used_words()}, Top().word())});
   }
 
  private:
@@ -96,41 +95,45 @@ class Evaluator::Interpreter final : private Host {
 
   bool HasRoom(std::size_t slots) const { return context_.Scratch().size() > slots + kSpareSlots; }
 
-  // Loops in tail position, with a frame of its own once it has made a call.
+  // Evaluates `expr` and pushes its value. Code in tail position is run by the loop and not by
+  // recursion, so a tail call takes no C++ stack. After the first such call, variables are in
+  // `callee_frame`.
   bool Push(const Expr* expr, Frame& outer, int depth) {
     Value* const start = context_.sp;
-    Frame own;
-    for (Frame* frame = &outer;;) {
-      if (--context_.fuel < 0 || depth > kMaxDepth || !HasRoom(expr->items.size())) return false;
-      const auto push = [&](const Expr* item) { return Push(item, *frame, depth + 1); };
-      const std::vector<Expr*>& items = expr->items;
-      if (expr->kind == ExprKind::kIf) {
-        if (!push(items[0])) return false;
-        expr = items[(--context_.sp)->IsTrue() ? 1 : 2];
-      } else if (expr->kind == ExprKind::kSequence || expr->kind == ExprKind::kAnd ||
-                 expr->kind == ExprKind::kOr) {
-        for (const Expr* item : std::span(items).first(items.size() - 1)) {
-          if (!push(item->kind == ExprKind::kBind ? item->items[0] : item)) return false;
-          if (expr->kind != ExprKind::kSequence && Top().IsTrue() == (expr->kind == ExprKind::kOr))
-            return SetResult(start, Top());
-          if (item->kind == ExprKind::kBind) (*frame)[item->variable] = context_.sp - 1;
+    Frame callee_frame;
+    Frame* frame = &outer;
+    const auto push = [&](const Expr* child) { return Push(child, *frame, depth + 1); };
+    while (true) {
+      const ConstExprSpan children = expr->children();
+      if (--context_.fuel < 0 || depth > kMaxDepth || !HasRoom(children.size())) return false;
+      if (const auto* branch = expr->TryAs<node::If>()) {
+        if (!push(branch->condition())) return false;
+        expr = (--context_.sp)->IsTrue() ? branch->then() : branch->otherwise();
+      } else if (expr->Is<node::Sequence>()) {
+        for (const Expr* step : children.first(children.size() - 1)) {
+          const auto* bind = step->TryAs<node::Bind>();
+          if (!push(bind != nullptr ? bind->value : step)) return false;
+          if (bind != nullptr) (*frame)[bind->variable] = context_.sp - 1;
         }
-        expr = items.back();
+        expr = children.back();
+      } else if (const auto* logical = expr->TryAs<node::Logical>()) {
+        for (const Expr* operand : children.first(children.size() - 1)) {
+          if (!push(operand)) return false;
+          if (Top().IsTrue() == DecidingTruth(logical->op)) return SetResult(start, Top());
+        }
+        expr = children.back();
       } else {
         Value* const arguments = context_.sp;
-        if (expr->kind == ExprKind::kCatch || !std::all_of(items.begin(), items.end(), push))
+        if (expr->Is<node::Catch>() || !std::all_of(children.begin(), children.end(), push))
           return false;
-        if (expr->kind != ExprKind::kCall && expr->kind != ExprKind::kCallValue &&
-            expr->op != Op::kApply) {
-          return Compute(*expr, *frame, arguments) && SetResult(start, Top());
-        }
+        if (!IsAnyCall(*expr)) return Compute(*expr, *frame, arguments) && SetResult(start, Top());
         const Lambda* callee =
-            expr->kind == ExprKind::kCall ? expr->lambda : PrepareCall(*expr, arguments);
+            expr->Is<node::Call>() ? FunctionOf(*expr) : PrepareCall(*expr, arguments);
         if (callee == nullptr) return false;
-        context_.sp = arguments == start ? context_.sp : std::copy(arguments, context_.sp, start);
-        frame = &own;
+        if (arguments != start) context_.sp = std::copy(arguments, context_.sp, start);
+        frame = &callee_frame;
         Value* slot = start;
-        for (const Variable* input : callee->Inputs()) own[input] = slot++;
+        for (const Variable* input : callee->Inputs()) callee_frame[input] = slot++;
         expr = callee->body;
       }
     }
@@ -141,7 +144,8 @@ class Evaluator::Interpreter final : private Host {
     const Heap& heap = context_.heap;
     if (!closure->Is(Kind::kFunction)) return nullptr;
     const Lambda& callee = LambdaOf(*closure);
-    if (!(call.op == Op::kApply ? Spread(callee) : GatherRest(callee, closure + 1))) return nullptr;
+    if (!(call.Is<node::Apply>() ? Spread(callee) : GatherRest(callee, closure + 1)))
+      return nullptr;
     if (!HasRoom(callee.captures.size())) return nullptr;
     context_.Spend(Context::kBytesPerStep * callee.captures.size());
     for (const Word field : std::span(heap.Object(*closure) + 2, callee.captures.size()))
@@ -175,56 +179,83 @@ class Evaluator::Interpreter final : private Host {
     return list == Value::Nil();
   }
 
+  // Replaces the values of the children of `expr`, which start at `arguments`, by its result.
   bool Compute(const Expr& expr, Frame& frame, Value* arguments) {
     const std::span<Value> values = context_.From(arguments);
     const auto truth = [&](bool holds) { return SetResult(arguments, Value::Bool(holds)); };
     const bool are_integers =
-        std::all_of(values.begin(), values.end(), [](Value it) { return it.Is(Kind::kInt); });
-    switch (expr.kind) {
+        std::all_of(values.begin(), values.end(), [](Value value) { return value.Is(Kind::kInt); });
+    switch (expr.kind()) {
       case ExprKind::kInteger:
-        return SetResult(arguments, Value::Int(expr.number));
+        return SetResult(arguments, Value::Int(expr.As<node::Integer>().value));
       case ExprKind::kNil:
+        return truth(false);
       case ExprKind::kTrue:
-        return truth(expr.kind == ExprKind::kTrue);
+        return truth(true);
       case ExprKind::kDatum:
-        return SetResult(arguments, Value::Of(expr.constant));
+        return SetResult(arguments, Value::Of(expr.As<node::Datum>().constant));
       case ExprKind::kLocal:
-        return SetResult(arguments, *frame.at(expr.variable));
-      case ExprKind::kGlobal:
-        return expr.global->constant != nullptr &&
-               Compute(*expr.global->constant, frame, arguments);
+        return SetResult(arguments, *frame.at(expr.As<node::Local>().variable));
+      case ExprKind::kGetGlobal: {
+        const Expr* constant = expr.As<node::GetGlobal>().global->constant;
+        return constant != nullptr && Compute(*constant, frame, arguments);
+      }
       case ExprKind::kNot:
         return truth(!values[0].IsTrue());
       case ExprKind::kIsKind:
-        return truth(values[0].Is(static_cast<Kind>(expr.number)));
-      case ExprKind::kSame:
-        if (values[0] == values[1]) return truth(true);
-        if (values[0].kind() != values[1].kind() || !HasContent(values[0])) return truth(false);
-        if (HaveSameContent(context_, values[0], values[1])) return truth(true);
-        // They may have captured two copies of a function that is one constant at run time.
-        if (values[0].Is(Kind::kFunction) && &LambdaOf(values[0]) == &LambdaOf(values[1]))
-          return false;
-        return truth(false);
+        return truth(values[0].Is(expr.As<node::IsKind>().kind));
+      case ExprKind::kSame: {
+        const std::optional<bool> is_same = AreSame(values[0], values[1]);
+        return is_same.has_value() && truth(*is_same);
+      }
       case ExprKind::kCompare:
-        return are_integers && truth(Holds(expr.op, values[0].number(), values[1].number()));
+        return are_integers && truth(Holds(expr.As<node::Compare>().comparison, values[0].number(),
+                                           values[1].number()));
       case ExprKind::kArithmetic:
-        return are_integers && Accumulate(expr.op, values);
-      case ExprKind::kInstruction:
-        return Instruction(expr, arguments);
+        return are_integers && Accumulate(expr.As<node::Arithmetic>().op, values);
+      case ExprKind::kPrimitive:
+        return ComputePrimitive(expr.As<node::Primitive>().op, arguments);
+      case ExprKind::kField:
+        return ReadField(arguments, expr.As<node::Field>().index);
       case ExprKind::kClosure:
-        return SetResult(arguments, context_.GiveClosure(expr.lambda->id, arguments));
-      case ExprKind::kBuiltin: {
-        const auto found = builtins_.find(expr.number);
+        return SetResult(arguments, context_.GiveClosure(FunctionOf(expr)->id, arguments));
+      case ExprKind::kBuiltinCall: {
+        const auto found = builtins_.find(expr.As<node::BuiltinCall>().number);
         return found != builtins_.end() && found->second.Takes(values.size()) &&
                found->second.Accepts(values) &&
                SetResult(arguments, found->second.function(context_, arguments));
       }
-      default:
+      // These are left to run time.
+      case ExprKind::kUnset:
+      case ExprKind::kSetGlobal:
+      case ExprKind::kThrow:
         return false;
+        // `Push` handles these.
+      case ExprKind::kBind:
+      case ExprKind::kSequence:
+      case ExprKind::kIf:
+      case ExprKind::kLogical:
+      case ExprKind::kCall:
+      case ExprKind::kCallValue:
+      case ExprKind::kApply:
+      case ExprKind::kCatch:
+        break;
     }
+    Unreachable();
   }
 
-  bool Accumulate(Op op, std::span<Value> values) {
+  // Returns the result of `eq?`, or nothing if it might be different at run time.
+  std::optional<bool> AreSame(Value a, Value b) {
+    if (a == b) return true;
+    if (a.kind() != b.kind() || !HasContent(a)) return false;
+    if (HaveSameContent(context_, a, b)) return true;
+    // Two closures of one function may have captured two copies of what is one constant at run
+    // time.
+    if (a.Is(Kind::kFunction) && &LambdaOf(a) == &LambdaOf(b)) return std::nullopt;
+    return false;
+  }
+
+  bool Accumulate(ArithmeticOp op, std::span<Value> values) {
     arithmetic::Result result{values[0].low()};
     for (const Value value : values.subspan(1)) {
       if (result.error == Error::kNone) result = Calculate(op, result.bits, value.low());
@@ -232,17 +263,31 @@ class Evaluator::Interpreter final : private Host {
     return result.error == Error::kNone && SetResult(values.data(), Value::Bits(result.bits));
   }
 
-  bool Instruction(const Expr& expr, Value* arguments) {
-    if (expr.op == Op::kCons || expr.op == Op::kTuple)
-      return SetResult(arguments, context_.GiveTuple(arguments));
-    if (expr.op == Op::kList) return SetResult(arguments, context_.GiveList(arguments));
-    if (expr.op == Op::kHalt) return false;
-    if (expr.op == Op::kCheckSet)
-      return true;  // No mark gets here, since `kUnset` is not evaluated.
-    const std::span<const Word> fields = context_.heap.Fields(*arguments);
-    const std::size_t index = expr.op == Op::kField ? expr.number : expr.op == Op::kCdr ? 1 : 0;
-    return index < fields.size() && (expr.op == Op::kField || fields.size() == 2) &&
-           SetResult(arguments, context_.heap.Unpack(fields[index]));
+  bool ComputePrimitive(PrimitiveOp op, Value* arguments) {
+    switch (op) {
+      case PrimitiveOp::kCar:
+        return IsPair(*arguments) && ReadField(arguments, 0);
+      case PrimitiveOp::kCdr:
+        return IsPair(*arguments) && ReadField(arguments, 1);
+      case PrimitiveOp::kCons:
+      case PrimitiveOp::kTuple:
+        return SetResult(arguments, context_.GiveTuple(arguments));
+      case PrimitiveOp::kList:
+        return SetResult(arguments, context_.GiveList(arguments));
+      case PrimitiveOp::kCheckSet:
+        return true;  // The operand is set, or evaluation would have given up at the `Unset`.
+      case PrimitiveOp::kHalt:
+        return false;
+    }
+    Unreachable();
+  }
+
+  bool IsPair(Value value) const { return context_.heap.Fields(value).size() == 2; }
+
+  // Replaces `*tuple` by one of its fields.
+  bool ReadField(Value* tuple, std::size_t index) {
+    const std::span<const Word> fields = context_.heap.Fields(*tuple);
+    return index < fields.size() && SetResult(tuple, context_.heap.Unpack(fields[index]));
   }
 
   Program& program_;

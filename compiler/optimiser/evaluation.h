@@ -42,6 +42,6 @@ void EvaluateCalls(Lambda& lambda, Evaluator& evaluator);
 
 // The same for `snprint` alone. The text of a quoted list is much smaller than its pairs and
 // symbols.
-void EvaluatePrinting(Lambda& lambda, const Target& target, Evaluator& evaluator);
+void EvaluatePrinting(Lambda& lambda, Evaluator& evaluator);
 
 }  // namespace hh::compiler

@@ -1,64 +1,66 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/optimiser/operations.h"
 #include "compiler/optimiser/passes.h"
 
 namespace hh::compiler {
 namespace {
 
-bool IsInteger(const Expr* expr) { return expr->kind == ExprKind::kInteger; }
-
+// Returns nothing unless `expr` is a constant.
 std::optional<bool> TruthOf(const Expr* expr) {
   if (!IsConstant(expr)) return std::nullopt;
-  return expr->kind != ExprKind::kNil && (!IsInteger(expr) || expr->number != 0);
+  return !expr->Is<node::Nil>() && !IsInteger(*expr, 0);
 }
 
-Expr* OnlyItemOr(Expr* expr) { return expr->items.size() == 1 ? expr->items[0] : expr; }
-
-Expr* Truth(Program& program, const Expr& replaced, bool holds) {
-  return program.Add({holds ? ExprKind::kTrue : ExprKind::kNil, replaced.at});
+// Removes the operands after a constant that decides the result, and the constants that do not.
+Expr* FoldLogical(Expr* expr) {
+  Exprs& operands = expr->As<node::Logical>().operands;
+  const bool decides = DecidingTruth(expr->As<node::Logical>().op);
+  const auto last = std::find_if(operands.begin(), operands.end() - 1,
+                                 [&](const Expr* operand) { return TruthOf(operand) == decides; });
+  operands.erase(last + 1, operands.end());
+  operands.erase(std::remove_if(operands.begin(), operands.end() - 1, IsConstant),
+                 operands.end() - 1);
+  return operands.size() == 1 ? operands[0] : expr;
 }
 
-Expr* ShortCircuit(Expr* expr) {
-  std::vector<Expr*>& items = expr->items;
-  const bool decides = expr->kind == ExprKind::kOr;
-  const auto last = std::find_if(items.begin(), items.end() - 1,
-                                 [&](const Expr* item) { return TruthOf(item) == decides; });
-  items.erase(last + 1, items.end());
-  items.erase(std::remove_if(items.begin(), items.end() - 1, IsConstant), items.end() - 1);
-  return OnlyItemOr(expr);
-}
-
-Expr* Arithmetic(Program& program, Expr* expr) {
-  std::vector<Expr*>& items = expr->items;
-  while (items.size() > 1 && IsInteger(items[0]) && IsInteger(items[1])) {
-    const auto [bits, error] = Calculate(expr->op, items[0]->number, items[1]->number);
+// Combines the leading operands for as long as they are integers.
+Expr* FoldArithmetic(Program& program, Expr* expr) {
+  auto& [op, operands] = expr->As<node::Arithmetic>();
+  while (operands.size() > 1) {
+    const auto* left = operands[0]->TryAs<node::Integer>();
+    const auto* right = operands[1]->TryAs<node::Integer>();
+    if (left == nullptr || right == nullptr) break;
+    const auto [bits, error] = Calculate(op, left->value, right->value);
     if (error != Error::kNone) break;
-    items.erase(items.begin());
-    items[0] = program.Integer(expr->at, arithmetic::Signed(bits));
+    operands.erase(operands.begin());
+    operands[0] = program.Integer(expr->at, arithmetic::Signed(bits));
   }
-  return OnlyItemOr(expr);
+  return operands.size() == 1 ? operands[0] : expr;
+}
+
+Expr* FoldCompare(Program& program, Expr* expr) {
+  const auto& compare = expr->As<node::Compare>();
+  const auto* left = compare.left()->TryAs<node::Integer>();
+  const auto* right = compare.right()->TryAs<node::Integer>();
+  if (left == nullptr || right == nullptr) return expr;
+  return program.Bool(expr->at, Holds(compare.comparison, left->value, right->value));
 }
 
 Expr* Folded(Program& program, Expr* expr) {
-  std::vector<Expr*>& items = expr->items;
-  switch (expr->kind) {
-    case ExprKind::kIf:
-      return IsConstant(items[0]) ? items[TruthOf(items[0]) == true ? 1 : 2] : expr;
-    case ExprKind::kAnd:
-    case ExprKind::kOr:
-      return ShortCircuit(expr);
-    case ExprKind::kNot:
-      return IsConstant(items[0]) ? Truth(program, *expr, TruthOf(items[0]) == false) : expr;
-    case ExprKind::kCompare:
-      if (!std::all_of(items.begin(), items.end(), IsInteger)) return expr;
-      return Truth(program, *expr, Holds(expr->op, items[0]->number, items[1]->number));
-    case ExprKind::kArithmetic:
-      return Arithmetic(program, expr);
-    default:
-      return expr;
+  if (const auto* branch = expr->TryAs<node::If>()) {
+    const std::optional<bool> truth = TruthOf(branch->condition());
+    if (!truth) return expr;
+    return *truth ? branch->then() : branch->otherwise();
   }
+  if (const auto* negation = expr->TryAs<node::Not>()) {
+    const std::optional<bool> truth = TruthOf(negation->operand);
+    return truth ? program.Bool(expr->at, !*truth) : expr;
+  }
+  if (expr->Is<node::Logical>()) return FoldLogical(expr);
+  if (expr->Is<node::Compare>()) return FoldCompare(program, expr);
+  if (expr->Is<node::Arithmetic>()) return FoldArithmetic(program, expr);
+  return expr;
 }
 
 }  // namespace

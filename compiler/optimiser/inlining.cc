@@ -15,38 +15,50 @@ int ChainLength(const Position& at) {
   return at.inlined_at == nullptr ? 0 : 1 + ChainLength(*at.inlined_at);
 }
 
-bool IsCall(const Expr& expr) {
-  return expr.kind == ExprKind::kCall || expr.kind == ExprKind::kCallValue;
-}
+// `Apply` is not among these, because it always keeps its caller's frame.
+bool CanBeTailCall(const Expr& expr) { return expr.Is<node::Call>() || expr.Is<node::CallValue>(); }
 
-// Whether it makes a call in tail position, or with `in_tail` false one elsewhere.
-bool HasCall(const Expr& expr, bool in_tail, bool is_tail = true) {
-  if (IsCall(expr) ? is_tail == in_tail : expr.op == Op::kApply && !in_tail) return true;
-  for (std::size_t i = 0; i < expr.items.size(); ++i) {
-    if (HasCall(*expr.items[i], in_tail, is_tail && IsTailChild(expr, i))) return true;
+// `is_tail` says whether `expr` itself is in tail position.
+bool HasTailCall(const Expr& expr, bool is_tail = true) {
+  if (!is_tail) return false;
+  if (CanBeTailCall(expr)) return true;
+  const ConstExprSpan children = expr.children();
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    if (HasTailCall(*children[i], IsTailChild(expr, i))) return true;
   }
   return false;
 }
 
-// Whether the callee, once inlined, will need no slots of its own.
-bool KeepsNothing(const Expr& call) {
-  Expr& body = *call.lambda->body;
-  const std::vector<Variable*> inputs = call.lambda->Inputs();
+bool HasNonTailCall(const Expr& expr, bool is_tail = true) {
+  if (IsAnyCall(expr) && !(is_tail && CanBeTailCall(expr))) return true;
+  const ConstExprSpan children = expr.children();
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    if (HasNonTailCall(*children[i], is_tail && IsTailChild(expr, i))) return true;
+  }
+  return false;
+}
+
+// Whether the callee, once inlined, will need no stack slots of its own.
+bool NeedsNoSlots(const node::Call& call) {
+  Expr& body = *call.callee->body;
+  const std::vector<Variable*> inputs = call.callee->Inputs();
   std::vector<const Variable*> computed;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!IsTrivial(call.items[i])) computed.push_back(inputs[i]);
+    if (!IsTrivial(call.arguments[i])) computed.push_back(inputs[i]);
   }
   bool binds = false;
   std::vector<const Variable*> read;
   ForEach(body, [&](Expr& expr) {
-    binds = binds || expr.kind == ExprKind::kBind;
-    if (std::count(computed.begin(), computed.end(), expr.variable) > 0)
-      read.push_back(expr.variable);
+    binds = binds || expr.Is<node::Bind>();
+    if (std::count(computed.begin(), computed.end(), VariableOf(expr)) > 0)
+      read.push_back(VariableOf(expr));
   });
-  // Arguments that are only handed on, in their order, go straight to their places.
-  const bool hands_on =
-      IsCall(body) && std::all_of(body.items.begin(), body.items.end(), IsTrivial);
-  return !binds && (computed.empty() || (hands_on && read == computed));
+  // If the body only passes its arguments to another call, in their order, propagation will remove
+  // the variables.
+  const ConstExprSpan operands = body.children();
+  const bool only_forwards =
+      CanBeTailCall(body) && std::all_of(operands.begin(), operands.end(), IsTrivial);
+  return !binds && (computed.empty() || (only_forwards && read == computed));
 }
 
 }  // namespace
@@ -55,7 +67,7 @@ Inliner::Inliner(Program& program, const LiveCode& live, bool favours_size)
     : program_(program), live_(live), small_(favours_size ? 4 : 7) {
   for (const Lambda* lambda : live.lambdas) {
     ForEach(*lambda->body, [&](Expr& expr) {
-      if (expr.kind == ExprKind::kCall) ++calls_[expr.lambda->id];
+      if (expr.Is<node::Call>()) ++calls_[FunctionOf(expr)->id];
     });
   }
 }
@@ -66,14 +78,15 @@ bool Inliner::InlineInto(Lambda& caller) {
   Visit(caller.body, 0, !caller.name.empty());  // A statement has no name, and no tail.
   bool is_inlinable = true;
   ForEach(*caller.body, [&](Expr& expr) {
-    is_inlinable = is_inlinable && expr.lambda != &caller && ChainLength(expr.at) < kLongestChain;
+    is_inlinable =
+        is_inlinable && FunctionOf(expr) != &caller && ChainLength(expr.at) < kLongestChain;
   });
   if (is_inlinable) inlinable_[caller.id] = true;
   return changed_;
 }
 
-bool Inliner::IsWorthInlining(const Expr& call, bool is_tail) const {
-  const Lambda* callee = call.lambda;
+bool Inliner::IsWorthInlining(const node::Call& call, bool is_tail) const {
+  const Lambda* callee = call.callee;
   if (!inlinable_[callee->id]) return false;
   const bool is_only_use = !live_.reachability.Escapes(callee) && calls_[callee->id] == 1;
   if (CountNodes(*callee->body, kLargestInlined) > (is_only_use ? kLargestInlined : small_))
@@ -81,46 +94,42 @@ bool Inliner::IsWorthInlining(const Expr& call, bool is_tail) const {
   // A tail call lets go of all that its caller holds, and inlining must not keep that alive:
   // neither by replacing one with code that waits for a call, nor by moving one out of tail
   // position.
-  return is_tail ? !HasCall(*callee->body, false)
-                 : !HasCall(*callee->body, true) || KeepsNothing(call);
+  return is_tail ? !HasNonTailCall(*callee->body)
+                 : !HasTailCall(*callee->body) || NeedsNoSlots(call);
 }
 
 void Inliner::Visit(Expr*& expr, std::size_t depth, bool is_tail) {
-  // The protected form of a `catch` must stay a call.
-  for (std::size_t i = expr->kind == ExprKind::kCatch ? 1 : 0; i < expr->items.size(); ++i) {
-    Visit(expr->items[i], depth + 1, is_tail && IsTailChild(*expr, i));
+  const ExprSpan children = expr->children();
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    if (!IsCatchBody(*expr, children[i]))
+      Visit(children[i], depth + 1, is_tail && IsTailChild(*expr, i));
   }
-  if (expr->kind == ExprKind::kCall && depth < kMaxCallDepth && IsWorthInlining(*expr, is_tail)) {
-    expr = Expand(*expr);
+  const auto* call = expr->TryAs<node::Call>();
+  if (call != nullptr && depth < kMaxCallDepth && IsWorthInlining(*call, is_tail)) {
+    expr = Expand(*call, expr->at);
     changed_ = true;
   }
 }
 
-Expr* Inliner::Expand(const Expr& call) {
-  renamed_.clear();
-  chains_ = {{nullptr, &program_.call_sites.emplace_back(call.at)}};
-  std::vector<Expr*> items;
-  for (const Variable* input : call.lambda->Inputs()) {
-    Variable* variable = renamed_[input] = program_.NewVariable(caller_);
-    items.push_back(program_.Bind(variable, call.items[items.size()]));
+// Returns code that binds the arguments to new variables and then runs a copy of the callee's body.
+Expr* Inliner::Expand(const node::Call& call, Position at) {
+  chains_ = {{nullptr, &program_.call_sites.emplace_back(at)}};
+  Renaming renaming;
+  Exprs steps;
+  for (const Variable* input : call.callee->Inputs()) {
+    Variable* variable = renaming[input] = program_.NewVariable(caller_);
+    steps.push_back(program_.Bind(variable, call.arguments[steps.size()]));
   }
-  items.push_back(Copy(*call.lambda->body));
-  if (calls_[call.lambda->id] > 1) {
-    ForEach(*items.back(), [&](Expr& expr) {
-      if (expr.kind == ExprKind::kCall) ++calls_[expr.lambda->id];
-    });
-  }
-  return items.size() == 1 ? items[0]
-                           : program_.Add({ExprKind::kSequence, call.at, std::move(items)});
-}
-
-Expr* Inliner::Copy(const Expr& expr) {
-  Expr* copy = program_.Add(expr);
-  copy->at.inlined_at = ChainTo(expr.at.inlined_at);
-  if (expr.kind == ExprKind::kBind) renamed_[expr.variable] = program_.NewVariable(caller_);
-  if (expr.variable != nullptr) copy->variable = renamed_.at(expr.variable);
-  for (Expr*& item : copy->items) item = Copy(*item);
-  return copy;
+  Expr* body = CopyTree(program_, *call.callee->body, caller_, renaming);
+  // If this was the only call, the calls in the body have moved and are no more than before.
+  const bool duplicates_calls = calls_[call.callee->id] > 1;
+  ForEach(*body, [&](Expr& expr) {
+    expr.at.inlined_at = ChainTo(expr.at.inlined_at);
+    if (duplicates_calls && expr.Is<node::Call>()) ++calls_[FunctionOf(expr)->id];
+  });
+  if (steps.empty()) return body;
+  steps.push_back(body);
+  return program_.Sequence(at, std::move(steps));
 }
 
 // `chain` with the call at hand added at its end.

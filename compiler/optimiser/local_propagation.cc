@@ -17,80 +17,87 @@ class LocalPropagation {
   void Run(Lambda& lambda) {
     Rewrite(lambda.body, [&](Expr* expr) { return Substitute(expr); });
     ForEach(*lambda.body, [&](Expr& expr) {
-      if (expr.kind == ExprKind::kLocal) ++uses_[expr.variable];
+      if (const auto* local = expr.TryAs<node::Local>()) ++uses_[local->variable];
     });
     Rewrite(lambda.body,
-            [&](Expr* expr) { return expr->kind == ExprKind::kSequence ? Forward(expr) : expr; });
+            [&](Expr* expr) { return expr->Is<node::Sequence>() ? Forward(expr) : expr; });
   }
 
  private:
+  // Replaces each variable whose value is trivial by that value.
   Expr* Substitute(Expr* expr) {
-    if (expr->kind == ExprKind::kBind) {
-      values_[expr->variable] = expr->items[0];
-      return IsTrivial(expr->items[0]) ? expr->items[0] : expr;
+    if (const auto* bind = expr->TryAs<node::Bind>()) {
+      values_[bind->variable] = bind->value;
+      return IsTrivial(bind->value) ? bind->value : expr;
     }
-    if (expr->kind == ExprKind::kCallValue) return CallDirectly(expr);
+    if (expr->Is<node::CallValue>()) return CallDirectly(expr);
     const Expr* value = ValueOf(*expr);
     return value != nullptr && IsTrivial(value) ? program_.CopyTo(expr->at, *value) : expr;
   }
 
   const Expr* ValueOf(const Expr& expr) const {
-    const auto found = values_.find(expr.variable);
-    return expr.kind == ExprKind::kLocal && found != values_.end() ? found->second : nullptr;
+    const auto* local = expr.TryAs<node::Local>();
+    const auto found = local != nullptr ? values_.find(local->variable) : values_.end();
+    return found != values_.end() ? found->second : nullptr;
   }
 
-  Expr* CallDirectly(Expr* call) {
-    const Expr* callee =
-        call->items[0]->kind == ExprKind::kClosure ? call->items[0] : ValueOf(*call->items[0]);
-    if (callee == nullptr || callee->kind != ExprKind::kClosure || callee->lambda->has_rest ||
-        callee->lambda->arity() != call->items.size() - 1 ||
-        !std::all_of(callee->items.begin(), callee->items.end(), IsTrivial)) {
-      return call;
+  // Turns a call of a value into a direct call, if the value is known to be a certain closure.
+  Expr* CallDirectly(Expr* expr) {
+    const auto& call = expr->As<node::CallValue>();
+    const Expr* function =
+        call.function()->Is<node::Closure>() ? call.function() : ValueOf(*call.function());
+    const auto* closure = function != nullptr ? function->TryAs<node::Closure>() : nullptr;
+    if (closure == nullptr || closure->lambda->has_rest ||
+        closure->lambda->arity() != call.arguments().size() ||
+        !std::all_of(closure->captures.begin(), closure->captures.end(), IsTrivial)) {
+      return expr;
     }
-    std::vector<Expr*> inputs(call->items.begin() + 1, call->items.end());
-    for (const Expr* capture : callee->items) inputs.push_back(program_.Add(*capture));
-    return program_.Add({.kind = ExprKind::kCall,
-                         .at = call->at,
-                         .items = std::move(inputs),
-                         .lambda = callee->lambda});
+    Exprs inputs(call.arguments().begin(), call.arguments().end());
+    for (const Expr* capture : closure->captures) inputs.push_back(program_.Add(*capture));
+    return program_.Call(expr->at, closure->lambda, std::move(inputs));
   }
 
-  // Where `expr` reads `variable`, if nothing but trivial expressions is evaluated before that.
+  // Returns where `expr` reads `variable`, provided that only trivial expressions are evaluated
+  // before that. Otherwise returns null.
   static Expr** FirstUse(Expr*& expr, const Variable* variable, std::size_t& budget) {
-    if (expr->kind == ExprKind::kLocal) return expr->variable == variable ? &expr : nullptr;
-    for (Expr*& item : std::span(expr->items).first(CountLeadingChildren(*expr))) {
+    if (const auto* local = expr->TryAs<node::Local>())
+      return local->variable == variable ? &expr : nullptr;
+    for (Expr*& child : expr->children().first(CountLeadingChildren(*expr))) {
       if (budget == 0) break;
       --budget;
-      Expr** use = FirstUse(item, variable, budget);
-      if (use != nullptr || !IsTrivial(item)) return use;
+      Expr** use = FirstUse(child, variable, budget);
+      if (use != nullptr || !IsTrivial(child)) return use;
     }
     return nullptr;
   }
 
-  // From the last to the first, so that several arguments keep their order.
+  // Moves the value of a variable to its only use, if that is the next thing to be evaluated. It
+  // works from the last step to the first, so that several arguments of one call keep their order.
   Expr* Forward(Expr* sequence) {
-    std::vector<Expr*> kept{sequence->items.back()};
-    for (std::size_t i = sequence->items.size() - 1; i-- > 0;) {
-      Expr* item = sequence->items[i];
-      if (IsTrivial(item)) continue;
-      const bool may_move = item->kind == ExprKind::kBind && uses_[item->variable] == 1;
+    Exprs& steps = sequence->As<node::Sequence>().steps;
+    Exprs kept{steps.back()};
+    for (std::size_t i = steps.size() - 1; i-- > 0;) {
+      Expr* step = steps[i];
+      if (IsTrivial(step)) continue;
+      const auto* bind = step->TryAs<node::Bind>();
+      const bool may_move = bind != nullptr && uses_[bind->variable] == 1;
       std::size_t budget = kSearchBudget;
-      Expr** use = may_move ? FirstUse(kept.back(), item->variable, budget) : nullptr;
-      if (use != nullptr && Depth(kept.back(), use) < kLargestForwarded) {
-        *use = item->items[0];
+      Expr** use = may_move ? FirstUse(kept.back(), bind->variable, budget) : nullptr;
+      if (use != nullptr && Depth(*kept.back(), use) < kLargestForwarded) {
+        *use = bind->value;
       } else {
-        kept.push_back(item);
+        kept.push_back(step);
       }
     }
-    sequence->items.assign(kept.rbegin(), kept.rend());
+    steps.assign(kept.rbegin(), kept.rend());
     return kept.size() == 1 ? kept[0] : sequence;
   }
 
-  // Of the place that `FirstUse` found.
-  static std::size_t Depth(Expr* const& expr, Expr* const* place) {
-    for (Expr* const& item : expr->items) {
-      if (&item == place) return 1;
-      if (!IsTrivial(item)) return 1 + Depth(item, place);
+  // Returns how far below `expr` the `use` that `FirstUse` found is.
+  static std::size_t Depth(const Expr& expr, Expr* const* use) {
+    for (Expr* const& child : expr.children()) {
+      if (&child == use) return 1;
+      if (!IsTrivial(child)) return 1 + Depth(*child, use);
     }
     return 0;
   }

@@ -50,7 +50,7 @@ void Optimise(Program& program, const Target& target, const Passes& passes) {
   const auto simplify = [&](Lambda& lambda) {
     if (passes.propagation) PropagateLocals(program, lambda);
     if (passes.folding) Fold(program, lambda);
-    if (passes.folding) EvaluatePrinting(lambda, target, evaluator);
+    if (passes.folding) EvaluatePrinting(lambda, evaluator);
     if (passes.evaluation) EvaluateCalls(lambda, evaluator);
     if (passes.pruning) Prune(lambda);
   };

@@ -15,22 +15,24 @@ constexpr int kPerFunction = 10;
 
 // An expression with its variables numbered by first use.
 struct Pattern {
+  // Returns false if `expr` cannot be outlined.
   bool Add(const Expr& expr) {
-    if (expr.lambda != nullptr || expr.global != nullptr || !expr.tag.empty() ||
-        expr.kind == ExprKind::kBind || expr.kind == ExprKind::kCallValue ||
-        expr.op == Op::kApply) {
+    if (IsAnyCall(expr) || expr.Is<node::Closure>() || expr.Is<node::GetGlobal>() ||
+        expr.Is<node::SetGlobal>() || expr.Is<node::Catch>() || expr.Is<node::Throw>() ||
+        expr.Is<node::Bind>()) {
       return false;
     }
-    if (expr.variable != nullptr && std::count(inputs.begin(), inputs.end(), expr.variable) == 0)
-      inputs.push_back(expr.variable);
-    const auto input = std::find(inputs.begin(), inputs.end(), expr.variable) - inputs.begin();
-    key.insert(key.end(), {static_cast<Word>(expr.kind), static_cast<Word>(expr.op),
-                           static_cast<Word>(expr.number), expr.constant, static_cast<Word>(input),
-                           static_cast<Word>(expr.items.size())});
-    // A variable or a small literal mostly fuses with its neighbour.
+    Variable* variable = VariableOf(expr);
+    if (variable != nullptr && std::count(inputs.begin(), inputs.end(), variable) == 0)
+      inputs.push_back(variable);
+    const auto input = std::find(inputs.begin(), inputs.end(), variable) - inputs.begin();
+    const ConstExprSpan children = expr.children();
+    key.insert(key.end(), {static_cast<Word>(expr.kind()), OperationKey(expr),
+                           static_cast<Word>(input), static_cast<Word>(children.size())});
+    // A variable or a small literal is mostly fused into the instruction beside it.
     bytes += IsTrivial(&expr) ? 1 : kPerExpression;
-    return std::all_of(expr.items.begin(), expr.items.end(),
-                       [this](const Expr* item) { return Add(*item); });
+    return std::all_of(children.begin(), children.end(),
+                       [this](const Expr* child) { return Add(*child); });
   }
 
   bool SavesSpace(int uses) const {
@@ -66,15 +68,15 @@ class Outlining {
   void Visit(Expr*& expr) {
     Pattern pattern;
     if (!Describe(*expr, pattern) || !pattern.SavesSpace(uses_[pattern.key])) {
-      for (Expr*& item : expr->items) Visit(item);
+      for (Expr*& child : expr->children()) Visit(child);
       return;
     }
-    Expr* call = program_.Add({ExprKind::kCall, expr->at});
-    for (Variable* input : pattern.inputs) call->items.push_back(program_.Local(expr->at, input));
+    const Position at = expr->at;
+    Exprs arguments;
+    for (Variable* input : pattern.inputs) arguments.push_back(program_.Local(at, input));
     Lambda*& fragment = fragments_[pattern.key];
     if (fragment == nullptr) fragment = MakeFunction(*expr, pattern.inputs);
-    call->lambda = fragment;
-    expr = call;
+    expr = program_.Call(at, fragment, std::move(arguments));
   }
 
   Lambda* MakeFunction(Expr& body, const std::vector<Variable*>& inputs) {
@@ -85,10 +87,8 @@ class Outlining {
       fragment->parameters.push_back(program_.NewVariable(fragment));
     ForEach(body, [&](Expr& expr) {
       expr.at = {};
-      if (expr.variable == nullptr) return;
-      expr.variable =
-          fragment
-              ->parameters[std::find(inputs.begin(), inputs.end(), expr.variable) - inputs.begin()];
+      const auto input = std::find(inputs.begin(), inputs.end(), VariableOf(expr));
+      if (input != inputs.end()) SetVariable(expr, fragment->parameters[input - inputs.begin()]);
     });
     return fragment;
   }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "compiler/ir/properties.h"
 #include "compiler/ir/reachability.h"
 #include "compiler/ir/walk.h"
 
@@ -29,10 +30,9 @@ class Inliner {
   bool InlineInto(Lambda& caller);
 
  private:
-  bool IsWorthInlining(const Expr& call, bool is_tail) const;
+  bool IsWorthInlining(const node::Call& call, bool is_tail) const;
   void Visit(Expr*& expr, std::size_t depth, bool is_tail);
-  Expr* Expand(const Expr& call);
-  Expr* Copy(const Expr& expr);
+  Expr* Expand(const node::Call& call, Position at);
   const Position* ChainTo(const Position* chain);
 
   Program& program_;
@@ -45,7 +45,7 @@ class Inliner {
   // Of the caller and the call at hand.
   Lambda* caller_ = nullptr;
   bool changed_ = false;
-  std::map<const Variable*, Variable*> renamed_;
+
   std::map<const Position*, const Position*> chains_;
 };
 

@@ -17,7 +17,8 @@ constexpr std::size_t kBytesPerExpression = 8;
 constexpr std::size_t kSetStepsPerExpression = 20;
 
 Expr* Evaluated(Expr* expr, Evaluator& evaluator, Evaluator::Limits limits) {
-  if (expr->was_evaluated || !std::all_of(expr->items.begin(), expr->items.end(), IsConstant))
+  const ConstExprSpan operands = expr->children();
+  if (expr->was_evaluated || !std::all_of(operands.begin(), operands.end(), IsConstant))
     return expr;
   expr->was_evaluated = true;
   Expr* value = evaluator.Evaluate(*expr, limits);
@@ -31,67 +32,62 @@ void PrecomputeGlobals(Program& program, Evaluator& evaluator) {
   std::unordered_map<const Global*, int> sets;
   for (const Lambda* lambda : live.lambdas) {
     ForEach(*lambda->body, [&](Expr& expr) {
-      if (expr.kind == ExprKind::kSetGlobal) ++sets[expr.global];
+      if (const auto* set = expr.TryAs<node::SetGlobal>()) ++sets[set->global];
     });
   }
 
   Reachability reachability(program);
   std::unordered_set<const Global*> read_so_far;
   for (Lambda* statement : live.statements) {
-    Expr& set = *statement->body;
-    const bool is_first_use = set.kind == ExprKind::kSetGlobal && !read_so_far.contains(set.global);
+    Expr& body = *statement->body;
+    auto* set = body.TryAs<node::SetGlobal>();
+    const bool is_first_use = set != nullptr && !read_so_far.contains(set->global);
     for (const Lambda* lambda : reachability.From(*statement)) {
       ForEach(*lambda->body, [&](Expr& expr) {
-        if (expr.kind == ExprKind::kGlobal) read_so_far.insert(expr.global);
+        if (const auto* get = expr.TryAs<node::GetGlobal>()) read_so_far.insert(get->global);
       });
     }
-    if (set.kind != ExprKind::kSetGlobal) continue;
+    if (set == nullptr) continue;
     Evaluator::Limits limits = evaluator.in_rom() ? kForAGlobalInRom : kForAGlobal;
-    const std::size_t size = CountNodes(set, kMaxConstantBytes / kBytesPerExpression);
+    const std::size_t size = CountNodes(body, kMaxConstantBytes / kBytesPerExpression);
     limits.bytes = std::max(limits.bytes, size * kBytesPerExpression);
     limits.steps += static_cast<std::int32_t>(size * kSetStepsPerExpression);
-    Expr* value = evaluator.Evaluate(*set.items[0], limits);
+    Expr* value = evaluator.Evaluate(*set->value, limits);
     if (value == nullptr) continue;
-    set.items[0] = value;
-    if (is_first_use && sets[set.global] == 1) {
-      set.global->constant = value;
-      statement->body = program.Add({ExprKind::kNil, set.at});
+    set->value = value;
+    if (is_first_use && sets[set->global] == 1) {
+      set->global->constant = value;
+      statement->body = program.Add(body.at, node::Nil{});
     }
   }
   for (Expr& expr : program.exprs) {
-    if (expr.kind != ExprKind::kGlobal || expr.global->constant == nullptr) continue;
+    const auto* get = expr.TryAs<node::GetGlobal>();
+    if (get == nullptr || get->global->constant == nullptr) continue;
     const Position at = expr.at;
-    expr = *expr.global->constant;
+    expr = *get->global->constant;
     expr.at = at;
   }
 }
 
-void EvaluatePrinting(Lambda& lambda, const Target& target, Evaluator& evaluator) {
+void EvaluatePrinting(Lambda& lambda, Evaluator& evaluator) {
   Rewrite(lambda.body, [&](Expr* expr) {
-    const bool is_printing =
-        expr->kind == ExprKind::kBuiltin && target.builtins.at(expr->number).name == "snprint";
+    const bool is_printing = IsBuiltinCall(*expr, BuiltinId::kPrintToString);
     return is_printing ? Evaluated(expr, evaluator, kForPrinting) : expr;
   });
 }
 
 void EvaluateCalls(Lambda& lambda, Evaluator& evaluator) {
-  std::unordered_set<const Expr*> protected_forms;
+  std::unordered_set<const Expr*> catch_bodies;
   ForEach(*lambda.body, [&](Expr& expr) {
-    if (expr.kind == ExprKind::kCatch) protected_forms.insert(expr.items[0]);
+    if (const auto* catcher = expr.TryAs<node::Catch>()) catch_bodies.insert(catcher->body());
   });
   Rewrite(lambda.body, [&](Expr* expr) {
-    switch (expr->kind) {
-      case ExprKind::kInstruction:
-      case ExprKind::kBuiltin:
-      case ExprKind::kCall:
-      case ExprKind::kCallValue:
-      case ExprKind::kIsKind:
-      case ExprKind::kSame:
-        break;
-      default:
-        return expr;
-    }
-    return protected_forms.contains(expr) ? expr : Evaluated(expr, evaluator, kForACall);
+    // Folding deals with the other operations.
+    const bool is_candidate = IsAnyCall(*expr) || expr->Is<node::BuiltinCall>() ||
+                              expr->Is<node::Primitive>() || expr->Is<node::Field>() ||
+                              expr->Is<node::IsKind>() || expr->Is<node::Same>();
+    return is_candidate && !catch_bodies.contains(expr) ? Evaluated(expr, evaluator, kForACall)
+                                                        : expr;
   });
 }
 

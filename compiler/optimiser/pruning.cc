@@ -9,29 +9,32 @@ class Pruning {
  public:
   explicit Pruning(Lambda& lambda) {
     ForEach(*lambda.body, [&](Expr& expr) {
-      if (expr.kind == ExprKind::kLocal) ++uses_[expr.variable];
+      if (const auto* local = expr.TryAs<node::Local>()) ++uses_[local->variable];
     });
   }
 
-  // From the last to the first, so that what only a removed item used goes too.
+  // Works from the last step to the first, so that a variable is removed too if only removed steps
+  // used it.
   Expr* Sequence(Expr* sequence) {
-    Expr* last = sequence->items.back();
-    std::vector<Expr*> kept{last};
-    if (last->kind == ExprKind::kSequence) kept.assign(last->items.rbegin(), last->items.rend());
-    for (std::size_t i = sequence->items.size() - 1; i-- > 0;)
-      KeepEffects(sequence->items[i], kept);
-    sequence->items.assign(kept.rbegin(), kept.rend());
+    Exprs& steps = sequence->As<node::Sequence>().steps;
+    Exprs kept{steps.back()};  // In reverse order.
+    if (const auto* inner = steps.back()->TryAs<node::Sequence>())
+      kept.assign(inner->steps.rbegin(), inner->steps.rend());
+    for (std::size_t i = steps.size() - 1; i-- > 0;) KeepEffects(steps[i], kept);
+    steps.assign(kept.rbegin(), kept.rend());
     return kept.size() == 1 ? kept[0] : sequence;
   }
 
  private:
-  void KeepEffects(Expr* expr, std::vector<Expr*>& kept) {
-    if (expr->kind == ExprKind::kBind ? uses_[expr->variable] > 0 : !HasNoEffect(*expr)) {
+  // Appends the parts of `expr` that must be evaluated even though its value is not used.
+  void KeepEffects(Expr* expr, Exprs& kept) {
+    if (expr->Is<node::Bind>() ? uses_[VariableOf(*expr)] > 0 : !HasNoEffect(*expr)) {
       kept.push_back(expr);
       return;
     }
-    if (expr->kind == ExprKind::kLocal) --uses_[expr->variable];
-    for (std::size_t i = expr->items.size(); i-- > 0;) KeepEffects(expr->items[i], kept);
+    if (const auto* local = expr->TryAs<node::Local>()) --uses_[local->variable];
+    const ConstExprSpan children = expr->children();
+    for (std::size_t i = children.size(); i-- > 0;) KeepEffects(children[i], kept);
   }
 
   std::unordered_map<const Variable*, int> uses_;
@@ -41,9 +44,8 @@ class Pruning {
 
 void Prune(Lambda& lambda) {
   Pruning pruning(lambda);
-  Rewrite(lambda.body, [&](Expr* expr) {
-    return expr->kind == ExprKind::kSequence ? pruning.Sequence(expr) : expr;
-  });
+  Rewrite(lambda.body,
+          [&](Expr* expr) { return expr->Is<node::Sequence>() ? pruning.Sequence(expr) : expr; });
 }
 
 }  // namespace hh::compiler

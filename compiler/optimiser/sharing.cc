@@ -15,12 +15,15 @@ constexpr std::size_t kRepeatSearchBudget = 300;
 // For one function. Each takes a slot for the rest of its sequence.
 constexpr int kMaxShared = 100;
 
-// It gives the same value each time, and no new object that `eq?` could tell from another.
+// Whether it gives the same value each time, and makes no new object that `eq?` could tell from
+// another.
 bool IsRepeatable(const Expr* expr) {
-  const bool is_part = expr->kind == ExprKind::kInstruction &&
-                       (expr->op == Op::kCar || expr->op == Op::kCdr || expr->op == Op::kField);
-  return IsTrivial(expr) || ((is_part || expr->kind == ExprKind::kArithmetic) &&
-                             std::all_of(expr->items.begin(), expr->items.end(), IsRepeatable));
+  if (IsTrivial(expr)) return true;
+  const bool reads_field = expr->Is<node::Field>() || IsPrimitive(*expr, PrimitiveOp::kCar) ||
+                           IsPrimitive(*expr, PrimitiveOp::kCdr);
+  const ConstExprSpan operands = expr->children();
+  return (reads_field || expr->Is<node::Arithmetic>()) &&
+         std::all_of(operands.begin(), operands.end(), IsRepeatable);
 }
 
 void FindRepeats(Expr*& expr, const Expr& model, std::size_t& budget,
@@ -28,8 +31,8 @@ void FindRepeats(Expr*& expr, const Expr& model, std::size_t& budget,
   if (budget == 0) return;
   --budget;
   if (AreEqual(*expr, model)) return repeats.push_back(&expr);
-  for (Expr*& item : expr->items) {
-    if (budget > 0) FindRepeats(item, model, budget, repeats);
+  for (Expr*& child : expr->children()) {
+    if (budget > 0) FindRepeats(child, model, budget, repeats);
   }
 }
 
@@ -38,7 +41,7 @@ std::vector<Expr*> LeadingExpressions(Expr* expr) {
   std::vector<Expr*> found;
   while (expr != nullptr && found.size() < kLargestShared) {
     found.push_back(expr);
-    const auto leading = std::span(expr->items).first(CountLeadingChildren(*expr));
+    const auto leading = expr->children().first(CountLeadingChildren(*expr));
     const auto next = std::find_if_not(leading.begin(), leading.end(), IsTrivial);
     expr = next == leading.end() ? nullptr : *next;
   }
@@ -50,34 +53,33 @@ class Sharing {
   Sharing(Program& program, Lambda& lambda) : program_(program), lambda_(lambda) {}
 
   void Visit(Expr*& expr) {
-    std::vector<Expr*> items = expr->kind == ExprKind::kSequence ? expr->items : std::vector{expr};
-    std::vector<Expr*> with_binds;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if (Expr* bind = Share(std::span(items).subspan(i))) with_binds.push_back(bind);
-      if (items[i]->kind == ExprKind::kSequence) {
-        Visit(items[i]);
+    Exprs steps = expr->Is<node::Sequence>() ? expr->As<node::Sequence>().steps : Exprs{expr};
+    Exprs with_binds;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (Expr* bind = Share(ExprSpan(steps).subspan(i))) with_binds.push_back(bind);
+      if (steps[i]->Is<node::Sequence>()) {
+        Visit(steps[i]);
       } else {
-        for (Expr*& item :
-             std::span(items[i]->items).subspan(items[i]->kind == ExprKind::kCatch ? 1 : 0))
-          Visit(item);
+        for (Expr*& child : steps[i]->children()) {
+          if (!IsCatchBody(*steps[i], child)) Visit(child);
+        }
       }
-      with_binds.push_back(items[i]);
+      with_binds.push_back(steps[i]);
     }
-    if (with_binds.size() > 1)
-      expr = program_.Add({ExprKind::kSequence, expr->at, std::move(with_binds)});
+    if (with_binds.size() > 1) expr = program_.Sequence(expr->at, std::move(with_binds));
   }
 
  private:
   // Returns a binding to put ahead of `items`, if the first starts with something that recurs.
-  Expr* Share(std::span<Expr*> items) {
+  Expr* Share(ExprSpan steps) {
     if (shared_ == kMaxShared) return nullptr;
-    for (Expr* candidate : LeadingExpressions(items[0])) {
+    for (Expr* candidate : LeadingExpressions(steps[0])) {
       const std::size_t size = CountNodes(*candidate, kLargestShared);
       if (size < kSmallestShared || size > kLargestShared || !IsRepeatable(candidate)) continue;
       std::vector<Expr**> repeats;
       std::size_t budget = kRepeatSearchBudget;
-      for (std::size_t i = 0; i < items.size() && budget > 0; ++i)
-        FindRepeats(items[i], *candidate, budget, repeats);
+      for (std::size_t i = 0; i < steps.size() && budget > 0; ++i)
+        FindRepeats(steps[i], *candidate, budget, repeats);
       if (repeats.size() < 2) continue;
       ++shared_;
       Variable* variable = program_.NewVariable(&lambda_);

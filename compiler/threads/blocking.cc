@@ -4,20 +4,23 @@
 #include <map>
 #include <string>
 
-#include "compiler/ir/walk.h"
+#include "compiler/ir/properties.h"
 
 namespace hh::compiler {
 namespace {
 
+enum class EdgeKind : std::uint8_t { kTailCall, kCall, kThread, kValue };
+
+// A place where one function calls another, starts it as a thread, or uses it as a value.
 struct Edge {
-  enum class EdgeKind : std::uint8_t { kTailCall, kCall, kThread, kValue };
+  bool IsCall() const { return kind == EdgeKind::kTailCall || kind == EdgeKind::kCall; }
 
   EdgeKind kind;
   Position at;
   Lambda* from;
   Lambda* to;
 };
-using EdgeKind = Edge::EdgeKind;
+
 using Chain = std::vector<const Edge*>;
 
 // The library's inner workings and the compiler's own functions are left out.
@@ -43,10 +46,10 @@ class CallGraph {
  public:
   explicit CallGraph(Program& program) : program_(program) {
     for (const TopLevel& top_level : program.top_levels) {
-      const Expr& set = *top_level.lambda->body;
-      if (top_level.role != TopLevel::Role::kFunction && set.kind == ExprKind::kSetGlobal &&
-          set.items[0]->kind == ExprKind::kClosure) {
-        closures_in_globals_.emplace(set.global, set.items[0]->lambda);
+      const auto* set = top_level.lambda->body->TryAs<node::SetGlobal>();
+      if (top_level.role != TopLevel::Role::kFunction && set != nullptr &&
+          set->value->Is<node::Closure>()) {
+        closures_in_globals_.emplace(set->global, FunctionOf(*set->value));
       }
     }
     for (Lambda& lambda : program.lambdas) AddEdges(lambda, *lambda.body, true);
@@ -72,20 +75,20 @@ class CallGraph {
 
  private:
   void AddEdges(Lambda& lambda, const Expr& expr, bool is_tail) {
-    const auto edge = [&](EdgeKind kind, Lambda* to) {
+    const auto add = [&](EdgeKind kind, Lambda* to) {
       edges_[lambda.id].push_back({kind, expr.at, &lambda, to});
     };
-    if (expr.kind == ExprKind::kCall)
-      edge(is_tail ? EdgeKind::kTailCall : EdgeKind::kCall, expr.lambda);
-    if (expr.kind == ExprKind::kClosure)
-      edge(expr.lambda->is_thread ? EdgeKind::kThread : EdgeKind::kValue, expr.lambda);
-    if (expr.kind == ExprKind::kGlobal) {
-      for (auto [it, end] = closures_in_globals_.equal_range(expr.global); it != end; ++it)
-        edge(EdgeKind::kValue, it->second);
+    if (const auto* call = expr.TryAs<node::Call>()) {
+      add(is_tail ? EdgeKind::kTailCall : EdgeKind::kCall, call->callee);
+    } else if (const auto* closure = expr.TryAs<node::Closure>()) {
+      add(closure->lambda->is_thread ? EdgeKind::kThread : EdgeKind::kValue, closure->lambda);
+    } else if (const auto* get = expr.TryAs<node::GetGlobal>()) {
+      for (auto [it, end] = closures_in_globals_.equal_range(get->global); it != end; ++it)
+        add(EdgeKind::kValue, it->second);
     }
-    for (std::size_t i = 0; i < expr.items.size(); ++i) {
-      AddEdges(lambda, *expr.items[i], is_tail && IsTailChild(expr, i));
-    }
+    const ConstExprSpan children = expr.children();
+    for (std::size_t i = 0; i < children.size(); ++i)
+      AddEdges(lambda, *children[i], is_tail && IsTailChild(expr, i));
   }
 
   bool Blocks(const Lambda* lambda) const {
@@ -96,7 +99,7 @@ class CallGraph {
     std::vector<const Lambda*> found{program_.threads.wait};
     for (std::size_t next = 0; next < found.size(); ++next) {
       for (const Edge* use : users_[found[next]->id]) {
-        if (use->kind > EdgeKind::kCall || Blocks(use->from)) continue;
+        if (!use->IsCall() || Blocks(use->from)) continue;
         toward_wait_[use->from->id] = use;
         found.push_back(use->from);
       }

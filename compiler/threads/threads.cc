@@ -6,153 +6,140 @@
 #include <utility>
 
 #include "compiler/ir/capture_budget.h"
+#include "compiler/ir/properties.h"
 #include "compiler/ir/walk.h"
 #include "compiler/threads/blocking.h"
+#include "compiler/threads/state_size.h"
 
 namespace hh::compiler {
 namespace {
 
-using Exprs = std::vector<Expr*>;
-
-// The scheduler's tuple for a thread and a node of its tree, each with a boxed time.
-constexpr std::size_t kThreadBytes = 56;
-// A closure's header and function, and its place in the list of frames.
-constexpr std::size_t kFrameBytes = 16;
-
+// Gives each function that a thread may wait in a clone that can be suspended. The clone is split
+// at every blocking call, and what follows the call becomes a function of its own: the
+// continuation. The original stays as it is, for callers outside threads.
 class Splitter {
  public:
   explicit Splitter(Program& program) : program_(program), budget_(program) {}
 
   std::vector<ThreadState> Run() {
     const ThreadSupport& support = program_.threads;
-    const std::size_t written = program_.lambdas.size();
+    const std::size_t original_count = program_.lambdas.size();
     std::vector<Lambda*> suspendable = FindSuspendable(program_);
     std::erase(suspendable, support.wait);
     clones_[support.wait] = support.suspend;
-    // Nothing but the scheduler calls a thread's own function, so that needs no twin.
+    // Only the scheduler calls a thread's own function, so that is split without being cloned.
     for (Lambda* lambda : suspendable)
       clones_[lambda] = lambda->is_thread ? lambda : Clone(*lambda);
     for (Lambda& lambda : program_.lambdas)
-      RestoreInThreadInHandlers(lambda, lambda.is_thread || lambda.id >= written);
+      RestoreInThreadInHandlers(lambda, lambda.is_thread || lambda.id >= original_count);
     for (Lambda* lambda : suspendable) {
       Lambda* clone = current_ = clones_[lambda];
-      NoteBlocking(clone->body);
+      MarkBlocking(clone->body);
       clone->body = SplitTail(clone->body);
     }
 
     std::vector<ThreadState> states;
-    const std::vector<std::size_t> bytes = MaxBytes();
-    for (std::size_t id = 0; id < written; ++id) {
+    const StateSizes sizes(program_, calls_);
+    for (std::size_t id = 0; id < original_count; ++id) {
       const Lambda& lambda = program_.lambdas[id];
-      if (lambda.is_thread) states.push_back({lambda.at, BytesOfThread(lambda, bytes)});
+      if (lambda.is_thread) states.push_back({lambda.at, sizes.OfThread(lambda)});
     }
     return states;
   }
 
  private:
-  // `from` may be suspended in `to`, with a record of so many bytes, or none.
-  struct Wait {
-    const Lambda* from;
-    const Lambda* to;
-    std::size_t bytes;
-    std::vector<const Lambda*> threads;  // Those that the call runs.
-  };
-
-  Expr* Make(ExprKind kind, Position at, Exprs items) {
-    return program_.Add({kind, at, std::move(items)});
-  }
-
-  Expr* Refer(ExprKind kind, Position at, Lambda* lambda, Exprs items) {
-    return program_.Add({.kind = kind, .at = at, .items = std::move(items), .lambda = lambda});
-  }
-
   Expr* Marker(Position at, std::string_view name) {
-    return program_.Datum(at, program_.constants.Quote({FormKind::kSymbol, {}, 0, name}));
+    return program_.Add(at,
+                        node::Datum{program_.constants.Quote({FormKind::kSymbol, {}, 0, name})});
   }
 
-  Expr* IfMarked(Position at, Variable* variable, std::string_view marker, Expr* yes, Expr* no) {
-    return Make(
-        ExprKind::kIf, at,
-        {Make(ExprKind::kSame, at, {program_.Local(at, variable), Marker(at, marker)}), yes, no});
+  Expr* IfMarked(Position at, Variable* variable, std::string_view marker, Expr* then,
+                 Expr* otherwise) {
+    Expr* is_marked =
+        program_.Add(at, node::Same(program_.Local(at, variable), Marker(at, marker)));
+    return program_.Add(at, node::If(is_marked, then, otherwise));
   }
 
-  // A throw may have left `run-threads`, so each handler puts back whether a thread is running.
+  // An exception may leave `run-threads`, so each handler resets `$in-thread` to the value that it
+  // had when the `catch` began.
   void RestoreInThreadInHandlers(Lambda& lambda, bool is_in_thread) {
     Rewrite(lambda.body, [&](Expr* expr) {
-      if (expr->kind != ExprKind::kCatch) return expr;
+      if (!expr->Is<node::Catch>()) return expr;
       const Position at = expr->at;
       Variable* saved = program_.NewVariable(&lambda);
-      Expr* before = is_in_thread ? Make(ExprKind::kTrue, at, {}) : program_.Local(at, saved);
-      expr->items[1] =
-          Make(ExprKind::kSequence, at,
-               {Refer(ExprKind::kCall, at, program_.threads.back_to, {before}), expr->items[1]});
+      Expr* before = is_in_thread ? program_.Bool(at, true) : program_.Local(at, saved);
+      Expr*& handler = expr->As<node::Catch>().handler();
+      handler =
+          program_.Sequence(at, {program_.Call(at, program_.threads.back_to, {before}), handler});
       if (is_in_thread) return expr;
-      Expr* now =
-          program_.Add({.kind = ExprKind::kGlobal, .at = at, .global = program_.threads.in_thread});
-      return Make(ExprKind::kSequence, at, {program_.Bind(saved, now), expr});
+      Expr* now = program_.Add(at, node::GetGlobal{program_.threads.in_thread});
+      return program_.Sequence(at, {program_.Bind(saved, now), expr});
     });
   }
 
-  // Its inputs are captures, of which there may be more than parameters.
+  // All inputs of the clone are captures, because there may be more of them than a function may
+  // have parameters.
   Lambda* Clone(const Lambda& lambda) {
     Lambda* clone = program_.NewLambda(lambda.name, lambda.at);
-    std::unordered_map<const Variable*, Variable*> own;
+    Renaming renaming;
     for (const Variable* input : lambda.Inputs()) {
-      clone->captures.push_back(own[input] = program_.NewVariable(clone));
+      clone->captures.push_back(renaming[input] = program_.NewVariable(clone));
     }
-    const std::function<Expr*(const Expr*)> copy = [&](const Expr* expr) {
-      Expr* made = program_.Add(*expr);
-      if (expr->kind == ExprKind::kBind) own[expr->variable] = program_.NewVariable(clone);
-      if (expr->variable != nullptr) made->variable = own.at(expr->variable);
-      for (Expr*& item : made->items) item = copy(item);
-      return made;
-    };
-    clone->body = copy(lambda.body);
+    clone->body = CopyTree(program_, *lambda.body, clone, renaming);
     return clone;
   }
 
-  void NoteBlocking(Expr*& body) {
+  // Records every expression in `body` that is or contains a blocking call.
+  void MarkBlocking(Expr*& body) {
     Rewrite(body, [&](Expr* expr) {
-      const bool is_blocking_call = expr->kind == ExprKind::kCall && clones_.contains(expr->lambda);
-      if (is_blocking_call || HasBlockingItem(*expr)) blocking_.insert(expr);
+      if (IsBlockingCall(*expr) || HasBlockingChild(*expr)) blocking_.insert(expr);
       return expr;
     });
   }
 
   bool Blocks(const Expr* expr) const { return blocking_.contains(expr); }
-  bool HasBlockingItem(const Expr& expr) const {
-    return std::any_of(expr.items.begin(), expr.items.end(),
-                       [&](const Expr* item) { return Blocks(item); });
+
+  bool IsBlockingCall(const Expr& expr) const {
+    return expr.Is<node::Call>() && clones_.contains(FunctionOf(expr));
   }
 
-  // Moves `body` into the new function `part`, whose first parameter is `first` if that is given.
-  // Returns a call of it that lacks that argument.
+  bool HasBlockingChild(const Expr& expr) const {
+    const ConstExprSpan children = expr.children();
+    return std::any_of(children.begin(), children.end(),
+                       [&](const Expr* child) { return Blocks(child); });
+  }
+
+  // Makes `body` the body of the new function `part`, and returns a call that passes the variables
+  // which `body` needs. If `first` is given, it becomes the first parameter, and the caller must
+  // insert the argument for it.
   Expr* Extract(Lambda* part, Expr* body, const Variable* first) {
     const Position at = part->at;
     part->body = body;
-    Expr* call = Refer(ExprKind::kCall, at, part, {});
-    std::unordered_map<const Variable*, Variable*> own;
-    if (first != nullptr) part->parameters.push_back(own[first] = program_.NewVariable(part));
+    Exprs arguments;
+    Renaming renaming;
+    if (first != nullptr) part->parameters.push_back(renaming[first] = program_.NewVariable(part));
     ForEach(*body, [&](Expr& expr) {
-      if (expr.variable == nullptr) return;
-      Variable*& renamed = own[expr.variable];
+      Variable* variable = VariableOf(expr);
+      if (variable == nullptr) return;
+      Variable*& renamed = renaming[variable];
       if (renamed == nullptr) {
         renamed = program_.NewVariable(part);
-        if (expr.kind == ExprKind::kLocal) {
+        if (expr.Is<node::Local>()) {
           part->captures.push_back(renamed);
-          call->items.push_back(program_.Local(at, expr.variable));
+          arguments.push_back(program_.Local(at, variable));
         }
       }
-      expr.variable = renamed;
+      SetVariable(expr, renamed);
     });
-    budget_.Charge(at, 3 * part->captures.size());  // For the call, the record, and its call.
-    return call;
+    // Each is passed three times: in this call, into the suspended frame, and out of it again.
+    budget_.Charge(at, 3 * part->captures.size());
+    return program_.Call(at, part, std::move(arguments));
   }
 
-  // A call that gives the value of `expr`, or the mark that the thread is suspended.
+  // Returns a call that gives either the value of `expr` or the marker `kSuspended`.
   Expr* AsCall(Expr* expr) {
-    if (expr->kind == ExprKind::kCall && !HasBlockingItem(*expr)) {
-      expr->lambda = clones_.at(expr->lambda);
+    if (auto* call = expr->TryAs<node::Call>(); call != nullptr && !HasBlockingChild(*expr)) {
+      call->callee = clones_.at(call->callee);
       return expr;
     }
     Lambda* const outer = current_;
@@ -162,100 +149,108 @@ class Splitter {
     return call;
   }
 
-  void NoteWait(const Expr& call, std::size_t bytes) {
-    Wait& wait = waits_.emplace_back(Wait{current_, call.lambda, bytes, {}});
-    for (Expr* item : call.items) {
-      ForEach(*item, [&](Expr& expr) {
-        if (expr.kind == ExprKind::kClosure && expr.lambda->is_thread)
-          wait.threads.push_back(expr.lambda);
+  void RecordCall(const node::Call& call, std::size_t frame_bytes) {
+    BlockingCall& record =
+        calls_.emplace_back(BlockingCall{current_, call.callee, frame_bytes, {}});
+    for (Expr* argument : call.arguments) {
+      ForEach(*argument, [&](Expr& expr) {
+        const auto* closure = expr.TryAs<node::Closure>();
+        if (closure != nullptr && closure->lambda->is_thread)
+          record.threads.push_back(closure->lambda);
       });
     }
   }
 
-  // Binds `variable` to the value of `blocking`, and goes on with `rest`, which is already split.
-  // With a `tag`, it is the protected form of a catch, and the value may be the mark `kCaught`.
+  // Returns code that binds `variable` to the value of `blocking` and continues with `rest`, which
+  // has already been split. If `tag` is given, `blocking` is the body of a `catch`, and its value
+  // is the marker `kCaught` if it throws that tag.
   Expr* Split(Expr* blocking, Variable* variable, Expr* rest, std::string_view tag = {}) {
     const Position at = blocking->at;
     const auto guarded = [&](Expr* call) {
-      if (tag.empty()) return call;
-      return program_.Add(
-          {.kind = ExprKind::kCatch, .at = at, .items = {call, Marker(at, kCaught)}, .tag = tag});
+      return tag.empty() ? call : program_.Add(at, node::Catch(tag, call, Marker(at, kCaught)));
     };
-    Expr* record = Refer(ExprKind::kClosure, at, nullptr, {});
-    Expr* keep = Refer(ExprKind::kCall, at, program_.threads.keep, {record});
-    Lambda* const after = program_.NewLambda(current_->name, at);
-    Expr* continuation = Extract(after, IfMarked(at, variable, kSuspended, keep, rest), variable);
+    // The continuation runs `rest`. If the callee was suspended, it saves a frame instead.
+    Lambda* const continuation = program_.NewLambda(current_->name, at);
+    Lambda* const resumer = program_.NewLambda(current_->name, at);
+    Expr* frame = program_.Add(at, node::Closure{resumer});
+    Expr* save_frame = program_.Call(at, program_.threads.keep, {frame});
+    Expr* result =
+        Extract(continuation, IfMarked(at, variable, kSuspended, save_frame, rest), variable);
 
-    Lambda* resumer = record->lambda = program_.NewLambda(current_->name, at);
-    resumer->body = Refer(ExprKind::kCall, at, after,
-                          {guarded(Refer(ExprKind::kCall, at, program_.threads.resume, {}))});
-    for (Variable* live : after->captures) {
-      record->items.push_back(program_.Local(at, live));
+    // The frame is a closure of `resumer`, which resumes the callee and then calls the continuation
+    // again.
+    Exprs resumed{guarded(program_.Call(at, program_.threads.resume, {}))};
+    for (Variable* live : continuation->captures) {
+      frame->As<node::Closure>().captures.push_back(program_.Local(at, live));
       resumer->captures.push_back(program_.NewVariable(resumer));
-      resumer->body->items.push_back(program_.Local(at, resumer->captures.back()));
+      resumed.push_back(program_.Local(at, resumer->captures.back()));
     }
+    resumer->body = program_.Call(at, continuation, std::move(resumed));
 
     Expr* call = AsCall(blocking);
-    NoteWait(*call, kFrameBytes + resumer->captures.size() * sizeof(Word));
-    continuation->items.insert(continuation->items.begin(), guarded(call));
-    return continuation;
+    RecordCall(call->As<node::Call>(), FrameBytes(resumer->captures.size()));
+    Exprs& arguments = result->As<node::Call>().arguments;
+    arguments.insert(arguments.begin(), guarded(call));
+    return result;
   }
 
-  // Splits an expression in tail position.
+  // Splits an expression that is in tail position.
   Expr* SplitTail(Expr* expr) {
     if (!Blocks(expr)) return expr;
-    Exprs& items = expr->items;
-    switch (expr->kind) {
-      case ExprKind::kSequence:
-      case ExprKind::kAnd:
-      case ExprKind::kOr:
-        return SplitInOrder(*expr);
-      case ExprKind::kIf: {
-        items = {items[0], SplitTail(items[1]), SplitTail(items[2])};
-        if (!Blocks(items[0])) return expr;
-        Variable* condition = program_.NewVariable(current_);
-        return Split(std::exchange(items[0], program_.Local(expr->at, condition)), condition, expr);
-      }
-      case ExprKind::kCatch: {
-        items[1] = SplitTail(items[1]);
-        if (!Blocks(items[0])) return expr;
-        Variable* value = program_.NewVariable(current_);
-        return Split(items[0], value,
-                     IfMarked(expr->at, value, kCaught, items[1], program_.Local(expr->at, value)),
-                     expr->tag);
-      }
-      default:
-        if (HasBlockingItem(*expr)) return SplitInOrder(*WithOperandsFirst(expr));
-        NoteWait(*AsCall(expr), 0);
-        return expr;
+    if (expr->Is<node::Sequence>() || expr->Is<node::Logical>()) return SplitInOrder(*expr);
+    if (auto* branch = expr->TryAs<node::If>()) {
+      branch->then() = SplitTail(branch->then());
+      branch->otherwise() = SplitTail(branch->otherwise());
+      if (!Blocks(branch->condition())) return expr;
+      Variable* condition = program_.NewVariable(current_);
+      return Split(std::exchange(branch->condition(), program_.Local(expr->at, condition)),
+                   condition, expr);
     }
+    if (auto* catcher = expr->TryAs<node::Catch>()) {
+      catcher->handler() = SplitTail(catcher->handler());
+      if (!Blocks(catcher->body())) return expr;
+      Variable* value = program_.NewVariable(current_);
+      Expr* rest =
+          IfMarked(expr->at, value, kCaught, catcher->handler(), program_.Local(expr->at, value));
+      return Split(catcher->body(), value, rest, catcher->tag);
+    }
+    if (HasBlockingChild(*expr)) return SplitInOrder(*WithOperandsFirst(expr));
+    RecordCall(AsCall(expr)->As<node::Call>(), 0);
+    return expr;
   }
 
-  // From the last item to the first, so that each is moved into a new function just once.
+  // Splits a `Sequence` or a `Logical`. It works from the last child to the first, so that each is
+  // moved into a continuation only once.
   Expr* SplitInOrder(const Expr& expr) {
-    Exprs later{SplitTail(expr.items.back())};
-    const auto joined = [&] {
-      return later.size() == 1 ? later[0]
-                               : Make(expr.kind, expr.at, {later.rbegin(), later.rend()});
+    const ConstExprSpan children = expr.children();
+    const auto* logical = expr.TryAs<node::Logical>();
+    Exprs later{SplitTail(children.back())};  // In reverse order.
+    const auto join_later = [&] {
+      if (later.size() == 1) return later[0];
+      Exprs in_order(later.rbegin(), later.rend());
+      return logical != nullptr
+                 ? program_.Add(expr.at, node::Logical{logical->op, std::move(in_order)})
+                 : program_.Sequence(expr.at, std::move(in_order));
     };
-    for (std::size_t i = expr.items.size() - 1; i-- > 0;) {
-      Expr* item = expr.items[i];
-      if (!Blocks(item)) {
-        later.push_back(item);
-      } else if (item->kind == ExprKind::kBind) {
-        later = {Split(item->items[0], item->variable, joined())};
+    for (std::size_t i = children.size() - 1; i-- > 0;) {
+      Expr* child = children[i];
+      if (!Blocks(child)) {
+        later.push_back(child);
+      } else if (const auto* bind = child->TryAs<node::Bind>()) {
+        later = {Split(bind->value, bind->variable, join_later())};
       } else {
         Variable* value = program_.NewVariable(current_);
-        if (expr.kind != ExprKind::kSequence) later.push_back(program_.Local(item->at, value));
-        later = {Split(item, value, joined())};
+        if (logical != nullptr) later.push_back(program_.Local(child->at, value));
+        later = {Split(child, value, join_later())};
       }
     }
-    return joined();
+    return join_later();
   }
 
-  // A sequence that binds the operands up to the last that blocks, and ends with `expr`.
+  // Returns a sequence that binds the operands of `expr` to variables, up to the last one that
+  // blocks, and then evaluates `expr`.
   Expr* WithOperandsFirst(Expr* expr) {
-    Exprs& items = expr->items;
+    const ExprSpan operands = expr->children();
     Exprs steps;
     const auto bind = [&](Expr*& operand) {
       if (IsTrivial(operand)) return;
@@ -264,57 +259,34 @@ class Splitter {
       if (Blocks(operand)) blocking_.insert(steps.back());
       operand = program_.Local(operand->at, variable);
     };
-    const auto last =
-        std::find_if(items.rbegin(), items.rend(), [&](const Expr* item) { return Blocks(item); });
-    const auto count = static_cast<std::size_t>(items.rend() - last);
-    for (std::size_t i = 0; i < count; ++i) {
-      // Each step of arithmetic may fail before the next operand is evaluated.
-      if (expr->kind == ExprKind::kArithmetic && i >= 2) {
-        items[i - 1] = program_.Add({expr->kind, expr->at, {items[i - 2], items[i - 1]}, expr->op});
-        bind(items[i - 1]);
+    const auto last = std::find_if(operands.rbegin(), operands.rend(),
+                                   [&](const Expr* operand) { return Blocks(operand); });
+    const std::ptrdiff_t count = operands.rend() - last;
+    auto* arithmetic = expr->TryAs<node::Arithmetic>();
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      // A step of arithmetic may fail, so it must be done before the next operand is evaluated.
+      if (arithmetic != nullptr && i >= 2) {
+        operands[i - 1] = program_.Add(
+            expr->at, node::Arithmetic{arithmetic->op, {operands[i - 2], operands[i - 1]}});
+        bind(operands[i - 1]);
       }
-      bind(items[i]);
+      bind(operands[i]);
     }
-    if (expr->kind == ExprKind::kArithmetic && count > 2)
-      items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(count - 2));
-    if (expr->kind != ExprKind::kCall || !clones_.contains(expr->lambda)) blocking_.erase(expr);
+    if (arithmetic != nullptr && count > 2) {
+      arithmetic->operands.erase(arithmetic->operands.begin(),
+                                 arithmetic->operands.begin() + count - 2);
+    }
+    if (!IsBlockingCall(*expr)) blocking_.erase(expr);
     steps.push_back(expr);
-    return Make(ExprKind::kSequence, expr->at, std::move(steps));
-  }
-
-  static std::size_t BytesOfThread(const Lambda& thread, const std::vector<std::size_t>& bytes) {
-    return kThreadBytes +
-           std::max(bytes[thread.id], kFrameBytes + thread.captures.size() * sizeof(Word));
-  }
-
-  // The longest paths, by `Lambda::id`. Every cycle is of tail calls, and so weighs nothing.
-  std::vector<std::size_t> MaxBytes() const {
-    std::vector<std::size_t> bytes(program_.lambdas.size());
-    std::vector<std::vector<const Wait*>> dependants(bytes.size());
-    std::deque<const Wait*> pending;
-    for (const Wait& wait : waits_) {
-      pending.push_front(&wait);
-      dependants[wait.to->id].push_back(&wait);
-      for (const Lambda* thread : wait.threads) dependants[thread->id].push_back(&wait);
-    }
-    for (; !pending.empty(); pending.pop_front()) {
-      const Wait& wait = *pending.front();
-      std::size_t total = wait.bytes + bytes[wait.to->id];
-      for (const Lambda* thread : wait.threads) total += BytesOfThread(*thread, bytes);
-      if (total <= bytes[wait.from->id]) continue;
-      bytes[wait.from->id] = total;
-      pending.insert(pending.end(), dependants[wait.from->id].begin(),
-                     dependants[wait.from->id].end());
-    }
-    return bytes;
+    return program_.Sequence(expr->at, std::move(steps));
   }
 
   Program& program_;
   CaptureBudget budget_;
   std::unordered_map<const Lambda*, Lambda*> clones_;
   std::unordered_set<const Expr*> blocking_;
-  Lambda* current_ = nullptr;
-  std::vector<Wait> waits_;
+  Lambda* current_ = nullptr;  // The function that is being split.
+  std::vector<BlockingCall> calls_;
 };
 
 }  // namespace
