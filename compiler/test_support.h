@@ -27,7 +27,7 @@ inline Target TargetNamed(std::string_view name) {
   throw std::invalid_argument(std::string(name));
 }
 
-// What it prints, and then the name of its error if it has one.
+// Returns what the image prints, followed by '!' and the name of its error if it fails.
 inline std::string RunImage(const std::vector<std::uint8_t>& image, std::size_t stack_slots,
                             std::size_t heap_words) {
   hh::testing::TestMachine test(stack_slots, heap_words, kConfiguration);
@@ -38,7 +38,8 @@ inline std::string RunImage(const std::vector<std::uint8_t>& image, std::size_t 
   return test.output + "!" + std::string(Explain(test.machine.error()).name);
 }
 
-// Only their line ends are kept. A test that holds or comes before a directive stays.
+// Replaces each test by its line ends, so that line numbers stay the same. A test is kept if a
+// directive is in it or directly follows it.
 inline Source WithoutTests(const Source& source, Defines defines) {
   Forms forms;
   std::string warnings;
@@ -103,14 +104,14 @@ inline Options With(const Passes& passes) {
   return options;
 }
 
-// With and without optimisation, which must agree.
+// Runs the program with and without optimisation. Returns its output, or both if they differ.
 inline std::string Output(std::string_view text) {
   const std::string plain = TestProgram(text, With({})).Run();
   const std::string optimised = TestProgram(text, With(Passes::ForSize())).Run();
   return plain == optimised ? plain : "unoptimised: " + plain + "; optimised: " + optimised;
 }
 
-// The whole message, or nothing if it compiles.
+// Returns the whole error message, or an empty string if the program compiles.
 inline std::string ErrorIn(std::string_view text, const Options& options = {}) {
   try {
     const TestProgram program(text, options);

@@ -50,7 +50,8 @@ std::optional<Assembler::Label> Assembler::Instruction::Target() const {
   return index < kMaxOperands ? std::optional(operands[index]) : std::nullopt;
 }
 
-// A far conditional jump hops to a `JumpFar`, which the other path hops over.
+// Conditional jumps have only a short form. A far one becomes three instructions: the conditional
+// jump to the third, a `Jump` over the third, and a `JumpFar` to the target.
 std::size_t Assembler::Instruction::Size() const {
   if (!is_far) return SizeOf(op);
   return SizeOf(Op::kJumpFar) + (op == Op::kJump ? 0 : SizeOf(op) + SizeOf(Op::kJump));
@@ -109,7 +110,8 @@ void Assembler::Place(Label label) {
   slot_in_accumulator_.reset();
 }
 
-// Returns the offset of each instruction, and of the end.
+// Widens jumps until all reach their targets. Returns the offset of each instruction, and of the
+// end.
 std::vector<std::uint32_t> Assembler::LayOut() {
   std::vector<std::uint32_t> offsets(code_.size() + 1);
   for (bool widened = true; widened;) {

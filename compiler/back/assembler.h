@@ -16,7 +16,7 @@ namespace hh::compiler {
 
 constexpr std::uint32_t kMaxByte = 0xFF;  // The largest operand of one byte.
 
-// The code from `offset` up to the next entry came from `at`.
+// The code from `offset` up to the next entry was generated for the source at `at`.
 struct LineEntry {
   std::uint32_t offset;
   Position at;
@@ -30,7 +30,8 @@ class Assembler {
   explicit Assembler(std::size_t parameters)
       : depth_(static_cast<std::int64_t>(parameters)), frame_(depth_) {}
 
-  // A jump operand is a label. `values` counts what the operands take, the accumulator included.
+  // For a jump, the operand is a label. If the instruction takes a varying number of values, as a
+  // call does, `values` is that number, including the one in the accumulator.
   void Emit(Position at, Op op, Operands operands = {}, std::size_t values = 0);
   Label NewLabel();
   void Place(Label label);

@@ -377,8 +377,9 @@ class Generator {
                call.arguments.size());
   }
 
-  // A tail call of the function itself touches only the parameters that change, and stores each at
-  // once unless a later argument still reads it.
+  // Compiles a tail call of the function itself as a loop, and returns whether it could. Only the
+  // parameters that change are stored. Each is stored at once, unless a later argument still reads
+  // its old value.
   bool TryLoop(Position at, ConstExprSpan arguments) {
     std::vector<std::uint32_t> changed;
     for (std::uint32_t slot = 0; slot < arguments.size(); ++slot) {

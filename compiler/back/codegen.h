@@ -1,4 +1,4 @@
-// The instructions of one function.
+// Code generation: chooses the instructions for one function.
 #pragma once
 
 #include <cstdint>

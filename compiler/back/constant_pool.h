@@ -20,14 +20,17 @@ class ConstantPool {
   ConstantPool(const Constants& constants, std::endian byte_order)
       : constants_(constants), byte_order_(byte_order) {}
 
-  // Adds `constant` and all that it leads to. Throws, blaming `at`, when there is too much.
+  // Adds `constant` and all objects that it refers to. Throws an error at `at` if the pool gets too
+  // large.
   void Add(Position at, Word constant);
-  // Once all is added. `number_of` gives the function for a `Lambda::id`.
+  // Call this after the last `Add`. `number_of` maps a `Lambda::id` to the function's number in the
+  // image.
   void LayOut(const std::function<std::uint32_t(std::uint32_t)>& number_of);
 
-  // A field as the image has it.
+  // Converts a reference into `Constants` to one into the image. Any other value is returned as it
+  // is.
   Word Relocate(Word field) const;
-  // In words from the start of the image.
+  // Where the structures start and the pool ends, in words from the start of the image.
   std::uint32_t structures_index() const { return structures_index_; }
   std::uint32_t end_index() const;
   const std::vector<std::uint8_t>& bytes() const { return bytes_; }

@@ -17,13 +17,14 @@ struct FunctionEntry {
   std::string_view name;
 };
 
-// It points into the compilation that made it.
+// Its names and positions point into the compilation that made it, which must outlive it.
 struct LinkedImage {
   std::vector<std::uint8_t> bytes;
   std::vector<LineEntry> lines;
   std::vector<FunctionEntry> functions;
 };
 
+// `letter` is the compiler's version letter. Panics report their milestone only if `marks_panics`.
 LinkedImage Link(Program& program, std::span<Lambda* const> statements, const Target& target,
                  std::uint16_t letter, bool marks_panics);
 

@@ -1,4 +1,4 @@
-// An image's code as text, one instruction a line.
+// The disassembler, for `hhc -S`.
 #pragma once
 
 #include <string>

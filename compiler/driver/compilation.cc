@@ -18,7 +18,8 @@
 namespace hh::compiler {
 namespace {
 
-// One form can become many expressions, as a blocking call in a thread does.
+// Refuses a program that has grown too large for the optimiser. One form can become many
+// expressions, as a blocking call in a thread does.
 void CheckGrowth(const Program& program, FormSpan top_level_forms) {
   std::size_t allowed = kBaseExpressions;
   for (const Form* form : top_level_forms) {
@@ -101,8 +102,8 @@ std::vector<const TopLevel*> Compilation::Tests() const {
 }
 
 LinkedImage Compilation::Link(const TopLevel* test) {
-  // Only an error test needs to know where a panic's message starts, and small boards need the
-  // room.
+  // Only an error test needs to know where a panic's message starts. Other images leave that
+  // milestone out, to save space on small boards.
   const bool marks_panics = test != nullptr && test->test->expects == TestHeader::Expects::kError;
   return compiler::Link(program_, SelectStatements(program_, predefined_, test),
                         predefined_.target(), letter_, marks_panics);

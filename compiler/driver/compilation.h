@@ -28,16 +28,17 @@ struct Options {
   std::uint16_t letter = 0;
   bool has_probes = false;
   bool lists_names = false;
-  // The files whose tests are wanted. If there is such a function, `DEBUG` is defined.
+  // Says which files' tests to compile. Setting it makes this a test build, which defines `DEBUG`.
   std::function<bool(const Source&)> wants_tests;
 };
 
-// The names that are defined as a test build starts to read, if `given` are those of `-D`.
+// Returns the names that `#ifdef` sees at the start of a test build. `given` are those from `-D`.
 Defines TestBuildDefines(const Target& target, Defines given);
 
 class Compilation {
  public:
-  // `sources`, the library's first, and `target` must outlive this. Throws `CompileError`.
+  // The library's files come first in `sources`. `sources` and `target` must outlive this object.
+  // Throws `CompileError`.
   Compilation(std::span<const Source> sources, const Target& target, const Options& options);
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -48,7 +49,7 @@ class Compilation {
   const std::vector<PublicName>& names() const { return names_; }
   const std::vector<WrittenTest>& written_tests() const { return written_tests_; }
   const FormList& absent_unix_names() const { return program_.absent_unix_names; }
-  // Throws if two have one name.
+  // Throws if two tests have the same name.
   std::vector<const TopLevel*> Tests() const;
   // Throws `CompileError`, which may be a `MissingBuiltin`.
   LinkedImage Link(const TopLevel* test = nullptr);

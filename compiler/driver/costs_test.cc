@@ -24,7 +24,7 @@ class Meter final : public Host {
     EXPECT_EQ(machine.Load(image_), Refusal::kNone);
   }
 
-  // With no fuel, each slice ends at the first charge, and so shows all of it.
+  // With no fuel, a slice ends at the first charge, so the fuel that it used is that whole charge.
   bool Step() {
     const bool goes_on = machine.Run(0) == State::kPaused;
     fuel -= machine.fuel_left();

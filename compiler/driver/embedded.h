@@ -1,4 +1,4 @@
-// What the build puts into `hhc`.
+// The data that the build embeds in `hhc`. rules/impl/embed.bzl generates the definitions.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// In the order of reading.
+// The files of the standard library, in the order in which they are read.
 std::span<const EmbeddedFile> LibraryFiles();
 // The description of each board and configuration, at paths that end in BOARD/CONFIG.json.
 std::span<const EmbeddedFile> TargetFiles();

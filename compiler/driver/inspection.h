@@ -1,4 +1,5 @@
-// `hhc --inspect`: what an image needs. The header is permanent, so any version's image will do.
+// `hhc --inspect`: says which interpreter and targets an image needs. The header's format never
+// changes, so this works on an image from any release.
 #pragma once
 
 #include <string>

@@ -6,7 +6,9 @@
 namespace hh::compiler {
 
 Json JsonString(std::string_view text) {
-  const auto is_plain = [](char it) { return it >= ' ' && it <= '~' && it != '"' && it != '\\'; };
+  const auto is_plain = [](char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+  };
   if (!std::all_of(text.begin(), text.end(), is_plain)) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   }

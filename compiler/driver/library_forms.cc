@@ -1,5 +1,6 @@
-// A tool of the release gate: prints the forms of one library file, less comments, layout and
-// tests, under every combination of the names that its directives ask about.
+// The release gate uses this tool to see whether a library file has really changed. It prints the
+// file's forms without comments, layout or tests, for every combination of the names that the
+// file's `#ifdef` and `#ifndef` directives test.
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -12,8 +13,8 @@ namespace {
 
 constexpr std::size_t kMaxNames = 12;
 
-// A word of a comment may slip in, which only repeats some of the combinations.
-Defines NamesAskedAbout(std::string_view text) {
+// It may also pick up a word from a comment. That is harmless, and only repeats some combinations.
+Defines TestedNames(std::string_view text) {
   Defines names;
   std::istringstream words{std::string(text)};
   for (std::string word; words >> word;) {
@@ -42,17 +43,20 @@ std::string FormsUnder(const Source& source, const Defines& given) {
       Print(*form, out);
     }
   }
-  for (const std::string& name : defines) out << (given.contains(name) ? "" : " #define " + name);
+  for (const std::string& name : defines) {
+    if (!given.contains(name)) out << " #define " << name;
+  }
   return out.str();
 }
 
-// Branches on each name in turn, unless it makes no difference: a directive around tests is a test.
-std::string Outline(const Source& source, Defines undecided, Defines given) {
+// Prints the forms with and without each name in turn. A name that makes no difference is not
+// printed, so adding a directive around tests does not count as a change.
+std::string FormsUnderAll(const Source& source, Defines undecided, Defines given) {
   if (undecided.empty()) return FormsUnder(source, given);
   const std::string name = undecided.extract(undecided.begin()).value();
-  const std::string without = Outline(source, undecided, given);
+  const std::string without = FormsUnderAll(source, undecided, given);
   given.insert(name);
-  const std::string with = Outline(source, undecided, given);
+  const std::string with = FormsUnderAll(source, undecided, given);
   return with == without ? with
                          : "#ifdef " + name + "\n" + with + "\n#else\n" + without + "\n#endif\n";
 }
@@ -66,7 +70,8 @@ int main(int argc, char** argv) {
     std::ifstream file(argc == 2 ? argv[1] : "", std::ios::binary);
     if (!file) throw CompileError("expected one file to read");
     const Source source(argv[1], std::string(std::istreambuf_iterator<char>(file), {}), true);
-    return std::cout << Outline(source, NamesAskedAbout(source.text()), {}) << std::flush ? 0 : 3;
+    std::cout << FormsUnderAll(source, TestedNames(source.text()), {}) << std::flush;
+    return std::cout ? 0 : 3;
   } catch (const std::exception& error) {
     std::cerr << error.what();
     return 2;

@@ -1,5 +1,5 @@
-// Tells a test that is for another board from one that has a mistake, by asking about each target
-// that is built into the compiler.
+// A test may be unavailable because it is meant for another board, or because it has a mistake.
+// These functions tell the two apart by trying the other targets that are embedded in the compiler.
 #pragma once
 
 #include <span>
@@ -9,8 +9,8 @@
 
 namespace hh::compiler {
 
-// Of the tests that directives leave out of `compilation`, those that they leave out on every
-// target. `sources` and `defines` are what it was given.
+// Returns the tests that directives leave out on every target, and not only on that of
+// `compilation`. `sources` and `defines` are the ones that `compilation` was made with.
 std::vector<Position> TestsOfNoTarget(const Compilation& compilation,
                                       std::span<const Source> sources, const Defines& defines);
 

@@ -1,5 +1,5 @@
-// What the compiler tells the farm, as JSON: line tables, and suites of compiled test cases. The
-// formats are part of the release bundle, so they only ever gain fields.
+// Writes a suite of compiled test cases as JSON, for the farm to run. The format is part of the
+// release bundle, so fields may be added but never changed or removed.
 #pragma once
 
 #include <span>
@@ -14,13 +14,14 @@ namespace hh::compiler {
 
 class Suite {
  public:
-  // A brief one does not change when lines move in the library's other files.
+  // A brief suite has no line numbers for library files other than the test's own. It thus stays
+  // the same, and cached results stay valid, when lines move in those files.
   explicit Suite(bool is_brief) : is_brief_(is_brief) {}
 
-  // One case for each test. A case that needs a builtin which the target lacks says so instead of
-  // having an image, as does one that a directive leaves out; any other error is thrown.
+  // Adds one case for each test. If a test needs a builtin that the target lacks, or a directive
+  // leaves it out, its case has that reason instead of an image. Any other error is thrown.
   void AddTests(Compilation& compilation, std::span<const Position> of_no_target);
-  // One case that runs the whole program and must print exactly `output`.
+  // Adds one case that runs the whole program and must print exactly `output`.
   void AddProgram(Compilation& compilation, std::string_view name, Position at,
                   std::string_view output);
 

@@ -59,8 +59,8 @@ Target ParseTarget(std::string_view json, std::string_view origin) try {
   throw CompileError(std::string(origin) + " is not a target description: " + error.what());
 }
 
-// The language makes the Unix constants macros. Any other is a variable, so that a program's own
-// binding of its name wins.
+// The language defines the Unix constants as macros. Every other constant is a variable, so that a
+// program can shadow it.
 std::string Prelude(const Target& target) {
   constexpr std::string_view kUnix = "unix-";
   std::string text = "(def-syntax $errors (";
@@ -70,8 +70,9 @@ std::string Prelude(const Target& target) {
     text += "(def-syntax ($error-number " + target.errors[number] + ") " + std::to_string(number) +
             ")\n";
   text += "(def-syntax $grants (";
-  for (const TargetBuiltin& builtin : target.builtins)
-    text += builtin.number ? " " + builtin.grant : "";
+  for (const TargetBuiltin& builtin : target.builtins) {
+    if (builtin.number) text += " " + builtin.grant;
+  }
   text += "))\n";
   for (const auto& [name, value] : target.constants) {
     const bool is_unix = name.starts_with(kUnix);

@@ -47,7 +47,7 @@ class Analysis {
   }
 
  private:
-  // Where an expression stands.
+  // The context of an expression: its function, whether it is in tail position, and its depth.
   struct Site {
     Site Operand() const { return {lambda, in_function, false, depth + 1}; }
     Site Result() const { return {lambda, in_function, is_tail, depth + 1}; }
@@ -172,8 +172,8 @@ class Analysis {
 
   Expr* AnalyseSequence(FormSpan body, Site site) {
     const std::size_t mark = scope_.Mark();
-    // A local function is visible from the start. Of two with one name, the second takes over
-    // where it stands.
+    // A local function is visible from the start of the sequence. If two have the same name, the
+    // second shadows the first from its `def` onwards.
     std::vector<Lambda*> defs(body.size());
     for (std::size_t i = body.size(); i-- > 0;) {
       if (!body[i]->StartsWith("def")) continue;
@@ -215,14 +215,16 @@ class Analysis {
     }
   }
 
-  // Only of a `set` or `let` as written: other macros, such as `def-state`, need names for effects.
+  // Returns the name that `set` binds, and notes it for the warning about unused variables. That
+  // applies only to a `set` or `let` in the program's text. Other macros, such as `def-state`, bind
+  // names only for the side effects of their values.
   const Form* NameToWatch(const Form& set) {
     const Form* name = set.items[1];
     const std::string_view written = set.at.source->text().substr(set.at.offset);
     const bool is_watched = !in_library_ && !name->text.starts_with('_') &&
                             set.at.macro == nullptr &&
                             (written.starts_with("(set ") || written.starts_with("(let "));
-    // A macro may repeat the form, and then one use anywhere will do.
+    // If a macro repeats the form, a use in any one of the copies is enough.
     if (is_watched && watched_.insert(name).second) unused_.insert(name);
     return name;
   }
@@ -260,6 +262,8 @@ class Analysis {
     return scope_.Find(name, {in_library_, site.in_function});
   }
 
+  // Keeps one error of each kind. A missing `$` builtin is a kind of its own, since a simulated
+  // program may ignore it.
   void Defer(DeferredError error) {
     const bool is_new = std::none_of(
         top_level_->deferred_errors.begin(), top_level_->deferred_errors.end(), [&](auto& old) {
@@ -271,7 +275,8 @@ class Analysis {
     top_level_->deferred_errors.push_back(std::move(error));
   }
 
-  // The primitive or builtin that `name` means here. One that the target lacks leaves a fault.
+  // Returns the primitive or builtin that `name` means here, or null. If the target lacks it, an
+  // error is deferred.
   const Operator* FindOperator(const Form& name, Site site) {
     const auto found = predefined_.operators().find(name.text);
     if (found == predefined_.operators().end() || Find(name, site).IsKnown()) return nullptr;
@@ -310,7 +315,7 @@ class Analysis {
     return MakeNil(name);
   }
 
-  // The library's function, if it has one, on account of `cause`.
+  // Returns the library's function `name`, or null, and records that the form `cause` needs it.
   Lambda* UseLibrary(std::string_view name, const Form& cause) {
     const TopLevel* top_level = scope_.LibraryFunction(name);
     if (top_level == nullptr) return nullptr;
@@ -318,7 +323,8 @@ class Analysis {
     return top_level->lambda;
   }
 
-  // For a name that takes any number of arguments, the library has a function called `$name`.
+  // Returns a function for an operator that is used as a value. If it takes any number of
+  // arguments, that is the library's function `$NAME`. Otherwise a wrapper is generated.
   Expr* OperatorAsValue(const Form& name, const Operator* callee) {
     const bool is_standard =
         callee == nullptr || callee->builtin() == nullptr || callee->builtin()->reserved;
@@ -456,7 +462,7 @@ class Analysis {
         form.at, node::Catch(form.items[2]->text, program_.Call(form.at, guarded, {}), handler));
   }
 
-  // The name is new in Hedgehog 3, so it gives way to a program's own binding.
+  // `run-threads` is not reserved, because Hedgehog 2 did not have it. A program may shadow it.
   bool IsRunThreads(const Form& name, Site site) const {
     return name.IsSymbol("run-threads") && !Find(name, site).IsKnown();
   }

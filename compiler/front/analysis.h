@@ -7,8 +7,8 @@
 
 namespace hh::compiler {
 
-// Unknown names and missing builtins are left as faults of their units. Other errors are thrown.
-// A test build marks the milestones of vm/milestone.h.
+// Unknown names and missing builtins are recorded in `TopLevel::deferred_errors`. All other errors
+// are thrown. A test build gets calls that report the milestones of vm/milestone.h.
 void Analyse(const Expanded& expanded, const PredefinedNames& predefined, bool is_test_build,
              Program& program);
 

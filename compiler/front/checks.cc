@@ -10,7 +10,7 @@
 namespace hh::compiler {
 namespace {
 
-// Sources lie in one array, in the order of reading.
+// Comparing the pointers works because all sources are in one array, in the order of reading.
 bool IsAbove(Position a, Position b) {
   return std::pair(a.source, a.offset) < std::pair(b.source, b.offset);
 }
@@ -55,7 +55,7 @@ Checks::Checks(const Program& program, const ReferenceGraph& graph)
   helpers_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     return EndsInCheck(*lambda.body, so_far);
   });
-  // Whatever lets simulated time pass reads the clock.
+  // Every function that waits also reads the clock, so this finds the functions that may wait.
   const LambdaSet waiting = graph.Reaching(*LibraryFunction(program, "clock").lambda);
   checking_ = graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     const Expr* result = lambda.body;

@@ -1,4 +1,4 @@
-// Makes sure that the checks of a test build cannot be passed over in silence.
+// Finds the checks (assertions) in a test build, and refuses those that could never run.
 #pragma once
 
 #include <span>
@@ -16,18 +16,20 @@ class Checks {
 
   bool IsCheck(const Expr& expr) const;
 
-  // Whether `expr` itself, its items apart, is a check or names a function that leads to one.
-  // The preconditions of a function that only computes a value do not count.
+  // Whether `expr` is a check, or refers to a function that leads to one. Its children are not
+  // looked at. A check in a function that only computes a value is a precondition, and does not
+  // count.
   bool LeadsToCheck(const Expr& expr) const;
-  // The first check, or use of a function that ends in one, that is written in `lambda`, or null.
+  // Returns the first expression in `lambda` that is a check or refers to a function that ends in
+  // one. Returns null if there is none.
   const Expr* FirstIn(const Lambda& lambda) const;
 
  private:
   bool EndsInCheck(const Expr& expr, const LambdaSet& helpers) const;
 
   const Lambda* check_equal_;
-  LambdaSet helpers_;  // The functions that end in a check.
-  LambdaSet checking_;
+  LambdaSet helpers_;   // The functions that end in a check.
+  LambdaSet checking_;  // The functions that lead to a check.
 };
 
 // Throws for a check that no case can run: one in a test's local function that nothing calls, or in

@@ -22,17 +22,19 @@ class Directives {
  public:
   Directives(const Source& source, Defines& defines) : source_(source), defines_(defines) {}
 
-  // `offset` is at the first thing on a line. If that is a directive, acts on it and returns where
-  // reading goes on, past any dropped text. Otherwise returns `offset`.
+  // `offset` is at the first token of a line. If that is a directive, this obeys it and returns the
+  // offset at which reading continues, after any text that a false condition drops. Otherwise it
+  // returns `offset`.
   std::size_t Follow(std::size_t offset);
 
   void CheckAllClosed() const;
 
   struct DroppedLine {
     std::size_t offset;
-    std::string directive;  // The one that drops it, such as `#ifdef HH_LINUX`.
+    std::string directive;  // The directive that drops it, such as `#ifdef HH_LINUX`.
   };
-  // Those that `Follow` has passed over since the last call, if they hold a parenthesis.
+  // Returns the lines with a '(' that `Follow` has dropped since the last call. They may hold
+  // tests.
   std::vector<DroppedLine> TakeDroppedLines() { return std::exchange(dropped_, {}); }
 
  private:

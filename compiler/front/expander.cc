@@ -12,7 +12,8 @@
 namespace hh::compiler {
 namespace {
 
-// The rules in scope, filed by the symbol that a form must be or start with to match.
+// The macro rules in scope. They are indexed by the symbol that a form must be, or start with, to
+// match them.
 class RuleTable {
  public:
   std::size_t size() const { return rules_.size(); }
@@ -28,7 +29,7 @@ class RuleTable {
   }
 
   const MacroRule* NewestMatch(const Form& form, MacroWorkspace& workspace) const {
-    std::size_t newest = 0;  // One past its index.
+    std::size_t newest = 0;  // The rule's index plus 1, or 0 for none.
     for (const std::string_view name : {KeyOf(form), kAnySymbol}) {
       const auto bucket = buckets_.find(name);
       if (bucket == buckets_.end()) continue;
@@ -52,7 +53,7 @@ class RuleTable {
   std::unordered_map<std::string_view, std::vector<std::size_t>> buckets_;
 };
 
-// The name that a `def` or `set` binds.
+// Returns the name that a `def` or `set` binds, and an empty name for any other form.
 std::string_view NameBoundBy(const Form& form) {
   if (form.items.size() < 2 || !(form.StartsWith("def") || form.StartsWith("set"))) return {};
   return RuleTable::KeyOf(*form.items[1]);
@@ -73,7 +74,7 @@ class Expander {
     workspace_.work_left = work_allowed;
     for (const Form* form : program) {
       const Source& source = *form->at.source;
-      // The library comes first, and takes nothing from what the program is allowed.
+      // The library's forms come first. Their work does not count against the program's limit.
       if (source.is_library()) workspace_.work_left = work_allowed;
       if (form->StartsWith("$new-names")) {
         has_new_names_ = &source;
@@ -104,7 +105,8 @@ class Expander {
     return source.is_library() ? Origin::kLibrary : Origin::kProgram;
   }
 
-  // The test forms are new in Hedgehog 3, so they give way to a program's own use of their names.
+  // Returns nothing unless `form` defines a test. A program may shadow the names of the test forms,
+  // which Hedgehog 2 did not have.
   std::optional<Expects> TestKindOf(const Form& form, const Source& source) const {
     const auto kind = TestForms().find(RuleTable::KeyOf(form));
     if (!form.IsList() || kind == TestForms().end()) return std::nullopt;
@@ -152,7 +154,8 @@ class Expander {
                                      std::to_string(kMaxMacroSteps) + " steps; is it endless?");
   }
 
-  // Hands `accept` each settled form that `form` adds to its sequence, and its depth.
+  // Expands the outermost macros of a form that stands in a sequence, where a macro may give
+  // several forms or define rules. Calls `accept` with each resulting form and its depth.
   void ExpandStatement(const Form* form, std::size_t depth,
                        const std::function<void(const Form*, std::size_t)>& accept) {
     const FormList results = ExpandOutermost(form, depth);
@@ -212,7 +215,7 @@ class Expander {
         items.push_back(ExpandParts(rewritten, at_depth, false));
       });
     }
-    // A body of nothing but rules is still a body.
+    // A body that only defines macros would now be empty, which is an error. It gets the value nil.
     if (!body.empty() && items.size() == before) items.push_back(forms_.List(body[0]->at, {}));
     rules_.KeepOldest(outer_rules);
   }

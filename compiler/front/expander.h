@@ -15,7 +15,7 @@
 
 namespace hh::compiler {
 
-// `def-test` and its like.
+// The forms that define tests, such as `def-test`, and what the tests of each expect.
 const std::map<std::string_view, TestHeader::Expects>& TestForms();
 
 struct TopLevelForm {
@@ -26,8 +26,8 @@ struct TopLevelForm {
 
 struct Expanded {
   std::vector<TopLevelForm> forms;
-  std::map<std::string_view, Position> macro_names;  // With the first rule of each.
-  std::set<std::string_view> redefined_test_forms;   // By the program, for a purpose of its own.
+  std::map<std::string_view, Position> macro_names;  // With the position of the first rule.
+  std::set<std::string_view> redefined_test_forms;   // Those that the program shadows.
 };
 
 // Tests are kept only from the files that `wants_tests` accepts; the others are not even expanded.

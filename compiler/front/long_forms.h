@@ -1,5 +1,6 @@
-// The rules for `cond` and `let` take one clause at a time. That nests as deep as the form is long,
-// and copies the remaining clauses at each step. So a very long form is written out here instead.
+// The library's macros `cond` and `let` expand one clause at a time. The result nests as deep as
+// the form is long, and each step copies the remaining clauses. For a very long form that would
+// exceed the compiler's limits, so the macros have these functions expand it in one step.
 #pragma once
 
 #include <cstddef>

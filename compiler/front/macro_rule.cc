@@ -39,7 +39,7 @@ void CollectUses(const Form& result, bool in_quote, Names& quoted, Names& evalua
   }
 }
 
-// `work` counts the forms that it looks at.
+// Adds the number of forms that it visits to `work`.
 bool Match(const Form& pattern, const Form& form, std::size_t& work) {
   ++work;
   if (IsPatternVariable(pattern)) return true;
@@ -57,6 +57,7 @@ bool Match(const Form& pattern, const Form& form, std::size_t& work) {
   return true;
 }
 
+// One use of a rule: binds the variables of its pattern, and substitutes them into its results.
 class Expansion {
  public:
   Expansion(Position at, std::string_view name, const Names& kept_verbatim,
@@ -130,7 +131,8 @@ class Expansion {
     const Form*& value = fresh_[variable.text];
     if (value == nullptr) {
       workspace_.Charge(at_, 1 + variable.text.size() / 64);
-      // No symbol in any source starts with `$` and a digit.
+      // A variable that the pattern does not bind stands for a fresh symbol. No symbol in any
+      // source starts with `$` and a digit, so this one is unique.
       value = forms_.Symbol(
           at_, "$" + std::to_string(++workspace_.fresh_symbols) + std::string(variable.text));
     }

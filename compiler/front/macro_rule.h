@@ -11,17 +11,18 @@
 
 namespace hh::compiler {
 
-// What all expansions of one compilation draw on.
+// The state that all macro expansions of one compilation share. It limits their total work, so that
+// an endless macro ends in an error.
 struct MacroWorkspace {
   // Throws once the work allowed is used up.
   void Charge(Position at, std::size_t forms_touched);
-  // For looking at forms, which costs a fraction of making them.
+  // Charges for visiting forms, which costs a fraction of what making them does.
   void ChargeVisits(Position at, std::size_t count);
 
   Forms& forms;
   std::size_t work_left;
   std::size_t fresh_symbols = 0;
-  std::size_t uncharged_visits = 0;  // Not charged yet.
+  std::size_t uncharged_visits = 0;
 };
 
 bool IsPatternVariable(const Form& form);
@@ -32,13 +33,15 @@ class MacroRule {
 
   const Form& pattern() const { return *pattern_; }
   bool Matches(const Form& form, MacroWorkspace& workspace) const;
-  // `form` must match. What comes from the rule takes its position.
+  // `form` must match. The forms that come from the rule get the position of `form`.
   FormList Rewrite(const Form& form, MacroWorkspace& workspace) const;
 
  private:
   const Form* pattern_;
   FormSpan results_;
-  // Variables that the results use both quoted and not. Their quoted copies stay as written.
+  // The variables that the results use both inside and outside `quote`. Macros are not expanded in
+  // their quoted copies, so that a macro such as `fail-unless` can show its operand as it was
+  // written.
   std::set<std::string_view> kept_verbatim_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace hh::compiler {
 
-// `arguments` are as many as `callee` allows. Any temporaries belong to `owner`.
+// The caller has checked the number of `arguments`. Any temporary variables belong to `owner`.
 Expr* CallOperator(Program& program, const Target& target, const Lambda* owner, Position at,
                    const Operator& callee, Exprs arguments);
 

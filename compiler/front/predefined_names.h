@@ -64,7 +64,7 @@ class PredefinedNames {
   static const std::map<std::string_view, SpecialForm>& special_forms();
   const std::map<std::string_view, Operator>& operators() const { return operators_; }
 
-  // Whether `name` has the look of a Unix constant or macro, and the target has none of those.
+  // Whether `name` looks like a Unix constant or macro, while the target has no Unix calls.
   bool IsAbsentUnixName(std::string_view name) const;
 
   // Throws unless `name` is a symbol that a program may bind.

@@ -1,4 +1,5 @@
-// Prepares an analysed program for being looked into.
+// Instruments a program for the profiler and for coverage. A probe counts how often the program
+// passes one place.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +12,13 @@ namespace hh::compiler {
 
 struct Probe {
   enum class Kind : std::uint8_t {
-    kEntry,       // Of a function.
-    kLine,        // A form begins on another line than the one round it.
-    kCall,        // The arguments have been evaluated.
-    kAllocation,  // After what may have allocated.
-    kArm,         // Of an `if`. The two have numbers in a row.
-    kGuard,       // Before an operand of `and` or `or`. The next number is before the next operand.
-    kGuarded,
+    kEntry,       // A function is entered.
+    kLine,        // A form starts on a different line than the form that contains it.
+    kCall,        // A call's arguments have been evaluated.
+    kAllocation,  // An operation that may allocate has finished.
+    kArm,         // An arm of an `if` is taken. The two arms have consecutive numbers.
+    kGuard,       // An operand of `and` or `or`, other than the last, is evaluated.
+    kGuarded,     // The operand after it is evaluated too. Its number is the next one.
   };
 
   Kind kind;

@@ -1,4 +1,4 @@
-// What a program can say without defining it, for the reference manual.
+// Lists the names that a program can use without defining them, for the reference manual.
 #pragma once
 
 #include <string_view>
@@ -17,7 +17,7 @@ struct PublicName {
   bool is_available = true;  // On this target.
 };
 
-// Takes the program as analysis leaves it.
+// Call it after analysis and before lifting.
 std::vector<PublicName> PublicNames(const Expanded& expanded, const Program& program,
                                     const PredefinedNames& predefined);
 

@@ -49,7 +49,7 @@ bool IsUnsignedNumber(std::string_view token) {
   return IsAllOf(token, token.starts_with('0') ? kOctal : kDecimal);
 }
 
-// `token` starts with a digit.
+// Returns advice for the error message. `token` starts with a digit.
 std::string WhyNotANumber(std::string_view token) {
   if (HasHexPrefix(token)) return "0x must be followed by hex digits and nothing else";
   const std::string_view digits = Leading(token, kDecimal);
@@ -88,7 +88,7 @@ class Reader {
   std::string_view rest() const { return source_.text().substr(offset_); }
   Position here() const { return {&source_, static_cast<std::uint32_t>(offset_)}; }
 
-  // Returns false at the end of the file.
+  // Skips white space, comments and directives. Returns false at the end of the file.
   bool SkipToToken() {
     for (bool starts_line = offset_ == 0; !rest().empty();) {
       const char next = rest().front();
@@ -247,7 +247,7 @@ class Reader {
     return forms_.Integer(at, *number);
   }
 
-  // A symbol, unless it is a negative decimal. Octal and hex have no sign, so -017 is a symbol.
+  // Reads a symbol or a negative decimal. Octal and hex have no sign, so -017 is a symbol.
   const Form* ReadWord() {
     const Position at = here();
     const std::string_view word = rest().substr(0, rest().find_first_of(" \t\r\n()"));

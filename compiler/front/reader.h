@@ -10,7 +10,7 @@
 namespace hh::compiler {
 
 // Returns the top-level forms of `source`, and appends to `warnings`. Only the library may start a
-// symbol with `$`, which keeps its private names out of every program's way.
+// symbol with `$`, so its private names cannot clash with a program's.
 FormList Read(const Source& source, Defines& defines, Forms& forms, std::string& warnings);
 
 }  // namespace hh::compiler

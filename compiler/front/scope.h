@@ -1,4 +1,5 @@
-// What names mean: the locals in scope, then the program's top level, then the library's.
+// Name lookup. A name is looked for among the locals in scope, then at the program's top level, and
+// then at the library's.
 #pragma once
 
 #include <cstddef>
@@ -17,8 +18,8 @@ struct Binding {
   Variable* variable = nullptr;
   Lambda* lambda = nullptr;
   Global* global = nullptr;
-  const TopLevel* top_level = nullptr;  // What must be kept for a top-level name to work.
-  const Form* name = nullptr;           // Of a local that ought to be used.
+  const TopLevel* top_level = nullptr;  // For a top-level name, the form that defines it.
+  const Form* name = nullptr;  // For a local, its name in the `set`, to warn if it is unused.
 };
 
 class Scope {

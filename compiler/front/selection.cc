@@ -28,9 +28,10 @@ std::vector<Lambda*> SelectStatements(const Program& program, const PredefinedNa
     if (&top_level == test) break;
   }
   const auto reached = TopLevelsUsedBy(program, std::move(roots));
-  // The simulated box stands in for each builtin that only the library can name.
-  const bool is_simulated = std::any_of(reached.begin(), reached.end(), [](const auto& it) {
-    return it.first->lambda->name == "$open-box";
+  // The simulated box replaces the `$` builtins, so a simulated program may use those that the
+  // target lacks.
+  const bool is_simulated = std::any_of(reached.begin(), reached.end(), [](const auto& entry) {
+    return entry.first->lambda->name == "$open-box";
   });
 
   std::vector<Lambda*> statements;

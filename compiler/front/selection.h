@@ -1,4 +1,5 @@
-// Chooses the top-level forms that one image runs, and reports the faults that they can reach.
+// Chooses the top-level forms that one image runs, and reports the deferred errors in the code that
+// they use.
 #pragma once
 
 #include <vector>

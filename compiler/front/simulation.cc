@@ -10,7 +10,7 @@
 namespace hh::compiler {
 namespace {
 
-// The units of the images that use the library's function `name`.
+// Returns the top-level forms of every image that uses the library's function `name`.
 std::vector<TopLevel*> TopLevelsOfImagesThatUse(Program& program, const ReferenceGraph& graph,
                                                 std::string_view name) {
   const LambdaSet uses = graph.Reaching(*LibraryFunction(program, name).lambda);
@@ -36,7 +36,8 @@ std::vector<TopLevel*> TopLevelsOfImagesThatUse(Program& program, const Referenc
   return top_levels;
 }
 
-// Makes calls of one of the library's functions, which need no builtin that a target could lack.
+// Generates calls of a library function. The function must work on every target, because no name in
+// the source could be blamed for a missing builtin.
 class LibraryCall {
  public:
   LibraryCall(Program& program, std::string_view name)
@@ -79,7 +80,7 @@ bool MayReturn(const Expr& expr, const LambdaSet& returning) {
   return std::all_of(children.begin(), children.end(), may_return);
 }
 
-// The functions that may return or throw.
+// Returns the functions that may return or throw.
 LambdaSet TerminatingFunctions(const ReferenceGraph& graph) {
   return graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
     return MayReturn(*lambda.body, so_far) ||
@@ -87,10 +88,11 @@ LambdaSet TerminatingFunctions(const ReferenceGraph& graph) {
   });
 }
 
-// The loops that do neither, and all that they use.
+// Returns the loops that neither return nor throw, and all functions that they use.
 LambdaSet PartsOfEndlessLoops(const Program& program, const ReferenceGraph& graph,
                               const LambdaSet& terminating) {
-  // A function that only leads to such a loop does not end either, but no cycle leads to it.
+  // A function that merely calls such a loop does not terminate either, but is not part of the
+  // loop. It is told apart by the fact that no cycle of calls leads to it.
   const LambdaSet outside =
       graph.LeastFixedPoint([&](const Lambda& lambda, const LambdaSet& so_far) {
         const std::vector<Lambda*>& users = graph.Users(lambda);
@@ -105,8 +107,9 @@ LambdaSet PartsOfEndlessLoops(const Program& program, const ReferenceGraph& grap
   return graph.ReachedFrom(std::move(loops));
 }
 
-// Puts ($owe-check) and ($pay-check) around the calls that stand between the program and a check.
-// No recursion goes through such a call in tail position, so loops still take no stack.
+// Puts ($owe-check) before, and ($pay-check) after, the calls that must return before a check is
+// reached. They raise and lower the count of pending checks. A recursive tail call is never
+// wrapped, so loops still take no stack.
 class CheckCounter {
  public:
   CheckCounter(Program& program, const Checks& checks, const LambdaSet& terminating)
@@ -209,7 +212,7 @@ void CloseBoxesInHandlers(Program& program, const ReferenceGraph& graph) {
 void CountPendingChecks(Program& program, const ReferenceGraph& graph, const Checks& checks) {
   const std::vector<TopLevel*> top_levels = TopLevelsOfImagesThatUse(program, graph, "$open-box");
   if (top_levels.empty()) return;
-  // A test's own top level is outside the box, unless this has put it there.
+  // The body of a test runs outside the box, unless it uses `simulate-from-here`.
   const std::vector<TopLevel*> from_here =
       TopLevelsOfImagesThatUse(program, graph, "simulate-from-here");
   const std::set<const TopLevel*> boxed(from_here.begin(), from_here.end());

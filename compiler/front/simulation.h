@@ -8,12 +8,13 @@
 
 namespace hh::compiler {
 
-// Has each handler close a box that its exception has left. `simulate` itself then need not catch
-// the exception, which would lose the place where it was thrown.
+// Makes each `catch` handler close any simulated box that the exception has left. `simulate` then
+// need not catch and rethrow the exception, which would lose the place where it was thrown.
 void CloseBoxesInHandlers(Program& program, const ReferenceGraph& graph);
 
-// Has the program count the checks that it is on its way to, so that the box can fail a case that
-// the scenario's end cuts off before one. An endless loop is meant to be cut off, and counts none.
+// Adds code that counts the checks which the program has yet to reach. If the scenario ends while
+// the count is above zero, the box fails the test, since a check was skipped. Endless loops count
+// nothing, because they are meant to be stopped by the scenario's end.
 void CountPendingChecks(Program& program, const ReferenceGraph& graph, const Checks& checks);
 
 }  // namespace hh::compiler

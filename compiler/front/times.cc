@@ -1,5 +1,6 @@
-// The library marks each time that it takes with `$duration`, `$instant` or `$scenario`. From there
-// the pass works backwards: through operands, variables, arguments and the results of functions.
+// Where a library function takes a time, it passes it through `$duration`, `$instant` or
+// `$scenario`. From those markers this pass follows the data flow backwards, through operands,
+// variables, arguments and the results of functions, to find the arithmetic that computes the time.
 //
 // A reading of the clock wraps by design, and so may any sum or difference with one. Those are
 // instants, and only their constant products and what is added to `(clock)` itself are checked.
@@ -21,17 +22,19 @@
 namespace hh::compiler {
 namespace {
 
-// In expressions. They keep the pass linear.
+// Limits on the expressions that are looked at or copied, which keep the pass's time linear.
 constexpr int kLargestConstant = 100;
 constexpr std::size_t kLargestRepeated = 16;
 constexpr int kMaxRepeated = 4;
 constexpr std::size_t kLargestCopiedFunction = 100;
 
+// What a value is used as.
 enum class Role : std::uint8_t {
   kDuration,
-  kDividend,  // Of a duration. It may be a random number, so only what is written here is checked.
+  kDividend,  // Divided to give a duration. It may be a random number that wraps on purpose, so
+              // variables are not followed.
   kInstant,
-  kDurations,  // The list of a rest parameter.
+  kDurations,  // A list of durations, given to a rest parameter.
   kScenario,
 };
 
@@ -132,11 +135,12 @@ class TimeChecker {
   }
 
  private:
-  // A value on its way to being a time.
+  // A node of the data-flow graph: a value that ends up in a time.
   struct Flow {
-    bool is_difference = false;  // It may be far below zero merely because the program is late.
+    bool is_difference = false;  // It subtracts from a deadline, so it may be far below zero merely
+                                 // because the program is late.
     std::vector<Flow*> into;
-    Expr* argument = nullptr;  // If it is a duration that is handed to the library.
+    Expr* argument = nullptr;  // Set if it is a duration that is passed to the library.
   };
   struct Task {
     Expr* expr;
@@ -147,6 +151,7 @@ class TimeChecker {
     const Lambda* lambda;
     std::size_t index;
   };
+  // A parameter that is used as a time, so the argument of every call must be checked.
   struct TimeParameter {
     std::size_t index;
     Role role;
@@ -321,7 +326,8 @@ class TimeChecker {
     }
   }
 
-  // Returns whether it is a constant, and so needs no more checks. A sum of instants may wrap.
+  // Returns whether `expr` is a constant and needs no more checks. Throws if it is a constant that
+  // overflows, unless it is a sum of instants, which may wrap.
   bool CheckConstant(Expr& expr, Role role) {
     const std::optional<Number> number = ConstantValue(expr);
     if (!number) return false;
@@ -347,7 +353,8 @@ class TimeChecker {
     } else if (role == Role::kDuration && !is_inside && IsInProgram(value->at) &&
                IsProduct(*value) && CountNodes(*value, kLargestRepeated) <= kLargestRepeated &&
                IsPlainArithmetic(value) && repeats_left_-- > 0) {
-      // It is computed again here, since the program may take this way only when the time is short.
+      // Check a copy of the product here and not the variable's own value. The program may come
+      // here only when the time is short, and use the variable in another way when it is long.
       Renaming none;
       expr = *CopyTree(program_, *value, nullptr, none);
       Visit(expr, role, flow);
@@ -463,7 +470,8 @@ class TimeChecker {
     }
   }
 
-  // A copy of a small function to check, since its other callers may rely on wrapping.
+  // Returns a copy of a small function in which to check the arithmetic, or null. The original is
+  // not changed, since its other callers may rely on wrapping.
   Lambda* Clone(Lambda& called, Role role) {
     const auto known = originals_.find(&called);
     Lambda& lambda = known == originals_.end() ? called : *known->second;
@@ -508,7 +516,8 @@ class TimeChecker {
     expr = *BalancedCalls(function, expr.at, expr.As<node::Arithmetic>().operands);
   }
 
-  // A balanced tree, so that a long product does not nest deeply.
+  // Combines `operands` with calls of `function`. The tree is balanced, so that a long product does
+  // not nest deeply.
   Expr* BalancedCalls(std::string_view function, Position at, ConstExprSpan operands) {
     if (operands.size() == 1) return operands[0];
     const std::size_t half = (operands.size() + 1) / 2;
@@ -517,6 +526,8 @@ class TimeChecker {
                         BalancedCalls(function, at, operands.subspan(half))});
   }
 
+  // The library takes a duration far below zero for an overflow. A difference may be that low for a
+  // good reason, so each one is passed through `$late` on its way to the library.
   void AllowLateness() {
     std::vector<Flow*> late;
     for (Flow& flow : flows_) {
@@ -542,7 +553,7 @@ class TimeChecker {
   std::unordered_map<const Global*, std::vector<Expr*>> sets_;
   std::unordered_map<const Lambda*, std::vector<const node::Call*>> calls_;
   std::unordered_map<const Lambda*, std::vector<TimeParameter>> time_parameters_;
-  std::unordered_set<const Variable*> bound_inside_;  // By the time's own expression.
+  std::unordered_set<const Variable*> bound_inside_;  // Bound within the expression of a time.
   std::unordered_set<const Expr*> guarded_;
   std::map<std::pair<const Lambda*, Role>, Lambda*> clones_;
   std::unordered_map<const Lambda*, Lambda*> originals_;

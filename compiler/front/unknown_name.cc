@@ -9,7 +9,8 @@
 namespace hh::compiler {
 namespace {
 
-// Edits to turn `a` into `b`, where swapping neighbours is one edit and letter case is none.
+// Returns how many edits turn `a` into `b`. Swapping two neighbours is one edit, and case is
+// ignored.
 std::size_t EditDistance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i - 1])) ==

@@ -19,7 +19,7 @@ std::optional<Kind> KindOfLiteral(const Expr& expr) {
   return std::nullopt;
 }
 
-// The kind that an operand must have, if only one will do.
+// Returns the type that the child at `index` must have, or nothing if several are allowed.
 std::optional<Kind> KindWanted(const Expr& expr, std::size_t index, const Target& target) {
   if (expr.Is<node::Arithmetic>() || expr.Is<node::Compare>()) return Kind::kInt;
   if (IsPrimitive(expr, PrimitiveOp::kCar) || IsPrimitive(expr, PrimitiveOp::kCdr))
@@ -62,7 +62,7 @@ std::string WhyItMustFail(const Expr& expr, const Target& target) {
 std::string Warnings(Program& program, const Target& target) {
   std::set<std::string_view> meant_to_fail;
   for (const TopLevel& top_level : program.top_levels) {
-    // What stands in for a faulty expression would draw warnings of its own.
+    // Analysis has put nil in place of each unknown name, which would cause misleading warnings.
     if (!top_level.deferred_errors.empty() && IsInProgram(top_level.lambda->at)) return "";
     if (top_level.test && top_level.test->expects == TestHeader::Expects::kError)
       meant_to_fail.insert(top_level.test->name);

@@ -1,4 +1,5 @@
-// Points out, in the program's own files, what is legal but cannot be meant.
+// Warns about likely mistakes in the program's own files: unused variables and calls that must
+// fail.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace hh::compiler {
 
-// Takes the program as analysis leaves it.
+// Call it directly after analysis. Returns the text of all warnings, in the order of the source.
 std::string Warnings(Program& program, const Target& target);
 
 }  // namespace hh::compiler

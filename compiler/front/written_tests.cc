@@ -69,7 +69,8 @@ class Scanner {
     }
   }
 
-  // A test at the very start of a line of a string has been swallowed by a stray quote.
+  // A test at the very start of a line inside a string still counts, since a stray quote is the
+  // likely reason that it is there.
   std::size_t ScanString(std::size_t offset, std::size_t end) {
     for (++offset; offset < end && text_[offset] != '"'; ++offset) {
       if (text_[offset] == '(' && (text_[offset - 1] == '\n' || text_[offset - 1] == '\r'))
@@ -79,7 +80,7 @@ class Scanner {
     return offset + 1;
   }
 
-  // The word at or after `offset`, which is moved past it.
+  // Returns the word at or after `offset`, and moves `offset` past it.
   std::string_view NextWord(std::size_t& offset) const {
     offset = Past(kBlanks, offset);
     while (text_.substr(offset).starts_with(';')) offset = Past(kBlanks, UpTo("\r\n", offset));
@@ -98,11 +99,11 @@ class Scanner {
     if (parenthesis == pattern_ || !(TestForms().contains(form) || test_macros_.contains(form)))
       return;
     std::string_view name = NextWord(offset);
-    const bool is_made_up =
+    const bool is_computed =
         name.starts_with('?') || name == kEllipsis || text_.substr(offset).starts_with("(##");
-    if (is_made_up && !macro_.empty()) test_macros_.insert(macro_);
+    if (is_computed && !macro_.empty()) test_macros_.insert(macro_);
     if (name.empty() && test_macros_.contains(form)) name = form;
-    if (is_made_up || name.empty()) return;
+    if (is_computed || name.empty()) return;
     found_.push_back(
         {{&source_, static_cast<std::uint32_t>(parenthesis)}, form, name, left_out_by});
   }
@@ -111,8 +112,8 @@ class Scanner {
   std::string_view text_;
   Directives directives_;
   std::set<std::string_view>& test_macros_;
-  std::string_view macro_;  // The latest to be defined, and where its pattern starts.
-  std::size_t pattern_ = std::string_view::npos;
+  std::string_view macro_;                        // The macro that was defined last.
+  std::size_t pattern_ = std::string_view::npos;  // Where the pattern of `macro_` starts.
   std::vector<WrittenTest> found_;
 };
 
@@ -127,7 +128,7 @@ void CheckNoTestIsLost(std::span<const WrittenTest> written, const Expanded& exp
   using Place = std::pair<const Source*, std::uint32_t>;
   std::set<Place> lost;
   for (const WrittenTest& test : written) lost.emplace(test.at.source, test.at.offset);
-  // A test in a macro's result takes the place where the macro is used.
+  // A test that a macro produces has the position of the macro's use, so it is matched by name.
   std::set<std::string_view> made_by_macros;
   for (const TopLevelForm& top : expanded.forms) {
     if (top.test && lost.erase({top.form->at.source, top.form->at.offset}) == 0)

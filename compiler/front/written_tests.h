@@ -1,4 +1,5 @@
-// Finds the tests in the text of a file, so that none can go missing on its way through the passes.
+// Scans the text of a file for tests. Comparing those with the tests that were compiled shows any
+// that a directive has left out, or that a misplaced parenthesis has hidden.
 #pragma once
 
 #include <set>
@@ -19,8 +20,9 @@ struct WrittenTest {
   std::string left_out_by{};  // The directive that drops its text, if one does.
 };
 
-// Those with a name spelled out, and the uses of macros that make tests, each named after its first
-// operand. Follows the directives as `Read` does, and adds such macros to `test_macros`.
+// Returns the tests whose names are written out, and the uses of macros that define tests. Such a
+// use is named after its first operand. Obeys directives as `Read` does, and adds each macro that
+// defines tests to `test_macros`.
 std::vector<WrittenTest> WrittenTests(const Source& source, Defines& defines,
                                       std::set<std::string_view>& test_macros);
 

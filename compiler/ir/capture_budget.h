@@ -1,5 +1,6 @@
-// A function is handed all the variables that it captures at each mention of it, so a short source
-// can ask for work in proportion to the square of its length. This bounds that.
+// Every call or closure of a local function passes all the variables that the function captures.
+// The generated code can therefore grow with the square of the source's length. This class limits
+// that growth, and reports a compile error when the limit is reached.
 #pragma once
 
 #include <cstddef>

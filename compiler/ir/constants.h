@@ -16,24 +16,26 @@ namespace hh::compiler {
 
 class Constants {
  public:
-  // Comes first, because symbols must lie in the order of their names.
+  // Adds every symbol in `quoted`. Call it before anything else: the VM compares symbols by
+  // address, so they must lie in the order of their names.
   void AddSymbolsOf(FormSpan quoted);
   Word Quote(const Form& form);
-  // A function that captures nothing.
+  // Returns the constant for a function that captures nothing.
   Word Closure(std::uint32_t lambda);
-  // Copies a heap that holds no garbage. Returns what its field `root` has become.
+  // Appends the objects of `heap`, which must hold no garbage. Returns `root`, adjusted to point at
+  // the copy.
   Word CopyFromHeap(std::span<const Word> heap, Word root);
 
   std::size_t bytes() const { return words_.size() * sizeof(Word); }
   const Word* words() const { return words_.data(); }
   const Word* Object(Word reference) const { return &words_[IndexOf(reference)]; }
-  // Of a string, symbol or box.
+  // Returns the bytes of a string, a symbol or a boxed integer.
   std::string_view Text(Word reference) const {
     return {reinterpret_cast<const char*>(Object(reference) + 1), LengthOf(*Object(reference))};
   }
 
-  // Calls `visit` with `root` and each reference that it leads to, going on where that returns
-  // true.
+  // Calls `visit` for `root` and for each reference that can be reached from it. An object's fields
+  // are followed only if `visit` returns true for the object.
   void Walk(Word root, auto visit) const {
     for (std::vector<Word> pending{root}; !pending.empty();) {
       const Word word = pending.back();

@@ -6,7 +6,7 @@ namespace hh::compiler {
 
 std::unordered_map<const TopLevel*, const Form*> TopLevelsUsedBy(
     const Program& program, std::vector<const TopLevel*> roots) {
-  // In a program with threads, any `catch` reads this.
+  // In a program with threads, every `catch` reads the global `$in-thread`.
   if (program.threads.in_thread != nullptr) roots.push_back(program.threads.in_thread->initializer);
   std::unordered_map<const TopLevel*, const Form*> reached;
   for (const TopLevel* root : roots) reached[root] = nullptr;

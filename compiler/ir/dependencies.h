@@ -9,8 +9,9 @@
 
 namespace hh::compiler {
 
-// Each unit that `roots` lead to, with the last name on the way that is not the library's own use.
-// That is null for a root.
+// Returns `roots` and every top-level form that they use, directly or not. Each maps to the name
+// that an error in it should point at: the name by which the program entered the library on the way
+// there. A root maps to null.
 std::unordered_map<const TopLevel*, const Form*> TopLevelsUsedBy(
     const Program& program, std::vector<const TopLevel*> roots);
 

@@ -1,4 +1,5 @@
-// Source as a tree. Forms are immutable, so macros share them freely.
+// Source code as a tree of S-expressions, called forms. Forms are immutable, so macros can share
+// them without copying.
 #pragma once
 
 #include <cstddef>
@@ -39,9 +40,9 @@ struct Form {
   std::int32_t number = 0;
   std::string_view text{};  // A symbol's name or a string's bytes.
   FormList items{};
-  bool verbatim = false;  // Macros leave it alone.
+  bool verbatim = false;  // If set, macros are not expanded in it.
   std::uint16_t depth = 0;
-  std::uint32_t size = 1;  // Forms in the tree, shared ones counted each time. It saturates.
+  std::uint32_t size = 1;  // Of the tree. A shared form counts each time, up to 2^30.
 };
 
 // Owns forms and their text.
@@ -50,7 +51,7 @@ class Forms {
   const Form* Integer(Position at, std::int32_t number);
   const Form* String(Position at, std::string bytes);
   const Form* Symbol(Position at, std::string name);
-  // Throws past the nesting limit.
+  // Throws if the list would nest more than `kMaxNesting` deep.
   const Form* List(Position at, FormList items);
   const Form* Add(Form form);
 

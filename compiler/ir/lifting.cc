@@ -17,7 +17,8 @@ class Lifting {
 
   void Run() {
     for (Lambda& lambda : program_.lambdas) CollectUses(lambda, *lambda.body);
-    // Whoever mentions a function needs what that function captures. `found_` grows meanwhile.
+    // A function that refers to another must also capture what the other captures. The loop appends
+    // to `found_` as it goes.
     for (std::size_t next = 0; next < found_.size();) {
       const auto [lambda, variable] = found_[next++];
       budget_.Charge(lambda->at, 1 + users_[lambda].size());
@@ -60,7 +61,7 @@ class Lifting {
     }
   }
 
-  // Gives `lambda` variables of its own for what it captures.
+  // Replaces the outer variables that `lambda` captures by new variables of its own.
   void RenameCaptures(Lambda& lambda) {
     Renaming renamed;
     for (Variable*& variable : lambda.captures) {
@@ -88,7 +89,7 @@ class Lifting {
   std::set<std::pair<const Lambda*, const Variable*>> known_;
   std::vector<std::pair<const Lambda*, Variable*>> found_;
   std::unordered_set<const Variable*> not_yet_bound_;
-  // Those that a local function may be given before they are bound.
+  // The variables that may be passed to a local function before their `set` has run.
   std::unordered_set<const Variable*> may_be_unset_;
   std::unordered_set<const Expr*> passed_captures_;
 };

@@ -1,4 +1,5 @@
-// The program after analysis: a tree of expressions in which every name is resolved.
+// The program after analysis: its top-level forms, functions, variables and constants. `Program`
+// owns them all, so passes refer to them with plain pointers.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ struct TestHeader {
 
   std::string_view name;
   Expects expects;
-  std::string_view text;  // What the error must mention, or the exact output.
+  std::string_view text;  // What the error must contain, or the exact output.
 };
 
 enum class Origin : std::uint8_t {
@@ -37,24 +38,28 @@ enum class Origin : std::uint8_t {
 // A parameter or a local `set`. It is bound once and never changes.
 struct Variable {
   const Lambda* owner;
-  std::size_t id;  // Its place in `Program::variables`.
+  std::size_t id;  // The index into `Program::variables`.
 };
 
 struct Global {
-  TopLevel* initializer = nullptr;  // For the library's, which is left out when unused.
-  bool is_set = false;              // By the top-level code analysed so far.
-  const Expr* constant = nullptr;   // Its value, if that is known and never read before it is set.
+  // The `set` of a library global, which an image runs only if it uses the global.
+  TopLevel* initializer = nullptr;
+  // During analysis, whether a top-level form above the current one sets it.
+  bool is_set = false;
+  // Its value, if the optimiser has computed that and nothing reads the global before it is set.
+  const Expr* constant = nullptr;
 };
 
-// A function, a protected form of `catch`, or one top-level statement. After lifting it uses no
-// variables but its own.
+// A function, the body of a `catch`, or one top-level statement. After lifting, it uses only its
+// own variables.
 struct Lambda {
   std::size_t arity() const { return parameters.size() - (has_rest ? 1 : 0); }
 
-  // Whether the source has it as part of another function, and not as a function of its own.
+  // Whether the compiler made this function out of a part of another, so that backtraces and
+  // profiles should not show it as a function.
   bool IsPartOfAnother() const { return is_thread || is_catch_body; }
 
-  // The parameters, then the captures: what a direct call passes.
+  // Returns what a direct call passes: the parameters, and then the captures.
   std::vector<Variable*> Inputs() const {
     std::vector<Variable*> inputs = parameters;
     inputs.insert(inputs.end(), captures.begin(), captures.end());
@@ -63,28 +68,31 @@ struct Lambda {
 
   std::string_view name;
   Position at;
-  std::uint32_t id;  // Its place in `Program::lambdas`.
+  std::uint32_t id;  // The index into `Program::lambdas`.
   std::vector<Variable*> parameters{};
   bool has_rest = false;
   std::vector<Variable*> captures{};  // Filled in by lifting.
   Expr* body = nullptr;
-  std::string_view test{};     // The name of the test that it is, or is part of.
-  bool is_catch_body = false;  // The form of a `catch`.
-  bool is_thread = false;      // An operand of `run-threads`.
-  bool is_outlined = false;    // Cut out of its callers, whose frames must stay to say where.
+  std::string_view test{};  // The name of the test that it is, or is part of.
+  bool is_catch_body = false;
+  bool is_thread = false;  // It is an operand of `run-threads`.
+  // The optimiser made it from repeated code. It has no source positions, so it is never tail
+  // called: a backtrace needs the caller's frame.
+  bool is_outlined = false;
 };
 
-// An error that counts only if the program can reach it.
+// An unknown name or a missing builtin. It is reported only if an image needs the code that has it.
 struct DeferredError {
   const Form* name;
   std::string missing_builtin{};  // The whole message; empty for an unknown name.
   std::vector<std::string_view> locals{};
 };
 
-// A top-level form: what is kept or left out as a whole.
+// A top-level form. An image includes it or leaves it out as a whole.
 struct TopLevel {
   enum class Role : std::uint8_t { kFunction, kStatement, kLibraryGlobal, kTest };
 
+  // Another top-level form that this one needs, and the name that refers to it.
   struct Use {
     const TopLevel* top_level;
     const Form* name;
@@ -95,14 +103,16 @@ struct TopLevel {
   Lambda* lambda;
   std::optional<TestHeader> test{};
   std::vector<Use> uses{};
-  std::vector<DeferredError> deferred_errors{};  // At most one of each kind.
+  std::vector<DeferredError> deferred_errors{};  // Only the first of each kind is kept.
 };
 
-// Two symbols that no program can spell. stdlib/thread.hl knows the first.
+// Markers that a blocking call returns in place of a value: the thread was suspended, or the body
+// of a `catch` threw. No program can write these symbols. stdlib/thread.hl returns the first.
 inline constexpr std::string_view kSuspended = "$suspended";
 inline constexpr std::string_view kCaught = "$caught";
 
-// What stdlib/thread.hl offers the compiler. Null in a program that does not say `run-threads`.
+// The definitions in stdlib/thread.hl that generated code uses. All are null unless the program
+// uses `run-threads`.
 struct ThreadSupport {
   Lambda* wait = nullptr;
   Lambda* suspend = nullptr;
@@ -137,10 +147,11 @@ struct Program {
   std::deque<Variable> variables;
   std::deque<Global> globals;
   std::deque<Expr> exprs;
+  // What `Position::inlined_at` points at.
   std::deque<Position> call_sites;
   Constants constants;
   ThreadSupport threads;
-  // For error messages.
+  // The rest is only for error messages and warnings.
   FormList unused_names;
   FormList absent_unix_names;
   std::map<std::string_view, Position> macro_names;

@@ -1,4 +1,5 @@
-// Which functions mention which, for passes that run before lifting.
+// Which functions refer to which, by calling them or by making closures of them. The passes that
+// run before lifting use it.
 #pragma once
 
 #include <functional>
@@ -8,22 +9,24 @@
 
 namespace hh::compiler {
 
-// By `Lambda::id`.
+// Indexed by `Lambda::id`.
 using LambdaSet = std::vector<bool>;
 
 class ReferenceGraph {
  public:
   explicit ReferenceGraph(Program& program);
 
-  // Those that call `lambda` or make a closure of it.
+  // Returns the functions that refer to `lambda`.
   const std::vector<Lambda*>& Users(const Lambda& lambda) const { return users_[lambda.id]; }
-  // The unit's own lambda, and the local ones that it leads to.
+  // Returns the lambda of `top_level` and the local functions that it uses.
   std::vector<Lambda*> PartsOf(const TopLevel& top_level) const;
-  // `roots`, and all that they lead to.
+  // Returns `roots` and all functions that they refer to, directly or not.
   LambdaSet ReachedFrom(std::vector<const Lambda*> roots) const;
-  // `lambda`, and all that lead to it.
+  // Returns `lambda` and all functions that refer to it, directly or not.
   LambdaSet Reaching(const Lambda& lambda) const;
-  // The smallest set that holds each lambda of which `belongs` is true, given the set so far.
+  // Starts with an empty set, and adds each function for which `belongs(function, set)` is true
+  // until no more can be added. `belongs` may depend only on the function's neighbours in the
+  // graph.
   LambdaSet LeastFixedPoint(
       const std::function<bool(const Lambda&, const LambdaSet&)>& belongs) const;
 

@@ -1,4 +1,4 @@
-// Source files, places in them, and the errors that point at those places.
+// Source files, positions in them, and the errors that point at those positions.
 #pragma once
 
 #include <cstddef>
@@ -33,13 +33,16 @@ class Source {
 struct Form;
 struct Lambda;
 
-// With no source, it stands for code that the compiler made up.
+// A place in a source file. `source` is null for code that the compiler generated.
 struct Position {
   const Source* source = nullptr;
   std::uint32_t offset = 0;
-  const Position* inlined_at = nullptr;  // The call that this code has replaced.
-  const Form* macro = nullptr;       // The name of a program's macro, placed where that wrote this.
-  const Lambda* function = nullptr;  // As written. Analysis fills it in.
+  const Position* inlined_at = nullptr;  // If the code was inlined, the call that it replaced.
+  // If one of the program's macros produced the code, a symbol with the macro's name. The symbol's
+  // own position is that of the code in the macro's rule.
+  const Form* macro = nullptr;
+  // The function that the code was written in, even after inlining. `NameFunctions` sets it.
+  const Lambda* function = nullptr;
 
   std::size_t line() const { return source->LineAt(offset); }
   std::size_t column() const;    // From 1, in UTF-8 characters.
@@ -48,13 +51,13 @@ struct Position {
   friend bool operator==(const Position&, const Position&) = default;
 };
 
-// Whether the program wrote it, and not the library or the compiler.
+// Whether `at` is in one of the user's files, and not in the library or in generated code.
 inline bool IsInProgram(Position at) { return at.source != nullptr && !at.source->is_library(); }
 
-// "file:line:column: severity: message", then the source line and a caret.
+// Returns "file:line:column: severity: message", followed by the source line and a caret.
 std::string FormatDiagnostic(Position at, std::string_view severity, std::string_view message);
 
-// `what` is the whole text for the user.
+// An error in the compiler's input. `what()` returns the complete text to show to the user.
 class CompileError : public std::runtime_error {
  public:
   explicit CompileError(std::string_view message) : CompileError({}, message) {}
@@ -62,7 +65,7 @@ class CompileError : public std::runtime_error {
       : std::runtime_error(FormatDiagnostic(at, "error", message)) {}
 };
 
-// `text` in quotes for a message: shortened if long, with control bytes made visible.
+// Returns `text` in quotes, for a message. Long text is shortened, and control bytes become '?'.
 std::string Quoted(std::string_view text);
 
 }  // namespace hh::compiler

@@ -20,10 +20,10 @@ struct TargetBuiltin {
   std::string parameters;  // One letter for each, as in vm/builtin.h.
   std::size_t required;
   bool variadic;
-  bool reserved;                       // If not, a program's own binding of the name wins.
-  std::string grant;                   // The word that lets a guest use it.
+  bool reserved;                       // If false, a program may shadow the name.
+  std::string grant;                   // The grant that a guest needs to use it.
   bool controls_guests;                // If so, no grant lets a guest use it.
-  std::optional<std::uint8_t> number;  // None if only other configurations have it.
+  std::optional<std::uint8_t> number;  // Empty if this target does not have it.
 };
 
 struct TargetConstant {
@@ -36,7 +36,7 @@ struct Target {
   const TargetBuiltin& Builtin(BuiltinId id) const;
   // Makes every builtin unavailable unless its grant is in `words`. Throws for an unknown grant.
   void Restrict(const std::vector<std::string>& words);
-  // The message for a program that says `name`, which needs `builtin`.
+  // Returns the error message for a use of `name`, which needs the unavailable `builtin`.
   std::string MissingBuiltinMessage(std::string_view name, std::string_view builtin) const;
 
   std::string board;

@@ -6,8 +6,8 @@
 namespace hh::compiler {
 namespace {
 
-// Assumes that each parameter is constant until a call shows otherwise, so that functions which
-// only hand one on to each other are seen through.
+// The analysis is optimistic: it assumes that a parameter is constant until some call shows
+// otherwise. It thus also finds a constant that recursive functions pass on to each other.
 class ArgumentPropagation {
  public:
   explicit ArgumentPropagation(Program& program)

@@ -16,14 +16,15 @@ constexpr std::size_t kHeapWords = std::size_t{1} << 23;
 constexpr std::size_t kStackSlots = std::size_t{1} << 17;
 constexpr std::size_t kSpareSlots = 2;
 constexpr int kMaxDepth = 1500;
-// For the whole program, so that many evaluations that come to nothing cannot add up.
+// Limits for the whole program, so that many failed evaluations cannot make a compilation slow.
 constexpr std::int64_t kBaseSteps = 2000000;
 constexpr std::int64_t kStepsInRom = 200000000;
 constexpr std::int64_t kStepsPerExpression = 50;
 
 }  // namespace
 
-// Each step leaves its value on the VM's stack, where a collection finds it, or returns false.
+// Interprets the tree. Values are kept on the VM's stack, where the collector finds them. A method
+// that returns false has given up.
 class Evaluator::Interpreter final : private Host {
  public:
   Interpreter(Program& program, const Target& target, bool in_rom)
@@ -51,7 +52,7 @@ class Evaluator::Interpreter final : private Host {
     context_.fuel = steps;
     Frame frame;
     const bool succeeded = Push(&expr, frame, 0);
-    steps_left_ -= steps - context_.fuel;  // A builtin may have overdrawn it.
+    steps_left_ -= steps - context_.fuel;  // A builtin may have left the fuel below zero.
     if (!succeeded) return nullptr;
 
     if (Top().Is(Kind::kInt)) return program_.Integer(expr.at, Top().number());
@@ -62,7 +63,7 @@ class Evaluator::Interpreter final : private Host {
     if (PointsIntoHeap(Top().word()) && !Top().Is(Kind::kString) && !limits.allows_structures)
       return nullptr;
     context_.Collect(Context::kAllGarbage);
-    // Every function may yet need a closure among the constants.
+    // Keep room for a constant closure of every function, since the linker may add those.
     const std::size_t taken =
         program_.constants.bytes() + (2 * program_.lambdas.size() + kTextsIndex) * sizeof(Word);
     const std::size_t bytes = heap.used_words() * sizeof(Word);
@@ -83,7 +84,7 @@ class Evaluator::Interpreter final : private Host {
     return program_.lambdas[context_.heap.Object(closure)[1] >> 1];
   }
 
-  // Puts `value` in place of all from `start` up.
+  // Replaces all slots from `start` to the top of the stack by `value`.
   bool SetResult(Value* start, Value value) {
     *start = value;
     context_.sp = start + 1;
@@ -139,7 +140,8 @@ class Evaluator::Interpreter final : private Host {
     }
   }
 
-  // Turns a closure and its arguments into the inputs of its function. Null stands for an error.
+  // Replaces a closure and its arguments on the stack by the inputs of its function. Returns that
+  // function, or null if the call would fail.
   const Lambda* PrepareCall(const Expr& call, Value* closure) {
     const Heap& heap = context_.heap;
     if (!closure->Is(Kind::kFunction)) return nullptr;

@@ -13,16 +13,18 @@ class Evaluator {
  public:
   struct Limits {
     std::int32_t steps;
-    std::size_t bytes;  // Of the new objects in the result.
-    // Each evaluation of a call makes new pairs, which `eq?` can tell apart. A global's happens
-    // once.
+    std::size_t bytes;  // The size of the new objects in the result.
+    // Whether the result may be a pair, a tuple or the like. Code that runs several times makes a
+    // new one each time, and `eq?` can tell them apart, so this is allowed only for a global's
+    // value.
     bool allows_structures;
   };
 
   Evaluator(Program& program, const Target& target, bool in_rom);
   ~Evaluator();
 
-  // A constant, or null. `expr` must read no variable that is bound outside it.
+  // Returns a constant, or null if it gives up. `expr` must read no variable that is bound outside
+  // it.
   Expr* Evaluate(const Expr& expr, Limits limits);
   bool in_rom() const { return in_rom_; }
 
@@ -40,7 +42,7 @@ void PrecomputeGlobals(Program& program, Evaluator& evaluator);
 // Replaces operations on constants by their results.
 void EvaluateCalls(Lambda& lambda, Evaluator& evaluator);
 
-// The same for `snprint` alone. The text of a quoted list is much smaller than its pairs and
+// Does the same for `snprint` alone. The text of a quoted list is much smaller than its pairs and
 // symbols.
 void EvaluatePrinting(Lambda& lambda, Evaluator& evaluator);
 

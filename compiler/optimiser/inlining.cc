@@ -8,7 +8,7 @@ namespace {
 // These bound the growth of a body, and with it the depth that later passes recurse to.
 constexpr std::size_t kLargestInlined = 300;
 constexpr std::size_t kMaxCallDepth = 200;
-// Each copy of a body copies its chains of call sites too.
+// A limit on nested inlining, because each copy of a body also copies its `inlined_at` chains.
 constexpr int kLongestChain = 16;
 
 int ChainLength(const Position& at) {
@@ -75,7 +75,7 @@ Inliner::Inliner(Program& program, const LiveCode& live, bool favours_size)
 bool Inliner::InlineInto(Lambda& caller) {
   caller_ = &caller;
   changed_ = false;
-  Visit(caller.body, 0, !caller.name.empty());  // A statement has no name, and no tail.
+  Visit(caller.body, 0, !caller.name.empty());  // A statement has no name and no tail position.
   bool is_inlinable = true;
   ForEach(*caller.body, [&](Expr& expr) {
     is_inlinable =
@@ -91,9 +91,10 @@ bool Inliner::IsWorthInlining(const node::Call& call, bool is_tail) const {
   const bool is_only_use = !live_.reachability.Escapes(callee) && calls_[callee->id] == 1;
   if (CountNodes(*callee->body, kLargestInlined) > (is_only_use ? kLargestInlined : small_))
     return false;
-  // A tail call lets go of all that its caller holds, and inlining must not keep that alive:
-  // neither by replacing one with code that waits for a call, nor by moving one out of tail
-  // position.
+  // A tail call drops its caller's frame, so the data in that frame can be collected. Inlining must
+  // not keep such data alive. So it may not replace a tail call by code that waits for another
+  // call, nor move the callee's own tail call out of tail position while the callee's variables are
+  // on the stack.
   return is_tail ? !HasNonTailCall(*callee->body)
                  : !HasTailCall(*callee->body) || NeedsNoSlots(call);
 }
@@ -132,7 +133,7 @@ Expr* Inliner::Expand(const node::Call& call, Position at) {
   return program_.Sequence(at, std::move(steps));
 }
 
-// `chain` with the call at hand added at its end.
+// Returns a copy of the `inlined_at` chain `chain`, with the current call added at its end.
 const Position* Inliner::ChainTo(const Position* chain) {
   if (const auto known = chains_.find(chain); known != chains_.end()) return known->second;
   Position site = *chain;

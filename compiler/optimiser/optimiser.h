@@ -14,7 +14,7 @@ namespace hh::compiler {
 struct Passes {
   static constexpr Passes ForSpeed() { return {true, true, true, true, true, true, false}; }
   static constexpr Passes ForSize() { return {true, true, true, true, true, true, true}; }
-  // From names with commas between them. Nothing if one is unknown.
+  // Parses a comma-separated list of passes. Returns nothing if a name is unknown.
   static std::optional<Passes> Named(std::string_view names);
   static constexpr const char* kNames = "inline, fold, propagate, evaluate, share, prune, outline";
 
@@ -25,7 +25,7 @@ struct Passes {
   bool sharing = false;
   bool pruning = false;
   bool outlining = false;
-  // The image will run from flash, so any value that can be made now is worth its size.
+  // The image will run from flash, so precomputing even a large value saves RAM.
   bool in_rom = false;
 };
 

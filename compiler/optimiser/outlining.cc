@@ -1,5 +1,5 @@
-// Only code without calls is cut out, so that neither a tail call nor the depth of recursion
-// changes.
+// Outlining moves repeated code into a function. Only code without calls is moved, so that tail
+// calls and the depth of recursion do not change.
 #include <algorithm>
 
 #include "compiler/optimiser/passes.h"
@@ -9,11 +9,12 @@ namespace {
 
 constexpr std::size_t kSmallest = 6;
 constexpr std::size_t kLargest = 40;
-// Estimates, in bytes.
+// Estimated code sizes, in bytes.
 constexpr int kPerExpression = 2;
 constexpr int kPerFunction = 10;
 
-// An expression with its variables numbered by first use.
+// An expression with its variables numbered in the order of first use. Two expressions that differ
+// only in their variables have the same `key`.
 struct Pattern {
   // Returns false if `expr` cannot be outlined.
   bool Add(const Expr& expr) {

@@ -12,13 +12,13 @@
 
 namespace hh::compiler {
 
-// What can run, as the program now stands.
+// The code that can run, at the time when this is constructed.
 struct LiveCode {
   explicit LiveCode(Program& program);
 
   Reachability reachability;
-  std::vector<Lambda*> statements;  // Tests included, in the order of the source.
-  std::vector<Lambda*> lambdas;     // Those and their functions, callees first.
+  std::vector<Lambda*> statements;  // Including tests, in the order of the source.
+  std::vector<Lambda*> lambdas;     // The statements and their functions, callees first.
 };
 
 // Puts a function's body in place of its only call, or of any call if the body is small.
@@ -26,7 +26,7 @@ class Inliner {
  public:
   Inliner(Program& program, const LiveCode& live, bool favours_size);
 
-  // Call it for each of the survey's functions in turn. Returns whether it changed anything.
+  // Call it for each of `LiveCode::lambdas` in turn. Returns whether it changed anything.
   bool InlineInto(Lambda& caller);
 
  private:
@@ -37,30 +37,32 @@ class Inliner {
 
   Program& program_;
   const LiveCode& live_;
-  std::size_t small_;
-  std::vector<int> calls_ = std::vector<int>(program_.lambdas.size());  // By `Lambda::id`.
-  std::vector<bool> inlinable_ =
-      std::vector<bool>(calls_.size());  // Those done that do not call themselves.
+  std::size_t small_;  // A body of at most so many expressions is inlined at every call.
+  // Both are indexed by `Lambda::id`. A function is inlinable once `InlineInto` has processed it,
+  // unless it refers to itself.
+  std::vector<int> calls_ = std::vector<int>(program_.lambdas.size());
+  std::vector<bool> inlinable_ = std::vector<bool>(calls_.size());
 
-  // Of the caller and the call at hand.
+  // The state for the current caller and call.
   Lambda* caller_ = nullptr;
   bool changed_ = false;
 
   std::map<const Position*, const Position*> chains_;
 };
 
-// Replaces a variable by its value, where that is trivial or is used just once and at once.
+// Replaces a variable by its value, if the value is trivial or if its only use follows directly.
 void PropagateLocals(Program& program, Lambda& lambda);
 // Removes a parameter that gets the same constant from every call.
 void PropagateArguments(Program& program);
 
-// Works out what constants decide. An operation that would fail is left for the VM.
+// Constant folding: computes operations and branches on constants. An operation that would fail is
+// left for the VM.
 void Fold(Program& program, Lambda& lambda);
 
-// Removes what has no effect and whose value is not used.
+// Dead code elimination: removes expressions that have no effect and whose values are not used.
 void Prune(Lambda& lambda);
 
-// Computes a repeated expression once.
+// Common subexpression elimination: computes a repeated expression only once.
 void ShareSubexpressions(Program& program, Lambda& lambda);
 
 // Makes a function of code that is repeated, where that is shorter.

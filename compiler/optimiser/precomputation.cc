@@ -1,4 +1,4 @@
-// What is worth evaluating at compile time. docs/compiler.md gives these limits.
+// Decides what to evaluate at compile time. docs/compiler.md gives these limits.
 #include <algorithm>
 
 #include "compiler/ir/limits.h"
@@ -12,7 +12,8 @@ constexpr Evaluator::Limits kForACall{2000, 64, false};
 constexpr Evaluator::Limits kForPrinting{2000, 1024, false};
 constexpr Evaluator::Limits kForAGlobal{200000, 2048, true};
 constexpr Evaluator::Limits kForAGlobalInRom{50000000, kMaxConstantBytes, true};
-// A table that is written out is about as large as the code that would build it.
+// A long `set` gets higher limits, because the table that it spells out is about as large as the
+// code that would build it at run time.
 constexpr std::size_t kBytesPerExpression = 8;
 constexpr std::size_t kSetStepsPerExpression = 20;
 

@@ -7,12 +7,12 @@
 namespace hh::compiler {
 namespace {
 
-// Below this it is as quick to compute again as to keep.
+// A smaller expression is as quick to compute again as to keep in a variable.
 constexpr std::size_t kSmallestShared = 4;
 constexpr std::size_t kLargestShared = 30;
 // How many expressions are looked at for repeats, which keeps the pass linear.
 constexpr std::size_t kRepeatSearchBudget = 300;
-// For one function. Each takes a slot for the rest of its sequence.
+// The limit for one function, since each shared value takes a slot for the rest of its sequence.
 constexpr int kMaxShared = 100;
 
 // Whether it gives the same value each time, and makes no new object that `eq?` could tell from
@@ -36,7 +36,7 @@ void FindRepeats(Expr*& expr, const Expr& model, std::size_t& budget,
   }
 }
 
-// The expressions on the way to the first operation, outermost first.
+// Returns `expr` and the nested expressions whose evaluation it starts with, outermost first.
 std::vector<Expr*> LeadingExpressions(Expr* expr) {
   std::vector<Expr*> found;
   while (expr != nullptr && found.size() < kLargestShared) {
@@ -70,7 +70,7 @@ class Sharing {
   }
 
  private:
-  // Returns a binding to put ahead of `items`, if the first starts with something that recurs.
+  // Returns a binding to put ahead of `steps`, if the first starts with something that recurs.
   Expr* Share(ExprSpan steps) {
     if (shared_ == kMaxShared) return nullptr;
     for (Expr* candidate : LeadingExpressions(steps[0])) {

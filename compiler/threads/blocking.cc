@@ -23,7 +23,8 @@ struct Edge {
 
 using Chain = std::vector<const Edge*>;
 
-// The library's inner workings and the compiler's own functions are left out.
+// Describes a chain of calls for an error message. Calls within the library or in generated code
+// are left out.
 std::string DescribeChain(const Chain& chain) {
   std::string text;
   for (const Edge* step : chain) {
@@ -122,7 +123,8 @@ class CallGraph {
     }
   }
 
-  // Names one member of each strongly connected component, by Kosaraju's method.
+  // Finds the strongly connected components with Kosaraju's algorithm. Returns, for each
+  // `Lambda::id`, the function that represents its component.
   std::vector<const Lambda*> Components(const std::vector<Lambda*>& lambdas) const {
     std::vector<const Lambda*> finished;
     std::vector<bool> entered(edges_.size());
@@ -210,7 +212,9 @@ class CallGraph {
 
   Program& program_;
   std::multimap<const Global*, Lambda*> closures_in_globals_;
-  // These four are by `Lambda::id`. The last two hold the steps of shortest chains.
+  // These four are indexed by `Lambda::id`. `toward_wait_` has the first edge of a shortest path
+  // from the function to `$wait`, and `from_thread_` the last edge of a shortest path from a thread
+  // to it.
   std::vector<std::vector<Edge>> edges_{program_.lambdas.size()};
   std::vector<Chain> users_{edges_.size()};
   Chain toward_wait_ = Chain(edges_.size());

@@ -10,7 +10,7 @@ namespace hh::compiler {
 
 struct ThreadState {
   Position at;
-  std::size_t max_bytes;  // Of its records, without the data that they refer to.
+  std::size_t max_bytes;  // Of its suspended frames, without the data that they refer to.
 };
 
 // Takes a lifted program. Returns its threads in the order of the source. Throws `CompileError`.

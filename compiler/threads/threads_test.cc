@@ -1,4 +1,4 @@
-// What the compiler says of threads. tests/threads checks what they do.
+// Compile errors and state sizes of threads. tests/threads checks how threads behave.
 #include <gtest/gtest.h>
 
 #include "compiler/front/selection.h"
@@ -7,7 +7,7 @@
 namespace hh::compiler::testing {
 namespace {
 
-// Without the source line that ends a message.
+// Returns the error message without the source line at its end.
 std::string ErrorMessage(std::string_view text) {
   const std::string error = ErrorIn(text);
   return error.substr(0, error.rfind('\n', error.rfind('\n', error.size() - 2) - 1));
