@@ -74,21 +74,32 @@ cc_library(
     alwayslink = True,
 )
 
+# CLI11 is slow to compile, and -Og is the quickest level for it. -O0 would slow all of hhc, because
+# the linker would take the standard library's inline functions from this object file.
+cc_library(
+    name = "command_line",
+    srcs = [
+        "command_line.cc",
+        "embedded.h",
+    ],
+    hdrs = ["command_line.h"],
+    copts = ["-Og"],
+    deps = [":compilation"],
+)
+
 # It does not depend on `:embedded`, so that its object files stay the same when only the library,
 # a board or the version changes.
 unity_library(
     name = "command",
     srcs = [
-        "command_line.h",
         "debug_info.h",
+        "embedded.h",
         "files.h",
         "inspection.h",
         "other_targets.h",
         "suite.h",
     ],
-    hdrs = ["embedded.h"],
     units = {"command_unit": [
-        "command_line.cc",
         "debug_info.cc",
         "files.cc",
         "hhc.cc",
@@ -97,7 +108,10 @@ unity_library(
         "suite.cc",
     ]},
     visibility = ["//compiler:__pkg__"],
-    deps = [":compilation"],
+    deps = [
+        ":command_line",
+        ":compilation",
+    ],
 )
 
 cc_library(
