@@ -135,7 +135,7 @@ TEST(Errors, OfNames) {
       {"(pr x) (set x 1)", "1:5", "above its first set"},
       {"(def (g) (set f (fn () (f))) f) (g)", "1:25", "unknown name 'f'"},
       {"(def (f) 1)\n(def (f) 2) (f)", "2:1", "already defined at t.hl:1:1"},
-      {"(def (map x) 1) (def (unused) map)", "1:1", "already defined at stdlib/list.hl"},
+      {"(def (map x) 1)\n(def (map x) 2) (def (unused) map)", "2:1", "already defined at t.hl:1:1"},
       {"(set car 1)", "1:6", "reserved"},
       {"(def (t) 1)", "1:7", "reserved"},
       {"(fn (strlen) 1)", "1:6", "reserved"},

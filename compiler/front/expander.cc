@@ -28,12 +28,14 @@ class RuleTable {
     }
   }
 
-  const MacroRule* NewestMatch(const Form& form, MacroWorkspace& workspace) const {
+  const MacroRule* NewestMatch(const Form& form, bool skips_library,
+                               MacroWorkspace& workspace) const {
     std::size_t newest = 0;  // The rule's index plus 1, or 0 for none.
     for (const std::string_view name : {KeyOf(form), kAnySymbol}) {
       const auto bucket = buckets_.find(name);
       if (bucket == buckets_.end()) continue;
       for (auto i = bucket->second.rbegin(); i != bucket->second.rend() && *i >= newest; ++i) {
+        if (skips_library && rules_[*i].is_from_library()) continue;
         if (rules_[*i].Matches(form, workspace)) newest = *i + 1;
       }
     }
@@ -66,7 +68,7 @@ class Expander {
       : predefined_(predefined), forms_(forms), workspace_{forms, 0}, wants_tests_(wants_tests) {}
 
   Expanded Run(FormSpan program) {
-    for (const Form* form : program) own_names_.insert(NameBoundBy(*form));
+    for (const Form* form : program) NoteDefinition(*form);
     std::size_t work_allowed = kBaseMacroWork;
     for (const Form* form : program) {
       if (!form->at.source->is_library()) work_allowed += kMacroWorkPerForm * form->size;
@@ -76,22 +78,20 @@ class Expander {
       const Source& source = *form->at.source;
       // The library's forms come first. Their work does not count against the program's limit.
       if (source.is_library()) workspace_.work_left = work_allowed;
-      if (form->StartsWith("$new-names")) {
-        has_new_names_ = &source;
-        continue;
-      }
+
       ExpandStatement(form, 0, [&](const Form* rewritten, std::size_t depth) {
         if (const auto expects = TestKindOf(*rewritten, source)) {
           if (wants_tests_(source)) AddTest(*rewritten, *expects);
           return;
         }
+        NoteDefinition(*rewritten);  // A macro may have produced it.
         const Form* expanded = ExpandParts(rewritten, depth, false);
-        own_names_.insert(NameBoundBy(*expanded));
+        NoteDefinition(*expanded);  // A macro may have produced the name in a `set`.
         result_.forms.push_back({expanded, OriginOf(source)});
       });
     }
     for (const auto& [name, expects] : TestForms()) {
-      if (own_names_.contains(name) || result_.macro_names.contains(name))
+      if (ProgramDefines(name) || result_.macro_names.contains(name))
         result_.redefined_test_forms.insert(name);
     }
     return std::move(result_);
@@ -100,9 +100,27 @@ class Expander {
  private:
   using Expects = TestHeader::Expects;
 
-  Origin OriginOf(const Source& source) const {
-    if (&source == has_new_names_) return Origin::kNewLibrary;
+  static Origin OriginOf(const Source& source) {
     return source.is_library() ? Origin::kLibrary : Origin::kProgram;
+  }
+
+  void NoteDefinition(const Form& top_level) {
+    const std::string_view name = NameBoundBy(top_level);
+    if (name.empty() || !IsInProgram(top_level.at)) return;
+    (top_level.StartsWith("def") ? program_functions_ : program_globals_).insert(name);
+  }
+
+  bool ProgramDefines(std::string_view name) const {
+    return program_functions_.contains(name) || program_globals_.contains(name);
+  }
+
+  // Whether a top-level definition of the program hides the library's macros for `form`. A variable
+  // does not hide a macro in the head of a list, so (set max 9) (max 1 2) still gives 2. A name
+  // that a library macro has put into the program always means the library's macro.
+  bool IsShadowed(const Form& form) const {
+    const Form& name = form.items.empty() ? form : *form.items[0];
+    if (!name.IsSymbol() || name.is_from_library) return false;
+    return form.IsSymbol() ? ProgramDefines(name.text) : program_functions_.contains(name.text);
   }
 
   // Returns nothing unless `form` defines a test. A program may shadow the names of the test forms,
@@ -110,7 +128,7 @@ class Expander {
   std::optional<Expects> TestKindOf(const Form& form, const Source& source) const {
     const auto kind = TestForms().find(RuleTable::KeyOf(form));
     if (!form.IsList() || kind == TestForms().end()) return std::nullopt;
-    if (!source.is_library() && own_names_.contains(kind->first)) return std::nullopt;
+    if (!source.is_library() && ProgramDefines(kind->first)) return std::nullopt;
     return kind->second;
   }
 
@@ -144,7 +162,7 @@ class Expander {
     }
     for (std::size_t step = 0; step < kMaxMacroSteps; ++step) {
       if (form->verbatim || form->StartsWith("def-syntax")) return {form};
-      const MacroRule* rule = rules_.NewestMatch(*form, workspace_);
+      const MacroRule* rule = rules_.NewestMatch(*form, IsShadowed(*form), workspace_);
       if (rule == nullptr) return {form};
       FormList results = rule->Rewrite(*form, workspace_);
       if (results.size() > 1) return results;
@@ -225,8 +243,9 @@ class Expander {
   MacroWorkspace workspace_;
   const std::function<bool(const Source&)>& wants_tests_;
   RuleTable rules_;
-  std::set<std::string_view> own_names_;
-  const Source* has_new_names_ = nullptr;
+  // The names that the program binds at its top level with `def`, and with `set`.
+  std::set<std::string_view> program_functions_;
+  std::set<std::string_view> program_globals_;
   Expanded result_;
 };
 

@@ -198,7 +198,7 @@ void MacroWorkspace::ChargeVisits(Position at, std::size_t count) {
 
 bool IsPatternVariable(const Form& form) { return form.IsSymbol() && form.text.starts_with('?'); }
 
-MacroRule::MacroRule(const Form& definition) {
+MacroRule::MacroRule(const Form& definition) : is_from_library_(!IsInProgram(definition.at)) {
   if (definition.items.size() < 3) {
     throw CompileError(definition.at, "expected (def-syntax PATTERN RESULT...)");
   }

@@ -32,6 +32,7 @@ class MacroRule {
   explicit MacroRule(const Form& definition);
 
   const Form& pattern() const { return *pattern_; }
+  bool is_from_library() const { return is_from_library_; }
   bool Matches(const Form& form, MacroWorkspace& workspace) const;
   // `form` must match. The forms that come from the rule get the position of `form`.
   FormList Rewrite(const Form& form, MacroWorkspace& workspace) const;
@@ -39,6 +40,7 @@ class MacroRule {
  private:
   const Form* pattern_;
   FormSpan results_;
+  bool is_from_library_;
   // The variables that the results use both inside and outside `quote`. Macros are not expanded in
   // their quoted copies, so that a macro such as `fail-unless` can show its operand as it was
   // written.

@@ -4,10 +4,7 @@ namespace hh::compiler {
 
 void Scope::DeclareFunction(const Form& name, TopLevel& top_level) {
   TopLevelName& entry = (top_level.origin == Origin::kProgram ? program_ : library_)[name.text];
-  const TopLevel* earlier = entry.function != nullptr ? entry.function : LibraryFunction(name.text);
-  if (earlier != nullptr && (earlier->origin != Origin::kNewLibrary || entry.function != nullptr)) {
-    entry.clashes_with = earlier->lambda;
-  }
+  if (entry.function != nullptr) entry.clashes_with = entry.function->lambda;
   entry.function = &top_level;
 }
 

@@ -18,7 +18,10 @@ const Form* Forms::String(Position at, std::string bytes) {
 }
 
 const Form* Forms::Symbol(Position at, std::string name) {
-  return Add({.kind = FormKind::kSymbol, .at = at, .text = texts_.emplace_back(std::move(name))});
+  return Add({.kind = FormKind::kSymbol,
+              .at = at,
+              .text = texts_.emplace_back(std::move(name)),
+              .is_from_library = !IsInProgram(at)});
 }
 
 const Form* Forms::List(Position at, FormList items) {

@@ -41,6 +41,9 @@ struct Form {
   std::string_view text{};  // A symbol's name or a string's bytes.
   FormList items{};
   bool verbatim = false;  // If set, macros are not expanded in it.
+  // Whether a symbol was written in the library. `at` cannot tell, because the result of a macro
+  // gets the position where the macro is used.
+  bool is_from_library = false;
   std::uint16_t depth = 0;
   std::uint32_t size = 1;  // Of the tree. A shared form counts each time, up to 2^30.
 };

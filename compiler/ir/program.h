@@ -28,12 +28,7 @@ struct TestHeader {
   std::string_view text;  // What the error must contain, or the exact output.
 };
 
-enum class Origin : std::uint8_t {
-  kProgram,
-  kLibrary,
-  // A file that starts with `($new-names)`. A program may define functions of the same names.
-  kNewLibrary,
-};
+enum class Origin : std::uint8_t { kProgram, kLibrary };
 
 // A parameter or a local `set`. It is bound once and never changes.
 struct Variable {
