@@ -72,7 +72,7 @@ def test_a_failure_points_at_its_line(bench_for):
     source = "(def (inner x)\n  (+ 1 (len x)))\n(def-test it\n  (fail-unless t)\n  (inner 5))"
     result = bench_for("microbit").run(source)["it"]
     assert (result.file, result.line) == ("t.hl", 2)
-    assert result.backtrace[0].startswith("stdlib/list.hl:")
+    assert result.backtrace[0].startswith("stdlib/core/list.hl:")
     assert result.backtrace[-2:] == ["t.hl:2 in inner", "t.hl:5 in the test it"]
     assert result.reason == "an argument has the wrong type: 5"
 

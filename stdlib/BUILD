@@ -3,13 +3,13 @@ load(":files.bzl", "LIBRARY")
 
 filegroup(
     name = "stdlib",
-    srcs = [name + ".hl" for name in LIBRARY],
+    srcs = LIBRARY.values(),
     visibility = ["//visibility:public"],
 )
 
 [checked_suite(
     name = name,
-    srcs = [name + ".hl"],
+    srcs = [LIBRARY[name]],
     kind = "library-tests",
     over_serial = name == "binary",  # It proves each board's serial link.
 ) for name in LIBRARY]

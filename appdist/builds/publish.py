@@ -20,7 +20,7 @@ from versions.fleet.answers import Sources, answer_for_fleet
 from versions.fleet.compilers import Answer
 from versions.fleet.fleet_file import Group, read_fleet
 from versions.fleet.table import print_answers
-from versions.fleet.trial_start import Build, StartFailure, line_table
+from versions.fleet.trial_start import Build, StartFailure
 from versions.number import Numbers
 from versions.releases import PastReleases, default_boards
 
@@ -43,6 +43,12 @@ def units_of(registry: Registry) -> Units:
     return Units(dict(sorted(groups.items())), settings)
 
 
+def _talks_to_server(image: Path) -> bool:
+    """Whether the image has code from the library's exchange.hl, in whichever release."""
+    files = {file for row in line_table(image).rows for file in row[1::2]}
+    return any(file.startswith("stdlib/") and file.endswith("/exchange.hl") for file in files)
+
+
 def _run_trial_start(sparrowd: Path, units: Units, build: Build, path: Path) -> StartFailure | None:
     """Starts the image on an emulated unit, with the settings of the group's first unit."""
     group = build.answer.group
@@ -57,7 +63,7 @@ def _run_trial_start(sparrowd: Path, units: Units, build: Build, path: Path) -> 
     )
     if path == build.image:
         failure = trial_start.run()
-    elif any("stdlib/exchange.hl" in row for row in line_table(path).rows):
+    elif _talks_to_server(path):
         failure = trial_start.run_in_scenario()
     else:
         return NEVER_CALLS

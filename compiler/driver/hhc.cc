@@ -63,7 +63,8 @@ std::vector<Source> ReadSources(const CommandLine& command, std::span<const std:
     if (command.library_folder.empty()) {
       sources.emplace_back(std::string(file.path), file.text, true);
     } else {
-      const fs::path path = command.library_folder / fs::path(file.path).filename();
+      const fs::path path =
+          command.library_folder / fs::path(file.path).lexically_relative("stdlib");
       sources.emplace_back(path, ReadFile(path), true);
     }
   }

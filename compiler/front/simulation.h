@@ -1,4 +1,4 @@
-// What the compiler adds to a program that runs in the simulated box of stdlib/box.hl. Both passes
+// What the compiler adds to a program that runs in the simulated box of stdlib/simulation/box.hl. Both passes
 // run before lifting.
 #pragma once
 

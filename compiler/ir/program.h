@@ -102,11 +102,11 @@ struct TopLevel {
 };
 
 // Markers that a blocking call returns in place of a value: the thread was suspended, or the body
-// of a `catch` threw. No program can write these symbols. stdlib/thread.hl returns the first.
+// of a `catch` threw. No program can write these symbols. stdlib/tasks/thread.hl returns the first.
 inline constexpr std::string_view kSuspended = "$suspended";
 inline constexpr std::string_view kCaught = "$caught";
 
-// The definitions in stdlib/thread.hl that generated code uses. All are null unless the program
+// The definitions in stdlib/tasks/thread.hl that generated code uses. All are null unless the program
 // uses `run-threads`.
 struct ThreadSupport {
   Lambda* wait = nullptr;

@@ -20,7 +20,7 @@ def _seed_compiler(corpus: Path, root: Path, _: Path) -> None:
 def _seed_image(corpus: Path, root: Path, hhc: Path) -> None:
     command: list[str | Path] = [hhc, "--board=mps2-an385", "-o", suite := corpus / "suite"]
     for options in (
-        ["--library-tests", *map(str, root.glob("stdlib/*.hl"))],
+        ["--library-tests", *map(str, root.glob("stdlib/*/*.hl"))],
         ["-O0", "--programs", *map(str, root.glob("tests/conformance/*.hl"))],
     ):
         subprocess.run([*command, *options], stderr=subprocess.DEVNULL, check=True)

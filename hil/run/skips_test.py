@@ -6,8 +6,8 @@ from hil.run.skips import Skip, allow_skips, read_skips, skips_of, write_skips
 from hil.run.suite import Case, LineTable, Place
 from support.errors import InputError
 
-LARGE = Skip("list", "microbit", "full", "stdlib/list.hl", 'l\u00e4rge"', 20000)
-OTHER = Skip("avl", "microbit", "minimal", "stdlib/avl.hl", "deep", 17000)
+LARGE = Skip("list", "microbit", "full", "stdlib/core/list.hl", 'l\u00e4rge"', 20000)
+OTHER = Skip("avl", "microbit", "minimal", "stdlib/core/avl.hl", "deep", 17000)
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_a_list_is_written_in_order_with_a_line_for_each_skip(path):
     assert read_skips(path) == [OTHER, LARGE]
     assert path.read_text().splitlines()[:2] == [
         '{"format": 1}',
-        '{"suite": "avl", "board": "microbit", "config": "minimal", "file": "stdlib/avl.hl", '
+        '{"suite": "avl", "board": "microbit", "config": "minimal", "file": "stdlib/core/avl.hl", '
         '"case": "deep", "bytes": 17000}',
     ]
 

@@ -12,7 +12,7 @@ from support.text import printable
 
 _SHOWN_BYTES = 2000
 _SHOWN_OPERAND = 120
-# These match the messages of failed checks in stdlib/check.hl.
+# These match the messages of failed checks in stdlib/core/check.hl.
 _FAILED_CHECK = re.compile(
     rb"\nERROR: (Condition .* failed\.\n|.* but should have been )", re.DOTALL
 )

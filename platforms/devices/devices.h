@@ -1,4 +1,4 @@
-// A group of builtins for each kind of device. stdlib/device.hl gives them their public names.
+// A group of builtins for each kind of device. stdlib/io/device.hl gives them their public names.
 #pragma once
 
 #include <array>

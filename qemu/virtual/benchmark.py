@@ -87,7 +87,7 @@ def main() -> ExitStatus:
         "--built", type=Path, default=Path(), help="another bazel-bin, with hhc and firmware"
     )
     arguments = parser.parse_args()
-    library = {source.stem: source for source in sorted(Path("stdlib").glob("*.hl"))}
+    library = {source.stem: source for source in sorted(Path("stdlib").glob("*/*.hl"))}
     if arguments.baud <= 0:
         parser.error("--baud must be positive")
     if not (arguments.built / "platforms/boards" / arguments.board).is_dir():

@@ -96,7 +96,7 @@ def faults(rng: random.Random, calls, library: Path, tools: Path, folder: Path) 
     """Yields the mutants that give wrong results. The folder `tools` holds `hhc` and `hhi`."""
     shutil.copytree(library, folder / "stdlib")
     assert _is_right(calls, tools, folder), "Python disagrees with the library as it is"
-    sources = {f"{name}.hl": (library / f"{name}.hl").read_text() for name in _FILES}
+    sources = {f"core/{name}.hl": (library / f"core/{name}.hl").read_text() for name in _FILES}
     mutants = [mutant for file, source in sources.items() for mutant in mutants_of(file, source)]
     rng.shuffle(mutants)
     for mutant in mutants:

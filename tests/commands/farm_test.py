@@ -106,7 +106,7 @@ class TestThisCheckout:
 
 
 def test_a_wrong_library_function_is_red_and_the_rerun_command_shows_it_again(scratch):
-    scratch.edit("stdlib/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
+    scratch.edit("stdlib/core/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
     done = scratch.hh("farm", *BOARD, "--suite", "queue", expect=1)
     found = statuses(scratch)
     assert found["queue-add-puts-items-at-the-back"] == "failed"
@@ -127,7 +127,7 @@ def test_the_reports_backtrace_has_the_librarys_lines(scratch):
     scratch.add_suite("(def-test it\n(fail-unless (len (cons 1 2))))")
     scratch.hh("farm", *BOARD, "--suite", "mine", expect=1)
     (result,) = scratch.report("report.json")["results"]
-    assert re.match(r"stdlib/list.hl:[1-9]\d* in ", result["backtrace"][0])
+    assert re.match(r"stdlib/core/list.hl:[1-9]\d* in ", result["backtrace"][0])
     assert result["backtrace"][-1] == "mine/mine.hl:2 in the test it"
 
 
@@ -211,9 +211,11 @@ def test_an_edit_to_one_library_file_reruns_only_what_depends_on_it(scratch):
     suites = [f"--suite={name}" for name in names]
     reports = Path(scratch.bazel_info("bazel-bin"), "stdlib")
     before = ran()
-    scratch.edit("stdlib/avl.hl", "\n\n", "\n\n;; Moves every line.\n\n")
+    scratch.edit("stdlib/core/avl.hl", "\n\n", "\n\n;; Moves every line.\n\n")
     moved = ran()
     assert [name for name in names if before[name] != moved[name]] == ["avl"]
-    scratch.edit("stdlib/avl.hl", "(def (avl-fold tree f init)", "(def (avl-fold tree f init) (gc)")
+    scratch.edit(
+        "stdlib/core/avl.hl", "(def (avl-fold tree f init)", "(def (avl-fold tree f init) (gc)"
+    )
     changed = ran()
     assert [name for name in names if moved[name] != changed[name]] == ["avl", "dict"]

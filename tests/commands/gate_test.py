@@ -53,12 +53,12 @@ def change_compiler(copy):
 
 
 def change_library(copy):
-    copy.edit("stdlib/queue.hl", "(= (queue-length queue) 0)", "(not (queue-length queue))")
+    copy.edit("stdlib/core/queue.hl", "(= (queue-length queue) 0)", "(not (queue-length queue))")
 
 
 def change_library_for_other_targets(copy):
     copy.edit(
-        "stdlib/queue.hl",
+        "stdlib/core/queue.hl",
         "\n(def (queue-make)",
         "\n#ifdef ELSEWHERE\n(def ($other) 1)\n#endif\n(def (queue-make)",
     )
@@ -77,9 +77,19 @@ def assert_needs(copy, too_small, lawful, *blamed):
 @pytest.mark.parametrize(
     ("change", "too_small", "lawful", "blamed"),
     [
-        (change_library, "3.7.9z", "3.7.9aa", "letter: the library changed in stdlib/queue.hl"),
-        (change_library_for_other_targets, "3.7.9z", "3.7.9aa", "stdlib/queue.hl"),
-        (change_compiler, "3.7.9z", "3.7.9aa", "letter: the compiler changed in compiler/front/unknown_name.cc"),
+        (
+            change_library,
+            "3.7.9z",
+            "3.7.9aa",
+            "letter: the library changed in stdlib/core/queue.hl",
+        ),
+        (change_library_for_other_targets, "3.7.9z", "3.7.9aa", "stdlib/core/queue.hl"),
+        (
+            change_compiler,
+            "3.7.9z",
+            "3.7.9aa",
+            "letter: the compiler changed in compiler/front/unknown_name.cc",
+        ),
         (tune_interpreter, "3.7.9aa", "3.7.10a", "interpreter changed in vm/builtins/crypto.cc"),
         (change_meaning, "3.7.10a", "3.8.0a", "minor: a meaning changed: 3.7.9z's case"),
     ],
@@ -114,9 +124,11 @@ def test_additions_need_a_patch_and_other_changes_to_the_tables_a_minor(released
 def test_comments_tests_docs_the_farm_and_a_new_board_need_no_step(released):
     released.edit("vm/heap.cc", "namespace hh {", "// A comment.\n\nnamespace hh {")
     released.edit("compiler/ir/lifting.cc", "namespace {", "// A comment.\n\nnamespace {")
-    released.edit("stdlib/queue.hl", "(def (queue-make) ", "; A comment.\n(def (queue-make)\n  ")
+    released.edit(
+        "stdlib/core/queue.hl", "(def (queue-make) ", "; A comment.\n(def (queue-make)\n  "
+    )
     new_test = "#ifdef SLOW\n(def-test more (fail-unless t))\n#endif\n"
-    released.edit("stdlib/queue.hl", "(def-test ", new_test + "(def-test ")
+    released.edit("stdlib/core/queue.hl", "(def-test ", new_test + "(def-test ")
     released.edit("farm/reports/report.py", '"green"', '"all well"')
     released.write("docs/new.md", "# New\n")
     twin = (released.root / "platforms/boards/host/BUILD").read_text().replace('"host"', '"twin"')
@@ -209,7 +221,7 @@ def test_a_change_in_shipped_bytes_needs_a_patch(with_microbit, edits):
 
 def test_a_library_that_lengthens_the_bootstrap_needs_only_a_letter(with_microbit):
     longer = "(def (run-bootstrap) (print 12345)"
-    with_microbit.edit("stdlib/bootstrap.hl", "(def (run-bootstrap)", longer)
+    with_microbit.edit("stdlib/field/bootstrap.hl", "(def (run-bootstrap)", longer)
     verdict = with_microbit.hh("release", "check", expect=1).stdout
     assert "letter: firmware host-field, microbit-field has its bootstrap compiled" in verdict
     assert "but the smallest lawful version is 3.7.10b\n" in verdict
@@ -263,8 +275,8 @@ def test_a_cut_writes_the_release_with_its_checksums(released):
 def test_only_a_clean_lawful_passing_commit_is_cut(released):
     ledger = (released.root / LEDGER).read_text()
     assert "already released" in released.hh("release", "cut", expect=2).stderr
-    released.edit("stdlib/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
-    assert "stdlib/queue.hl" in released.hh("release", "cut", expect=2).stderr
+    released.edit("stdlib/core/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
+    assert "stdlib/core/queue.hl" in released.hh("release", "cut", expect=2).stderr
     released.commit()
     assert "smallest lawful version is 3.7.9aa" in released.hh("release", "cut", expect=1).stdout
     released.declare("3.7.9aa")

@@ -67,7 +67,7 @@ def test_a_red_night_names_its_commits_and_tells_someone(scratch, rig):
     scratch.hh("hil", "run", "--rigs", rig, *QUEUE, expect=0)
     assert not (rig.parent / "told").exists()
     good = scratch.git("rev-parse", "HEAD")
-    scratch.edit("stdlib/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
+    scratch.edit("stdlib/core/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
     bad = scratch.commit()
     scratch.hh("hil", "run", "--rigs", rig, *QUEUE, expect=1)
     (regression,) = report(scratch)["regressions"]

@@ -138,7 +138,9 @@ def test_the_farms_figure_follows_an_edit_as_a_whole_measurement_does(scratch):
         )
 
     before = figure()
-    scratch.edit("stdlib/list.hl", "(def (rotate l n)", "(def (rotate l n)\n(if (eq? l 7)\n(gc))")
+    scratch.edit(
+        "stdlib/core/list.hl", "(def (rotate l n)", "(def (rotate l n)\n(if (eq? l 7)\n(gc))"
+    )
     whole = re.search(r" all +(.*?\)) +(.*?\))", scratch.hh("coverage", expect=0).stdout)
     assert before != figure() == f"{whole[1]} of lines, and {whole[2]} of branches\n"
 
@@ -180,6 +182,6 @@ def test_doc_prints_one_entry(tree):
 def test_run_sees_a_changed_library_and_an_undocumented_name_fails_the_manual(scratch, tmp_path):
     (tmp_path / "a.hl").write_text("(print (novel))")
     scratch.hh("run", tmp_path / "a.hl", expect=2)
-    scratch.edit("stdlib/list.hl", "\n\n", "\n\n(def (novel) 7)\n\n")
+    scratch.edit("stdlib/core/list.hl", "\n\n", "\n\n(def (novel) 7)\n\n")
     assert scratch.hh("run", tmp_path / "a.hl", expect=0).stdout == "7"
     assert "no documentation: novel" in scratch.hh("doc", "len", expect=1).stderr

@@ -41,7 +41,7 @@ def ask(copy, rows, *options, expect):
 
 
 def test_a_faulty_release_is_broken_until_withdrawn_and_gone_when_retired(released):
-    released.edit("stdlib/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
+    released.edit("stdlib/core/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
     force_release(released, "3.7.9aa")
     released.git("checkout", "HEAD~2", "--", "stdlib")
     done = released.hh("matrix", expect=1)
@@ -108,7 +108,9 @@ def test_a_fix_for_an_old_interpreter_is_released_and_then_recommended(released)
     assert ask(released, units, expect=0)["old"]["compiler"] == "3.7.9z"
 
     released.git("switch", "-q", "-c", "fix", old)
-    released.edit("stdlib/queue.hl", "(= (queue-length queue) 0)", "(not (queue-length queue))")
+    released.edit(
+        "stdlib/core/queue.hl", "(= (queue-length queue) 0)", "(not (queue-length queue))"
+    )
     released.declare("3.7.9aa")
     released.commit()
     released.git("switch", "-q", "main")

@@ -96,8 +96,8 @@ class Scratch(Project):
                 '["host", "mps2-an385"]',
                 repr(sorted(boards)),
             )
-            devices = (copy.root / "stdlib/device.hl").read_text()
-            copy.write("stdlib/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
+            devices = (copy.root / "stdlib/io/device.hl").read_text()
+            copy.write("stdlib/io/device.hl", _CASES_FOR_OTHER_BOARDS.sub("", devices))
         if suites:
             copy.keep_library_suites(suites)
             copy.drop_other_suites()

@@ -42,7 +42,7 @@ def test_the_merged_shards_are_the_whole_run_and_none_may_be_missing(scratch, tm
 def test_a_red_shard_stays_red_and_one_of_other_sources_is_refused(scratch, tmp_path):
     chosen = ["--board", "host", "--suite", "queue"]
     old = shard(scratch, tmp_path / "old", "1/2", *chosen)
-    scratch.edit("stdlib/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
+    scratch.edit("stdlib/core/queue.hl", "(reverse ($queue-back queue))", "($queue-back queue)")
     parts = [shard(scratch, tmp_path, share, *chosen, expect=1) for share in ("1/2", "2/2")]
     assert "FAILED queue/" in scratch.hh("merge", *parts, expect=1).stdout
     assert "differ in sources" in scratch.hh("merge", old, parts[1], expect=2).stderr

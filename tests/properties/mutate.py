@@ -3,6 +3,7 @@
 import argparse
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -87,7 +88,10 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    sources = {path.name: path.read_text() for path in sorted(Path("stdlib").glob("*.hl"))}
+    sources = {
+        f"{path.parent.name}/{path.name}": path.read_text()
+        for path in sorted(Path("stdlib").glob("*/*.hl"), key=lambda path: path.name)
+    }
     mutants = [mutant for file, source in sources.items() for mutant in mutants_of(file, source)]
     random.Random(arguments.seed).shuffle(mutants)
 
@@ -95,9 +99,7 @@ def main() -> int:
     firmware = Firmware.load(Path("platforms/boards/host/host-full.json"))
     with tempfile.TemporaryDirectory() as scratch, serial_board(firmware) as board:
         folder = Path(scratch)
-        (folder / "stdlib").mkdir()
-        for file, source in sources.items():
-            (folder / "stdlib" / file).write_text(source)
+        shutil.copytree("stdlib", folder / "stdlib", copy_function=shutil.copyfile)
         if is_caught(board, folder, list(sources), set()) is not False:
             sys.exit("the library's tests do not pass as it is")
         passing = {case.image for file in sources for case in cases_of(folder, file) or []}

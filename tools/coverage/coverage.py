@@ -97,7 +97,7 @@ def run_suite(
 
 
 def library_files() -> list[str]:
-    return [f"stdlib/{path.name}" for path in sorted(SOURCE_ROOT.glob("stdlib/*.hl"))]
+    return sorted(str(path.relative_to(SOURCE_ROOT)) for path in SOURCE_ROOT.glob("stdlib/*/*.hl"))
 
 
 def measure(tools: TargetTools, files: Sequence[str] = (), options: Sequence[str] = ()) -> Coverage:

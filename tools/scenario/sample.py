@@ -11,7 +11,7 @@ SECOND = 1_000_000
 class Sample(NamedTuple):
     microseconds: int
     value: bytes
-    """The value, packed in the form that stdlib/script.hl reads."""
+    """The value, packed in the form that stdlib/simulation/script.hl reads."""
 
 
 def microseconds(seconds: Decimal | float) -> int:

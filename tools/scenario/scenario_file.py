@@ -29,7 +29,7 @@ def _time(moment: int) -> str:
 
 
 def _chunks(samples: Iterable[Sample]) -> tuple[list[bytes], int]:
-    """The samples as stdlib/script.hl unpacks them, and the time of the last."""
+    """The samples as stdlib/simulation/script.hl unpacks them, and the time of the last."""
     chunks, latest, rest = [], 0, iter(samples)
     while batch := list(islice(rest, _SAMPLES_IN_A_CHUNK)):
         latest = batch[-1].microseconds
