@@ -1,7 +1,10 @@
-// Firmware like meter.cc, for a program that waits. Time is virtual and the inputs are made up,
-// so that next to all of the count is the program's own. It runs the image for an hour, and then
-// finds the least stack and heap that will do. It sends a zero byte, the state, and 32-bit numbers:
-// the ticks, the stack, the heap, and a digest of when the inputs were read.
+// Benchmark firmware like meter.cc, for a program that spends most of its time waiting. The clock
+// and the inputs are simulated, so nearly all counted instructions are the program's own. It runs
+// the image for one simulated hour, and then searches for the smallest stack and heap that it runs
+// in.
+//
+// It sends a zero byte, a byte that is 1 on success, and four 32-bit numbers: the ticks, the stack
+// size, the heap size, and a digest of the times at which the inputs were read.
 #include "bench/made_up_inputs.h"
 #include "bench/meter.h"
 #include "platforms/configs/linked.h"

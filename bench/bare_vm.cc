@@ -1,4 +1,5 @@
-// All that an embedder can call, and nothing else: its size is the VM's.
+// Links the VM as an embedder would, with no drivers or start-up code. The size of this program is
+// the VM's size in flash.
 #include <cstdint>
 
 #include "platforms/configs/linked.h"

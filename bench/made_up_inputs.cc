@@ -4,7 +4,8 @@ namespace hh {
 
 using namespace bench;
 
-// A stroke of 30 seconds in every two minutes. Each is harder than the last, until one is a fault.
+// The compressor runs for 30 seconds in every two minutes. The pressure is higher each time, until
+// it reaches the level of a fault.
 std::int32_t drivers::Analog(std::uint32_t /*channel*/) {
   digest += now;
   const std::uint32_t second = now / kMillion;

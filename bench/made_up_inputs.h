@@ -1,4 +1,5 @@
-// A compressor's pressure and button, as functions of a virtual time.
+// Simulated inputs for the compressor example: its pressure and its button, as functions of a
+// simulated clock.
 #pragma once
 
 #include "platforms/devices/devices.h"
@@ -9,7 +10,7 @@ inline constexpr std::uint32_t kMillion = 1000000;
 inline constexpr auto kMadeUpInputs = JoinGroups(devices::kAnalog, devices::kGpio);
 
 inline std::uint32_t now = 0;
-// Of the times at which the inputs were read.
+// A checksum of the times at which the inputs were read.
 inline std::uint32_t digest = 0;
 
 }  // namespace hh::bench

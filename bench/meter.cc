@@ -1,5 +1,6 @@
-// Firmware that runs an image. After the program's output it sends a zero byte, the state, and then
-// the ticks of the whole run and of each collection, as 32-bit numbers.
+// Benchmark firmware that runs an image and times it. After the program's output it sends a zero
+// byte and a byte that is 1 on success. Then come 32-bit numbers: the ticks of the whole run, the
+// number of collections, and the ticks of each.
 #include "bench/meter.h"
 
 #include "platforms/configs/linked.h"

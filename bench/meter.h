@@ -1,5 +1,5 @@
-// What the meters share. They are firmware for the MPS2 under QEMU's `-icount shift=0`, where a
-// tick of its timer is 40 instructions.
+// Shared by the two benchmark firmwares. They run on the MPS2 under QEMU with `-icount shift=0`,
+// where one tick of the timer is 40 instructions.
 #pragma once
 
 #include "platforms/bare_metal/board.h"
@@ -18,7 +18,7 @@ inline void StartTicks() {
 
 inline std::uint32_t Ticks() { return ~board::Register(kTimerValue); }
 
-// QEMU puts it there.
+// The image that QEMU has loaded into memory at a fixed address.
 inline Bytes LoadedImage() {
   const auto* image = reinterpret_cast<const std::uint8_t*>(0x100000);
   return {image, Read32(image + 4)};

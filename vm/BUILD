@@ -9,7 +9,7 @@ package(
     features = ["freestanding"],
 )
 
-# What the compiler shares with the interpreter.
+# The definitions that the compiler shares with the interpreter.
 cc_library(
     name = "format",
     srcs = ["image_header.cc"],
@@ -52,7 +52,7 @@ cc_library(
     deps = [":format"],
 )
 
-# The loop is built for speed even where the rest is built for size.
+# The dispatch loop is optimised for speed, even on boards where the rest is optimised for size.
 cc_library(
     name = "vm",
     srcs = [
@@ -63,11 +63,11 @@ cc_library(
         "//platforms/toolchain:native-fuzz": [],
         "//conditions:default": [
             "-O2",
-            "-fno-tree-loop-distribute-patterns",  # No memmove for a few arguments.
+            "-fno-tree-loop-distribute-patterns",  # Keeps short loops from becoming calls of memmove.
             "-fno-tree-vectorize",
         ],
     }) + select({
-        "@platforms//os:none": ["-freorder-blocks-algorithm=simple"],  # Copies no blocks.
+        "@platforms//os:none": ["-freorder-blocks-algorithm=simple"],  # Saves flash: it duplicates no code.
         "//conditions:default": [],
     }),
     deps = [":runtime"],
@@ -105,11 +105,11 @@ google_test(
 hh_cc_test(
     name = "vm-unit",
     srcs = ["all_tests.cc"],
-    boards = [it for it in BOARDS if it.name in ("host", "bluegiga", "powerpc", "mps2-an385")],
+    boards = [board for board in BOARDS if board.name in ("host", "bluegiga", "powerpc", "mps2-an385")],
     case_seconds = 300,  # One case takes over a minute by the clock of mps2-an385.
     copts = [
         "-Og",  # It compiles as fast as -O0.
-        "-fmacro-prefix-map=./=",  # For the names of the included tests.
+        "-fmacro-prefix-map=./=",  # Removes "./" from the file names that the tests report.
     ],
     deps = TESTED,
 )

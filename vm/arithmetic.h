@@ -22,7 +22,7 @@ constexpr Result And(std::uint32_t a, std::uint32_t b) { return {a & b}; }
 constexpr Result Or(std::uint32_t a, std::uint32_t b) { return {a | b}; }
 constexpr Result Xor(std::uint32_t a, std::uint32_t b) { return {a ^ b}; }
 
-// A divisor of -1 is taken apart because INT_MIN / -1 traps on some processors.
+// A divisor of -1 is handled separately, because INT_MIN / -1 traps on some processors.
 constexpr Result Divide(std::uint32_t a, std::uint32_t b) {
   if (b == 0) return {0, Error::kDivisionByZero};
   return {Signed(b) == -1 ? 0 - a : static_cast<std::uint32_t>(Signed(a) / Signed(b))};

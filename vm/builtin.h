@@ -1,5 +1,7 @@
-// A builtin is a C++ function behind the one `Builtin` instruction. A group is an array of
-// declarations, and a configuration is a list of groups. Declarations exist only at compile time.
+// A builtin is a C++ function that byte code calls through the `Builtin` instruction. Builtins are
+// declared in groups: a group is an array of `Declaration`s, and a configuration is a list of
+// groups. Declarations exist only at compile time. Firmware holds just the compact `Builtin` table
+// that `MakeBuiltinTable` derives from them.
 #pragma once
 
 #include <array>
@@ -15,10 +17,13 @@ namespace hh {
 
 struct Context;
 
-// The arguments lie on the stack, where a collection updates them: read them again after any call
-// of `Context::Reserve`. A builtin that is short of memory returns `Error::kOutOfMemory`, which the
-// program can catch.
-using Arguments = Value*;  // They end at the stack's top. A span would cost each builtin flash.
+// Points at a builtin's first argument on the VM's stack. The last argument is the top of the
+// stack. This is a plain pointer because passing a span would cost flash in every builtin.
+//
+// A garbage collection moves objects and updates the arguments in place, so read them again after
+// anything that allocates, such as `Context::Reserve`. A builtin that cannot get memory returns
+// `Error::kOutOfMemory`, which the program can catch.
+using Arguments = Value*;
 using BuiltinFunction = Error (*)(Context&, Arguments);
 
 struct Declaration {
@@ -28,7 +33,7 @@ struct Declaration {
                                         std::string_view doc) {
     return {name, "", nullptr, doc, Sort::kConstant, static_cast<std::int32_t>(value)};
   }
-  // A name for `#ifdef`.
+  // Declares a name that programs can test with `#ifdef`.
   static constexpr Declaration Feature(std::string_view name, std::string_view doc) {
     return {name, "", nullptr, doc, Sort::kFeature};
   }
@@ -38,9 +43,9 @@ struct Declaration {
   constexpr std::size_t required() const { return parameters.size() - (variadic() ? 2 : 0); }
 
   std::string_view name;
-  // One letter a parameter: `i`nteger, `s`tring, s`y`mbol, `n`ode or `a`ny. A final `*` repeats the
-  // last letter zero or more times. The VM checks these before the call; the fourth letter also
-  // holds for all later arguments.
+  // One letter for each parameter's type: `i`nteger, `s`tring, s`y`mbol, `n`ode or `a`ny. A final
+  // `*` repeats the last letter zero or more times. The VM checks the types before the call. It
+  // stores only four letters, so the fourth also applies to all later arguments.
   std::string_view parameters;
   BuiltinFunction function;
   std::string_view doc{};  // For the reference manual.
@@ -48,7 +53,7 @@ struct Declaration {
   std::int32_t value = 0;
 };
 
-// What the VM keeps of a declaration.
+// The part of a declaration that the VM needs at run time: the function and its argument types.
 struct Builtin {
   static constexpr std::uint16_t kAnyKind = static_cast<std::uint16_t>(Kind::kBox);
 
@@ -71,7 +76,7 @@ struct Builtin {
   constexpr bool Accepts(std::span<const Value> arguments) const {
     std::uint32_t pending = kinds;
     for (const Value argument : arguments) {
-      if (pending == 0xFFFF) break;  // Any kinds, from here on.
+      if (pending == 0xFFFF) break;  // The remaining arguments may be of any kind.
       const std::uint32_t kind = pending & kKindMask;
       if (kind != kAnyKind && kind != argument.high()) return false;
       pending = pending >> 4 | (pending & 0xF000);
@@ -80,7 +85,7 @@ struct Builtin {
   }
 
   BuiltinFunction function = nullptr;
-  std::uint16_t kinds = 0;  // Four bits a parameter.
+  std::uint16_t kinds = 0;  // The `Kind` of each of the first four parameters, in four bits each.
   std::uint8_t required = 0;
   bool variadic = false;
 
@@ -119,7 +124,8 @@ constexpr auto MakeBuiltinTable() {
 
 }  // namespace hh
 
-// For a group written as a table of `X(name, parameters, Function, doc)` rows.
+// These expand a table of `X(name, parameters, Function, doc)` rows into function prototypes and
+// into declarations. vm/builtins/core.h is an example.
 #define HH_BUILTIN_PROTOTYPE(name, parameters, function, ...) \
   ::hh::Error function(::hh::Context&, ::hh::Arguments);
 #define HH_BUILTIN_DECLARATION(...) ::hh::Declaration{__VA_ARGS__},

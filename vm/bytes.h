@@ -10,7 +10,8 @@ namespace hh {
 
 using Bytes = std::span<const std::uint8_t>;
 
-// Spelled out, because compilers turn these shapes into single loads where the processor has them.
+// These are written without loops, because compilers recognise this form and emit a single load
+// where the processor allows it.
 constexpr std::uint32_t Read16(const std::uint8_t* at) { return at[0] | std::uint32_t{at[1]} << 8; }
 constexpr std::uint32_t Read24(const std::uint8_t* at) {
   return Read16(at) | std::uint32_t{at[2]} << 16;
@@ -27,7 +28,8 @@ constexpr void WriteLittle(std::uint8_t* at, std::size_t size, std::uint32_t num
   for (std::size_t i = 0; i < size; ++i, number >>= 8) at[i] = static_cast<std::uint8_t>(number);
 }
 
-// Half a byte at a time: the table is 64 bytes of flash, where a whole byte's would be 1 KiB.
+// The CRC is computed four bits at a time. That table takes 64 bytes of flash, whereas one for
+// eight bits would take 1 KiB.
 inline constexpr auto kCrcTable = [] {
   std::array<std::uint32_t, 16> table{};
   for (std::uint32_t i = 0; i < table.size(); ++i) {

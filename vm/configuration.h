@@ -1,4 +1,6 @@
-// What one build of the interpreter offers, and the seed that sums it up.
+// A configuration is the set of builtins that one build of the interpreter offers. Its seed is a
+// checksum of that set and of the instructions. An image runs only on an interpreter with the seed
+// that it was compiled for.
 #pragma once
 
 #include <array>
@@ -15,7 +17,9 @@
 namespace hh {
 
 struct Configuration {
-  const Version& version;  // Kept apart, so that it alone differs when only the number is stepped.
+  // The version lives in an object file of its own, so that stepping it changes no other object
+  // file.
+  const Version& version;
   std::uint32_t seed;
   std::span<const Builtin> builtins;
 };
@@ -42,9 +46,11 @@ inline constexpr System kThisSystem{std::endian::native, true};
 inline constexpr System kThisSystem{std::endian::native, false};
 #endif
 
-// A digest of all that an image assumes. Numbers enter through the order of the names.
+// Computes the seed: a CRC-32 of everything that an image assumes about the interpreter. Opcodes
+// and builtin numbers are covered implicitly, by the order in which the names are added.
 constexpr std::uint32_t Seed(std::span<const Declaration> declarations, System system) {
-  // This is `Crc32` spelled out: at compile time, a call for each byte takes seconds in all.
+  // `Crc32` is written out here, because evaluating a function call for each byte at compile time
+  // would add seconds to the build.
   std::uint32_t crc = ~std::uint32_t{0};
   const std::uint32_t* const table = kCrcTable.data();
   const auto add_number = [&](std::uint32_t number, std::size_t bytes) {

@@ -4,8 +4,8 @@
 
 namespace hh {
 
-// A full collection also ends the slice, so a program that keeps the heap full cannot stall its
-// host.
+// A full collection also ends the slice. Otherwise a program with a nearly full heap could keep the
+// embedder waiting through many collections in a row.
 bool Context::Collect(std::uint32_t words) {
   if (heap.Collect({roots, sp}, words, *host)) {
     fuel = std::min<std::int32_t>(fuel, -1);

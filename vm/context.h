@@ -1,8 +1,9 @@
-// What the interpreter shares with builtins.
+// `Context` is the machine state that builtins can use: the heap, the stack, the result and the
+// host.
 //
-// Stack memory holds, from the bottom up: a slot for each stream, the globals, the frames' slots,
-// free space, and the return records, which grow down from the top. Everything below `sp` is a
-// root.
+// From the lowest address up, stack memory holds: one slot for each stream, the globals, the slots
+// of the call frames, free space, and the return records, which grow down from the top. Every slot
+// below `sp` is a root for the garbage collector.
 #pragma once
 
 #include <cstdint>
@@ -17,20 +18,21 @@ namespace hh {
 
 class Writer {
  public:
-  // Returns false if no more is wanted.
+  // Returns false if the writer cannot take any more output.
   virtual bool Write(Bytes bytes) = 0;
 
  protected:
   ~Writer() = default;
 };
 
-// What the embedder provides. If `Write` returns false, the program ends with an error.
+// The services that the embedder provides to the VM. If `Write` returns false, the program ends
+// with an error.
 class Host : public Writer, public CollectionWatcher {
  public:
-  // A clock that never goes back. It wraps.
+  // A monotonic clock, which wraps around at 2^32.
   virtual std::uint32_t Microseconds() = 0;
-  // The program feeds its watchdog, which is to bite after this long from now on. 0 changes
-  // nothing.
+  // Called when the program feeds its watchdog. A non-zero `milliseconds` also sets the watchdog's
+  // timeout. With 0, the timeout stays as it is.
   virtual void FeedWatchdog(std::uint32_t /*milliseconds*/) {}
   virtual void OnMilestone(Milestone /*milestone*/) {}
 
@@ -39,15 +41,17 @@ class Host : public Writer, public CollectionWatcher {
 };
 
 struct Context {
-  // Makes room for `words`, collecting if need be, after which `Heap::Take` cannot fail.
+  // Makes sure that `words` of heap are free, collecting garbage if necessary. If it returns true,
+  // `Heap::Take` can then hand out that many words.
   [[nodiscard]] bool Reserve(std::uint32_t words) { return heap.HasRoom(words) || Collect(words); }
 
-  // Returns whether `words` are then free. Asking for `kAllGarbage` makes it a full collection.
+  // Collects garbage, and returns whether `words` are then free. Pass `kAllGarbage` to force a full
+  // collection.
   bool Collect(std::uint32_t words);
   static constexpr std::uint32_t kAllGarbage = ~0U;
 
-  // Charges a builtin for going over so many bytes. It may overdraw the fuel, and the slice then
-  // ends when it returns.
+  // Charges fuel for processing this many bytes. The fuel may go negative, in which case the slice
+  // ends when the builtin returns.
   [[gnu::always_inline]] void Spend(std::size_t bytes) {
     fuel = static_cast<std::int32_t>(static_cast<std::uint32_t>(fuel) - bytes / kBytesPerStep);
   }
@@ -56,20 +60,24 @@ struct Context {
   // All the arguments of a variadic builtin.
   std::span<Value> From(Arguments arguments) const { return {arguments, sp}; }
 
+  // Sets the builtin's result. A builtin that succeeds ends with `return context.Give(value)`.
   Error Give(Value value) {
     result = value;
     return Error::kNone;
   }
 
-  // Stack memory that a builtin may use in place of recursion. It holds no roots.
+  // The free part of the stack, which a builtin may use instead of recursing. The collector does
+  // not scan it.
   std::span<Value> Scratch() const { return {sp, returns}; }
 
-  // Makes the result a new string and returns its bytes to fill in, or null if memory is short.
+  // Allocates a string as the result. Returns its bytes for the caller to fill in, or null if the
+  // heap is full.
   std::uint8_t* GiveString(std::size_t length);
-  // Makes the result a string of `bytes`, which must lie outside the heap.
+  // Sets the result to a copy of `bytes`, which must lie outside the heap.
   Error GiveCopy(Bytes bytes);
 
-  // Objects made of values from the given one to the top of the stack. Each makes the result.
+  // Each of these allocates an object as the result. Its contents are the stack slots from the
+  // given one up to the top of the stack.
   Error GiveTuple(Arguments fields);
   Error GiveList(Arguments items);
   Error GiveClosure(std::uint32_t function, Arguments captures);
@@ -88,19 +96,22 @@ struct Context {
   Error stream_failure = Error::kNone;  // The cause of the latest `stream-exception`.
 
  private:
-  // Reserves `words` and room for the boxes, and turns each value into the `Raw` of its field.
+  // Reserves `words`, plus room to box any large integers. Then replaces each stack slot from
+  // `values` up with its packed form, the `Word` that goes into an object's field.
   bool PackInPlace(Arguments values, std::uint32_t words);
 };
 
-// Whether `eq?` looks inside `value`. A local function becomes a closure anew at each use as a
-// value, so closures are compared by what they hold, as strings are: `(eq? f f)` stays true.
+// Whether `eq?` compares `value` by content rather than by address. That is so for strings and for
+// closures. A local function gets a new closure each time it is used as a value, and `(eq? f f)`
+// must still be true.
 constexpr bool HasContent(Value value) {
   return value.Is(Kind::kString) || value.Is(Kind::kFunction);
 }
-// For two such values of one kind.
+// Compares two values of the same kind, for which `HasContent` is true.
 bool HaveSameContent(Context& context, Value a, Value b);
 
-// -1, 0 or 1, by unsigned bytes. It charges for the bytes that it compares.
+// Compares two strings as unsigned bytes, and returns -1, 0 or 1. Charges fuel for the bytes
+// compared.
 int CompareStrings(Context& context, Value a, Value b);
 
 }  // namespace hh

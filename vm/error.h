@@ -1,5 +1,6 @@
-// Why a program was refused or stopped. A board reports only the number, so the words here cost no
-// flash unless the embedder uses them.
+// The reasons why a program is stopped (`Error`) or an image is not loaded (`Refusal`). A board
+// reports only the number, so the names and messages take no flash unless the embedder calls
+// `Explain`.
 #pragma once
 
 #include <array>
@@ -44,7 +45,8 @@ struct Explanation {
   X(NoSpace,            "no-space",        "the device is full")                             \
   X(Unsupported,        "unsupported",     "this stream cannot do that")
 
-// These numbers are part of the base link: add rows at the end, and change none.
+// The numbers of refusals are part of the permanent link protocol. Add rows only at the end, and do
+// not change existing ones.
 #define HH_REFUSALS(X)                                                                          \
   X(None,               "none",                "accepted")                                      \
   X(Truncated,          "truncated",           "the image is truncated")                        \

@@ -8,14 +8,16 @@ namespace {
 
 using Event = CollectionWatcher::Event;
 
+// A 64-bit host has an optimised memset. On a microcontroller, a loop over words is faster.
 constexpr bool kHasQuickMemset = sizeof(void*) > sizeof(Word);
+// The heap is divided into blocks of 32 words, so that one word holds a block's mark bits.
 constexpr std::uint32_t kBlock = 32;
 constexpr std::uint32_t kBlocksPerEvent = 256;
-// Old objects may grow to this many times what the last full collection kept. More would make full
-// collections rarer, but longer.
+// A full collection is due when the old objects have grown to this many times what the last one
+// kept. A larger factor would make full collections rarer, but longer.
 constexpr std::uint32_t kGrowth = 5;
 
-// std::popcount is a library call with a 256-byte table on the processors that matter here.
+// Used instead of std::popcount, which on the ARM cores is a library call with a 256-byte table.
 std::uint32_t CountBits(std::uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
@@ -24,9 +26,12 @@ std::uint32_t CountBits(std::uint32_t bits) {
 
 constexpr Word BitsBelow(std::uint32_t bit) { return (1U << bit) - 1; }
 
-// The smallest word that refers to `index` or above, so that one comparison tells.
+// The smallest `Word` that refers to heap index `index` or above. Comparing a reference with it
+// tells on which side of `index` the object lies.
 constexpr Word Bound(std::uint32_t index) { return Reference(Kind::kInt, index); }
 
+// Computes where a surviving object is after compaction: the new position of its block's first
+// survivor, plus the marked words before it in that block.
 [[gnu::always_inline]] inline Word Slid(const Word* marks, const Word* ranks, Word reference) {
   const std::uint32_t block = IndexOf(reference) / kBlock;
   const Word before = marks[block] & BitsBelow(IndexOf(reference) % kBlock);
@@ -35,7 +40,8 @@ constexpr Word Bound(std::uint32_t index) { return Reference(Kind::kInt, index);
 
 }  // namespace
 
-// One collection of the objects from `first` up.
+// One mark-and-compact collection of the objects from word `first` up. The constructor does all the
+// work.
 class Heap::Collection {
  public:
   Collection(Heap& heap, std::span<Value> roots, std::uint32_t first, CollectionWatcher& watcher)
@@ -58,7 +64,8 @@ class Heap::Collection {
       if (block > first / kBlock) watcher_.OnCollection(Event::kStillBusy);
     }
 
-    // What lies below the first garbage neither moves nor points at anything that does.
+    // Objects below the first dead word do not move. They point only downwards, so their fields
+    // need no update either.
     const std::uint32_t hole = Find(first, ~0U);
     moving_ = Bound(hole);
     std::uint32_t live = hole / kBlock * kBlock;
@@ -82,7 +89,8 @@ class Heap::Collection {
     marks[IndexOf(field) / kBlock] |= 1U << IndexOf(field) % kBlock;
   }
 
-  // On entry only the first words of the block's objects are marked. On return all their words are.
+  // Marks everything that the block's marked objects point at. On entry, only the first word of
+  // each live object in the block is marked. On return, all its words are.
   void MarkDescendants(std::uint32_t block, Word bound) {
     Word* const marks = marks_;
     const Word* const start = base_ + std::size_t{block} * kBlock;
@@ -115,7 +123,8 @@ class Heap::Collection {
     *mark |= mask & ((2U << last) - 1);
   }
 
-  // The first word from `index` on whose mark differs from that in `unlike`, or the end.
+  // Returns the first word from `index` on whose mark bit differs from the bits of `unlike`, or the
+  // end of the heap. Pass 0 to find a live word, and ~0 to find a dead one.
   std::uint32_t Find(std::uint32_t index, Word unlike) const {
     if (index >= end_) return end_;
     const Word* mark = marks_ + index / kBlock;
@@ -132,24 +141,28 @@ class Heap::Collection {
     return reference < moving_ ? reference : Slid(marks_, ranks_, reference);
   }
 
-  // Moves each run of survivors down, a word at a time. Returns where they end.
+  // Moves each run of adjacent survivors down, a word at a time, and updates the references in
+  // them. Returns the new end of the heap.
   std::uint32_t Slide(std::uint32_t hole) {
     constexpr std::uint32_t kStretch = kBlocksPerEvent * kBlock;
     Word* to = base_ + hole;
-    const Word* text_end = to;  // The bytes of a string may look like anything.
+    // The end of the string being moved. Its bytes may look like references, and must not be
+    // updated.
+    const Word* text_end = to;
     for (std::uint32_t index = hole, stretch_end = hole + kStretch;
          (index = Find(index, 0)) < end_;) {
       if (index >= stretch_end) {
         stretch_end = index + kStretch;
         watcher_.OnCollection(Event::kStillBusy);
       }
-      // Within a run all moves equally far, which spares most references the counting.
+      // All objects in a run move by the same distance. A reference into the same run therefore
+      // needs only a subtraction, and no counting of mark bits.
       const Word run = Bound(index);
       const Word* from = base_ + index;
       const Word distance = Bound(from - to);
       index = std::min(Find(index, ~0U), stretch_end);
       const Word* const end = base_ + index;
-      do {  // At -Os a test at the top would cost each word one more jump.
+      do {  // With -Os, testing at the top of the loop would cost one more jump for each word.
         Word word = *from++;
         if (PointsIntoHeap(word) && from > text_end) {
           if (!IsHeader(word)) {
@@ -191,7 +204,7 @@ void Heap::Reset(const Word* image) {
   return weak != nullptr && weak->Update();
 }
 
-// A collection's tables stay good until the next one.
+// This uses the last collection's mark bits and counts, which stay valid until the next collection.
 Word Heap::Survivor(Word reference) const {
   if (moving_ == kEmptied) return kNilWord;
   if (kCollectAlways && moving_ == kDisplaced) return reference + Bound(displacement_);
@@ -210,22 +223,25 @@ bool Heap::Collect(std::span<Value> roots, std::uint32_t words, CollectionWatche
   }
   if constexpr (kCollectAlways) Displace(roots, words);
 
-  // What survives a second time is old. If much survives, looking at it again would not pay.
+  // Objects that survive two collections become old. If many have survived this one, they all
+  // become old at once, because scanning them again would free little.
   const std::uint32_t used = used_words();
   old_ = used - aged_ > young_words_ / 4 ? used : aged_;
   aged_ = used;
   if (first == 0)
     most_old_ = used + std::min((kGrowth - 1) * used + 16 * young_words_, free_words() / 8 * 7);
-  // A deep stack is gone over each time, so it earns a longer wait.
+  // Every collection scans the whole stack, so a deeper stack gets a longer interval between
+  // collections.
   std::uint32_t wanted = young_words_ + roots.size();
-  // A request that cannot be met takes nothing, so it must not put off the next collection.
+  // A request that cannot be met allocates nothing, so it must not delay the next collection.
   if (words <= free_words()) wanted = std::max(wanted, words);
   limit_ = top_ + std::min(wanted, free_words());
   watcher.OnCollection(Event::kEnd);
   return first == 0;
 }
 
-// Moves all objects up by another distance than last time, and spoils what was behind them.
+// Used only with `kCollectAlways`. Moves all objects up, by a different distance each time, and
+// overwrites the freed memory. A stale reference then reads wrong data at once.
 void Heap::Displace(std::span<Value> roots, std::uint32_t words) {
   const std::uint32_t used = used_words();
   std::fill(top_, std::max(top_, std::min(limit_, top_ + 64)), ~Word{0});

@@ -1,10 +1,11 @@
 // The heap. Invariant: an object points only at older objects, which lie below it. Data is
 // immutable, so this holds as long as children (boxes included) are allocated before their parent.
 //
-// One pass from the top down therefore marks everything, with no mark stack, and sliding the
-// survivors down keeps their order. Nothing old can point at anything young, so a generation is an
-// address, with no write barrier. The only side tables are a bit for each word and a running count
-// for each 32 words: one seventeenth of the memory.
+// The collector can therefore mark everything in one pass from the top down, without a mark stack.
+// It then slides the survivors down, which keeps their order. An old object can never point at a
+// young one, so the generations are divided by a single address and need no write barrier. The only
+// side tables are a mark bit for each word and a running count for each 32 words, which together
+// take one seventeenth of the memory.
 #pragma once
 
 #include <array>
@@ -17,8 +18,8 @@
 
 namespace hh {
 
-// A testing build that collects before every allocation and moves every survivor each time, so
-// that any reference held across an allocation shows.
+// HH_COLLECT_ALWAYS is for testing. It collects before every allocation and moves every survivor,
+// which exposes any C++ code that holds a reference across an allocation.
 #ifdef HH_COLLECT_ALWAYS
 inline constexpr bool kCollectAlways = true;
 #else
@@ -28,24 +29,28 @@ inline constexpr bool kCollectAlways = false;
 inline constexpr std::size_t kMaxHeapBytes = std::size_t{1} << 29;
 inline constexpr std::uint32_t kBoxWords = 2;
 
-// The usual pause grows with this and with the stack's depth, but not with the heap.
+// How much is allocated between collections. The usual pause grows with this and with the depth of
+// the stack, but not with the size of the heap.
 inline constexpr std::size_t kDefaultYoungBytes = 1536;
 
 class CollectionWatcher {
  public:
   enum class Event : std::uint8_t { kBegin, kStillBusy, kEnd };
 
-  // `kStillBusy` comes for each 32 KiB of the heap that is gone over: the time to feed a watchdog.
+  // Called when a collection begins and ends, and with `kStillBusy` for each 32 KiB of heap that it
+  // processes. Feed a hardware watchdog here.
   virtual void OnCollection(Event /*event*/) {}
 
  protected:
   ~CollectionWatcher() = default;
 };
 
-// Holds references that keep nothing alive.
+// A holder of weak references, which do not keep their objects alive.
 class WeakReferences {
  public:
-  // Must put each of them through `Heap::Survivor`. Returns whether that let go of a root.
+  // Called after each collection. It must replace each reference with the result of
+  // `Heap::Survivor`. Returns true if it cleared a root as a result, since another collection may
+  // then free more.
   virtual bool Update() = 0;
 
  protected:
@@ -68,21 +73,23 @@ class Heap {
     return !kCollectAlways && words <= static_cast<std::uint32_t>(limit_ - top_);
   }
 
-  // Frees what `roots` do not reach, and updates them. It looks at the old objects only if they
-  // have piled up, or if otherwise fewer than `words` would be free. Returns whether it did.
+  // Frees the objects that `roots` do not reach, and updates `roots` for the objects that move. Old
+  // objects are collected only if they have grown past their limit, or if fewer than `words` would
+  // otherwise be free. Returns whether they were, that is, whether this was a full collection.
   bool Collect(std::span<Value> roots, std::uint32_t words, CollectionWatcher& watcher);
 
-  // During `WeakReferences::Update`: where an object now is, or nil if it was garbage.
+  // Returns an object's new reference, or nil if it was freed. Call it only from
+  // `WeakReferences::Update`.
   Word Survivor(Word reference) const;
 
-  // The room must be there: see `Context::Reserve`.
+  // Allocates `words` without any check. Call `Context::Reserve` first.
   Word* Take(std::uint32_t words) {
     Word* object = top_;
     top_ += words;
     return object;
   }
-  // Cuts the newest object, a string, down to `length` bytes. The room that it gives back does not
-  // put off the next collection.
+  // Truncates the most recently allocated object, which must be a string, to `length` bytes. The
+  // freed room does not delay the next collection.
   void Shorten(Value string, std::uint32_t length) {
     Word* object = base() + IndexOf(string.word());
     *object = Header(Layout::kBytes, length);
@@ -105,7 +112,7 @@ class Heap {
     return {reinterpret_cast<const std::uint8_t*>(object + 1), LengthOf(*object)};
   }
 
-  // The fields of a pair or tuple; none for any other value.
+  // The fields of a pair or tuple. The span is empty for any other value.
   std::span<const Word> Fields(Value value) const {
     if (value.Is(Kind::kPair)) return {Object(value), 2};
     if (value.Is(Kind::kTuple)) return {Object(value) + 1, LengthOf(*Object(value))};
@@ -120,7 +127,7 @@ class Heap {
     return Value::Of(field);
   }
 
-  // May take `kBoxWords`.
+  // Converts a value to a field. A large integer is boxed, so reserve `kBoxWords` first.
   Word Pack(Value value) {
     if (IsUnboxed(value)) [[likely]] {
       return Unboxed(value);
@@ -131,7 +138,7 @@ class Heap {
     return Refer(Kind::kBox, box);
   }
 
-  // Takes two words.
+  // Allocates a pair. Reserve two words first.
   Word Cons(Word car, Word cdr) {
     Word* pair = Take(2);
     pair[0] = car;
@@ -144,7 +151,7 @@ class Heap {
  private:
   class Collection;
 
-  // Values of `moving_` that no collection gives it.
+  // Special values of `moving_`, set by `Reset` and `Displace`. A collection never produces them.
   enum : Word { kEmptied = 1, kDisplaced };
 
   bool UpdateWeak(Word moving);
@@ -154,14 +161,16 @@ class Heap {
   std::array<const Word*, 2> spaces_{};  // The image, then the heap.
   Word* top_ = nullptr;
   Word* limit_ = nullptr;  // Where the next collection is due.
-  Word* marks_ = nullptr;  // A bit for each word, at the heap's end. The running counts follow.
-  // All in words. What lies below `aged_` has survived once, and below `old_` is left alone.
+  // The mark bits, which follow the objects' space. The running counts follow them.
+  Word* marks_ = nullptr;
+  // All of these count words. Objects below `aged_` have survived one collection. Those below
+  // `old_` are skipped except by a full collection, which is due when `old_` exceeds `max_old_`.
   std::uint32_t young_words_ = 0;
   std::uint32_t aged_ = 0;
   std::uint32_t old_ = 0;
   std::uint32_t most_old_ = 0;
   std::uint32_t displacement_ = 0;
-  Word moving_ = 0;  // The last collection left all below this reference alone.
+  Word moving_ = 0;  // The last collection moved no object below this reference.
 };
 
 }  // namespace hh

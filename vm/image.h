@@ -1,5 +1,6 @@
-// What follows the header of an image. Unlike the header, this belongs to one interpreter version.
-// The VM uses it all in place, so everything but the code is aligned words in the target's order:
+// The layout of an image after its header. Unlike the header, it may change between interpreter
+// versions. The VM uses the image in place, so everything except the code consists of aligned words
+// in the target's byte order:
 //
 //   contents    one `Contents`
 //   texts       symbols in the order of their names, then strings and boxes
@@ -22,15 +23,17 @@ struct Contents {
   std::uint16_t global_count;
 };
 
-// A function's parameters are its fixed ones, then the list of the rest if it takes one, then the
-// values that it captures. A closure is therefore only a function with its last arguments given.
+// An entry of the function table. A function's parameters are its fixed ones, then the list of
+// remaining arguments if it takes one, then the values that it captures. A closure is therefore
+// just a function together with its last arguments.
 struct Function {
   static constexpr Function Make(std::uint32_t entry, std::uint32_t arity, bool has_rest,
                                  std::uint16_t parameters, std::uint16_t frame) {
     return {entry << 9 | (has_rest ? 0x100U : 0U) | arity, parameters, frame};
   }
 
-  constexpr std::uint32_t entry() const { return signature >> 9; }  // In bytes, from the start.
+  // The offset of the function's code, in bytes from the start of the image.
+  constexpr std::uint32_t entry() const { return signature >> 9; }
   constexpr bool has_rest() const { return (signature & 0x100) != 0; }
   constexpr std::uint32_t arity() const { return signature & 0xFF; }
   constexpr std::uint32_t declared() const { return arity() + (has_rest() ? 1 : 0); }

@@ -1,5 +1,6 @@
-// The image header. It is permanent: every interpreter must be able to refuse every other's images
-// for the right reason. It may grow at the end, and only there. Numbers are little-endian.
+// The image header. Its layout is permanent, because every interpreter must be able to tell why it
+// cannot run an image made for any other version. Fields may be added only at the end. Numbers are
+// little-endian.
 //
 //    0  "HHL"
 //    3  u8   size of the header
@@ -35,14 +36,14 @@ struct Stamp {
 
 inline constexpr std::size_t kHeaderSize = 24;
 
-// Fills in the header of `image`, whose other bytes are final.
+// Fills in the header of `image`. The checksum covers the other bytes, so they must be final.
 void WriteHeader(std::span<std::uint8_t> image, const Stamp& stamp);
 
 // Checks length and checksum. `ReadStamp` may be used on an image that passes.
 Refusal CheckIntegrity(Bytes image);
 Stamp ReadStamp(Bytes image);
 
-// The top 28 bits of the checksum, by which a report names an image.
+// The top 28 bits of the checksum. Error reports use them to identify an image.
 inline std::int32_t ShortChecksum(Bytes image) {
   return static_cast<std::int32_t>(Read32(&image[8]) >> 4);
 }

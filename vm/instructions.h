@@ -47,7 +47,8 @@ namespace hh {
   X(name,        None,    None, None, -1, Next, "acc = pop " sign " acc")         \
   X(name##Int,   integer, None, None,  0, Next, "acc = acc " sign " integer")
 
-// In this order, a row's place from 1 has a bit for each of less, equal and greater.
+// A row's index plus 1 is a mask of the outcomes for which it jumps: 1 less, 2 equal, 4 greater.
+// The interpreter relies on this, so do not reorder the rows.
 #define HH_COMPARISONS(X, form, a, b, c, stack, left, right)                             \
   X(JumpIfLess##form,           a, b, c, stack, Next, "jump if " left " < " right)       \
   X(JumpIfEqual##form,          a, b, c, stack, Next, "jump if " left " = " right)       \
@@ -56,8 +57,9 @@ namespace hh {
   X(JumpIfNotEqual##form,       a, b, c, stack, Next, "jump if " left " != " right)      \
   X(JumpIfGreaterOrEqual##form, a, b, c, stack, Next, "jump if " left " >= " right)
 
-// Row order is the encoding. "Stack" leaves out what the operands take; "Stop" means that control
-// never reaches the following instruction.
+// A row's position is its opcode, so add new rows only at the end. "Stack" is the change in stack
+// depth, not counting the slots that the operands pop. A flow of "Stop" means that control never
+// reaches the following instruction.
 //  name             operands                  stack flow  meaning
 #define HH_INSTRUCTIONS(X)                                                                          \
   X(Halt,            None,        None,  None,  0, Stop, "end the program")                         \
@@ -150,7 +152,8 @@ inline constexpr std::uint32_t kOutOfMemoryTag = 0;
 inline constexpr std::uint32_t kStreamTag = 1;
 inline constexpr std::size_t kMaxOperands = 3;
 
-// Names are kept apart from formats, so that firmware carries none of them.
+// The names are in separate tables from the formats, so that the linker leaves them out of
+// firmware.
 #define HH_SIZE(name, size) std::uint8_t{size},
 #define HH_NAME(name, ...) std::string_view{#name},
 inline constexpr auto kOperandSizes = std::array{HH_OPERANDS(HH_SIZE)};
@@ -173,10 +176,11 @@ struct Format {
   Flow flow;
 };
 
-// Two bytes of flash an instruction: five bits for each of two operands, and two for each other
-// part.
+// Packs an instruction's format into two bytes of flash: five bits each for the first two operands,
+// and two bits each for the third operand, the stack change and the flow.
 consteval std::uint16_t PackFormat(Operand a, Operand b, Operand c, int stack, Flow flow) {
-  if (c > Operand::kJump) __builtin_unreachable();  // Which stops the build.
+  // Only `None` and `Jump` fit as a third operand. Any other is a compile error here.
+  if (c > Operand::kJump) __builtin_unreachable();
   return static_cast<int>(a) | static_cast<int>(b) << 5 | static_cast<int>(c) << 10 |
          (stack + 1) << 12 | static_cast<int>(flow) << 14;
 }
@@ -201,7 +205,7 @@ constexpr std::size_t SizeOf(Op op) {
   return size;
 }
 
-// How many slots an instruction pops in order to take `values` values.
+// How many slots an instruction pops in order to take `values` values. The last value is in `acc`.
 constexpr std::uint32_t SlotsPopped(std::uint32_t values) { return values == 0 ? 0 : values - 1; }
 
 }  // namespace hh

@@ -1,6 +1,6 @@
-// The dispatch loop. It is one function so that the machine's registers stay in the processor's.
-// `pc` points at the running instruction until that has succeeded, which is the offset an error
-// reports. The verifier has vouched for every operand.
+// The dispatch loop. It is a single function, so that the compiler can keep the VM's registers in
+// processor registers. `pc` stays on an instruction until that has succeeded, so an error reports
+// the right offset. Operands are not checked here, because the verifier checked them at load time.
 #include "vm/arithmetic.h"
 #include "vm/instructions.h"
 #include "vm/machine.h"
@@ -30,7 +30,8 @@ constexpr Value Int16At(const std::uint8_t* at) {
 }
 constexpr Value Int32At(const std::uint8_t* at) { return Value::Bits(Read32(at)); }
 
-// Whether `op`, one of the six comparisons from `first` on, jumps.
+// Whether the comparison `op` jumps. `first` is the `JumpIfLess` of the same form. The distance
+// from it, plus 1, is a mask of outcomes: 1 less, 2 equal, 4 greater.
 constexpr bool Holds(std::uint32_t op, Op first, Value a, Value b) {
   const std::uint32_t order = a.number() < b.number() ? 1 : a.number() == b.number() ? 2 : 4;
   return ((op - static_cast<std::uint32_t>(first) + 1) & order) != 0;
@@ -52,7 +53,7 @@ State Machine::Run(std::int32_t fuel) {
   return state_;
 }
 
-// Each of these macros ends in a jump, as its name says.
+// Each macro whose name starts with GOTO contains a `goto`.
 #define GOTO_INSTRUCTION() goto* kHandlers[*pc]  // NOLINT(bugprone-macro-parentheses)
 #define GOTO_NEXT(name)            \
   Advance(pc, kSize<Op::k##name>); \
@@ -65,7 +66,8 @@ State Machine::Run(std::int32_t fuel) {
   if (!(condition)) [[unlikely]] {          \
     goto why;                               \
   }
-// The offset is an instruction's last byte. Two dispatches predict better than one.
+// A jump's offset is the last byte of its instruction. The taken and the untaken path each have
+// their own dispatch, which helps the processor's branch prediction.
 #define GOTO_TARGET_IF(name, condition) \
   pc += kSize<Op::k##name>;             \
   if (condition) {                      \
@@ -74,7 +76,8 @@ State Machine::Run(std::int32_t fuel) {
   }                                     \
   GOTO_INSTRUCTION()
 
-// `wrong` is where to go if either is not an integer. It depends on where the two lie.
+// `wrong` is the label to go to if an operand is not an integer. Each such label knows where to
+// find the offending value, for the error report.
 #define HANDLE_BINARY(name, operation, left, right, wrong)                     \
   name : {                                                                     \
     const Value a = (left);                                                    \
@@ -112,7 +115,8 @@ State Machine::Run(std::int32_t fuel) {
 #ifdef __linux__
 #define HANDLE_COMPARISONS HANDLE_EACH_COMPARISON
 #else
-// Where flash is short, six comparisons share a handler, for a few more instructions each.
+// On bare metal the six comparisons share one handler. That saves flash, and costs a few processor
+// instructions for each comparison.
 #define HANDLE_COMPARISONS(form, left, right, wrong)                                       \
   JumpIfEqual##form : JumpIfLessOrEqual##form : JumpIfGreater##form : JumpIfNotEqual##form \
       : JumpIfGreaterOrEqual##form : HANDLE_BRANCH(Less, form, *pc, left, right, wrong)
@@ -200,7 +204,8 @@ JumpUnlessSame: {
     if (other.low() == acc.low()) {
       jumps = Op::kJumpIfSame;
     } else if (HasContent(acc)) {
-      // This costs fuel, so it ends as a builtin does.
+      // Comparing contents costs fuel, so this leaves through the fuel check that follows a
+      // builtin.
       if (registers.HasSameContent(other)) jumps = Op::kJumpIfSame;
       if (static_cast<Op>(*pc++) == jumps) pc += *pc;
       goto called_out;
@@ -213,7 +218,8 @@ JumpUnlessSame: {
   HANDLE_COMPARISONS(Slot, acc,       fp[pc[1]],      wrong_slot_or_acc)
   HANDLE_COMPARISONS(Int,  fp[pc[1]], Int8At(pc + 2), wrong_slot)
 
-  // Where a fused form falls into the plain one, `pc` first steps over the slot.
+  // Each fused instruction below advances `pc` past its slot operand, and then falls through into
+  // the plain instruction.
 PushLoadCar:
   *sp++ = acc;
 LoadCar:
@@ -257,7 +263,8 @@ Lookup:
   make = tree::Get;
   goto with_symbol;
 
-  // What follows calls out of the loop. They share the code for that, which is long.
+  // The following instructions call C++ functions outside the loop. Saving and restoring the
+  // registers takes much code, so they set `make` and `count` and share `call_out`.
 Cons:
   if (heap.HasRoom(2) && IsUnboxed(sp[-1]) && IsUnboxed(acc)) [[likely]] {
     const Word car = Unboxed(*--sp);
@@ -287,7 +294,7 @@ with_symbol:
   count = 3;
   goto call_out_2;
 Closure:
-  // The function's number goes last, as if it were one more value.
+  // The function's number is passed to `MakeClosure` as an extra value after the captures.
   count = functions_[Read16(pc + 1)].captures();
   registers.Gather(count++);
   acc = Value::Bits(Read16(pc + 1));
@@ -355,7 +362,8 @@ Throw:
   error_ = Read16(pc + 1) == kOutOfMemoryTag ? Error::kOutOfMemory : Error::kUncaughtThrow;
   goto failed;
 
-  // These leave the offending value in `acc`, or a builtin's arguments just above the stack.
+  // The error exits. For the error report, they leave the offending value in `acc`, or a builtin's
+  // arguments just above the top of the stack.
 wrong_argument:
   error_ = Error::kWrongType;
   sp += 1 - static_cast<std::ptrdiff_t>(count);

@@ -50,7 +50,8 @@ Refusal Machine::Load(Bytes image) {
 
 void Machine::CollectWhileIdle() {
   if (state_ != State::kPaused) return;
-  *context_.sp++ = context_.result;  // Every frame has a spare slot.
+  // Makes the accumulator a root. Every frame has a spare slot for this.
+  *context_.sp++ = context_.result;
   context_.Collect(Context::kAllGarbage);
   context_.result = *--context_.sp;
 }
@@ -87,7 +88,8 @@ Error Machine::ArrangeArguments(Value* arguments, Value callee, const Function& 
   if (function.has_rest()) {
     if (context_.Scratch().empty()) return Error::kStackOverflow;
     Value* const rest = arguments + function.arity();
-    // The closure goes below the rest, where a collection sees it.
+    // Building the list may collect garbage, so the closure is inserted on the stack below the
+    // remaining arguments, where the collector updates it.
     for (Value* slot = context_.sp++; slot != rest; --slot) *slot = slot[-1];
     *rest = callee;
     if (const Error error = context_.GiveList(rest + 1); error != Error::kNone) return error;
@@ -98,7 +100,8 @@ Error Machine::ArrangeArguments(Value* arguments, Value callee, const Function& 
   return PushCaptures(callee, function);
 }
 
-// A rest parameter shares the tail of `list`, so applying it to a long list needs no stack.
+// Pushes the items of `list` as the parameters of `function`, for `apply`. A rest parameter shares
+// the tail of `list`, so a long list needs no extra stack.
 Error Machine::SpreadArguments(Value list, Value callee, const Function& function) {
   const Heap& heap = context_.heap;
   if (context_.Scratch().size() < function.declared()) return Error::kStackOverflow;
@@ -129,8 +132,9 @@ Error Machine::PushCaptures(Value callee, const Function& function) {
   return Error::kNone;
 }
 
-// A `catch` costs nothing until something is thrown: its protected form is a call, and the call's
-// return address points at a `Catch` instruction with the handler after it.
+// A `catch` costs nothing until something is thrown. The compiler turns the protected form into a
+// call, followed by a `Catch` instruction and then the handler. So this searches the return records
+// for a return address that points at a `Catch` with the right tag.
 Error Machine::Unwind(Error error) {
   std::uint32_t tag = kOutOfMemoryTag;
   if (IsStreamException(error)) {

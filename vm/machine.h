@@ -1,5 +1,5 @@
-// The embedder's view of the VM. A machine owns no memory and uses no globals: it works in the
-// stack and heap that it is handed, and reads the image where it lies.
+// The interface for embedding the VM. A machine allocates no memory and uses no globals. It works
+// in the stack and heap that it is given, and runs the image in place, for example from flash.
 #pragma once
 
 #include <cstddef>
@@ -26,20 +26,22 @@ class Machine {
   Machine(const Configuration& configuration, Host& host, std::span<Value> stack,
           std::span<Word> heap, std::size_t young_bytes = kDefaultYoungBytes);
 
-  // Lets programs open streams. It comes before `Load`, and takes a slot of the stack for each
-  // stream, or returns false.
+  // Gives the machine a table of streams, without which programs cannot open any. Call it before
+  // `Load`. Each stream takes one slot of the stack. Returns false if the stack is too small for
+  // that.
   [[nodiscard]] bool Attach(Streams& streams);
 
   // Checks and verifies an image, which must start on a word boundary and outlive the run.
   Refusal Load(Bytes image);
 
-  // Runs one slice of the loaded program. A call or a loop turn costs one unit of `fuel`, and a
-  // builtin one for each 16 bytes that it goes over.
+  // Runs the loaded program for one time slice, which ends when `fuel` is used up. A call or a loop
+  // iteration costs one unit, and a builtin costs one for each 16 bytes that it processes.
   State Run(std::int32_t fuel);
-  // After a slice. It is negative by as much as the last builtin has overdrawn.
+  // The fuel that the last slice did not use. It is negative if a builtin used more than was left.
   std::int32_t fuel_left() const { return context_.fuel; }
 
-  // Between slices. It frees all garbage, which puts off the next full collection.
+  // Makes a full collection, which postpones the next one. Call it between slices, when a pause
+  // does no harm.
   void CollectWhileIdle();
 
   std::size_t heap_bytes_used() const { return context_.heap.used_words() * sizeof(Word); }
@@ -48,16 +50,18 @@ class Machine {
   std::uint32_t checks() const { return context_.checks; }
   Error error() const { return error_; }
 
-  // Writes the code offset where the program stands, then one inside each call that leads there,
-  // as far as they fit. Returns how many.
+  // Fills `offsets` with the current code offset, followed by an offset inside each active call,
+  // innermost first. Returns how many were written.
   std::size_t Backtrace(std::span<std::uint32_t> offsets) const;
 
-  // After an error that a value has caused, writes that, or the arguments of the builtin that
-  // refused it. Each has a zero byte in front, and a string then a quote. Call it only once.
+  // After an error caused by a wrong value, prints that value, or the arguments of the builtin that
+  // rejected it. Each value is preceded by a zero byte, and a string also by a quote. Call it at
+  // most once for each error.
   void PrintOperands(Writer& writer);
 
  private:
-  // Free above every frame, so that an instruction can push a builtin's arguments unchecked.
+  // This many slots are free above every frame, so an instruction can push a builtin's arguments
+  // without checking for room.
   static constexpr std::size_t kSpareSlots = 3;
 
   class Registers;
@@ -68,7 +72,8 @@ class Machine {
   Error ArrangeArguments(Value* arguments, Value callee, const Function& function);
   Error SpreadArguments(Value list, Value callee, const Function& function);
   Error PushCaptures(Value callee, const Function& function);
-  // Goes to the handler, if `error` is an exception that has one. Otherwise returns `error`.
+  // If `error` is an exception with an active handler, jumps to that handler and returns `kNone`.
+  // Otherwise returns `error`.
   Error Unwind(Error error);
 
   Context context_;

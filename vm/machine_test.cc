@@ -87,8 +87,8 @@ TEST(Machine, AnErrorGivesItsOffsetAndThoseOfTheCalls) {
   EXPECT_EQ(static_cast<Op>(image[offsets[1] + 1 - SizeOf(Op::kCall)]), Op::kCall);
 }
 
-// Whatever the sizes, the run ends rightly or with the error for that memory; ASan guards the
-// edges.
+// With any sizes, the run must either finish correctly or fail with stack overflow or out of
+// memory. AddressSanitizer catches any access outside the stack or the heap.
 TEST(Machine, EverySizeOfStackAndHeapIsSafe) {
   const std::vector<std::uint8_t> image = SampleImage().Assemble();
   std::array<int, kErrors.size()> endings{};

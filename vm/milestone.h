@@ -1,4 +1,5 @@
-// The points that the compiler marks in a test's image, with the builtin `$milestone`.
+// Points in a test case that the host needs to know about in order to judge it. In a test's image,
+// the compiler inserts a call of the builtin `$milestone` at each of them.
 #pragma once
 
 #include <cstdint>

@@ -7,10 +7,12 @@
 namespace hh {
 namespace {
 
+// The limit on depth also limits length. Nesting adds this many levels, and each further item of a
+// list or tuple adds one.
 constexpr std::uint32_t kLevelsPerDepth = 5;
-// What each write costs besides its bytes.
+// The fixed cost of one write, expressed in bytes for `Context::Spend`.
 constexpr std::size_t kBytesPerPiece = 8;
-// Deeper than any stack nests, and longer than any heap's list, when counted in levels.
+// Stands for no limit. No stack is deep enough, and no list long enough, to reach this depth.
 constexpr std::int32_t kMaxDepth = 1 << 24;
 
 class Printer {
@@ -62,7 +64,8 @@ class Printer {
     Put(after);
   }
 
-  // Notes that `object` goes on with its part number `part`, after one printed at `level`.
+  // Pushes `object` on the stack of unfinished objects. Printing it will resume at its part number
+  // `part`, at nesting level `level`.
   void Suspend(Word object, std::uint32_t part, std::uint32_t level) {
     if (count_ == open_.size()) {
       error_ = Error::kStackOverflow;
@@ -138,9 +141,9 @@ class Printer {
 
   Context& context_;
   Writer& writer_;
-  std::span<Value> open_;  // The objects begun and not finished.
+  std::span<Value> open_;  // The stack of unfinished objects.
   std::size_t count_ = 0;
-  std::size_t work_ = 0;  // In bytes.
+  std::size_t work_ = 0;  // The fuel to charge, in bytes.
   std::uint32_t limit_;
   Error error_ = Error::kNone;
 };

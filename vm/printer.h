@@ -10,9 +10,9 @@ namespace hh {
 
 inline constexpr std::int32_t kAnyDepth = -1;
 
-// Writes `value`, abbreviated below `depth`. Nesting uses the free part of the VM's stack and none
-// of the processor's, so it ends in `kStackOverflow` at worst. Gives `kOutputFailed` as soon as
-// `writer` wants no more.
+// Prints `value`, with "..." for whatever is nested deeper than `depth`. It does not recurse in
+// C++, but uses the free part of the VM's stack, and returns `kStackOverflow` if that runs out. It
+// returns `kOutputFailed` as soon as `writer` accepts no more.
 Error Print(Context& context, Writer& writer, Value value, std::int32_t depth);
 
 // The digits of an integer in a base from 2 to 36.

@@ -1,5 +1,6 @@
-// In an image made by `hhc --probes`, a sleep with this bit set stands for the probe numbered by
-// its low bits.
+// A probe is a counting point that `hhc --probes` inserts for profiling and coverage. It is encoded
+// as a sleep whose duration has the bit `kProbe` set, with the probe's number in the low bits.
+// `kEntryProbe` is also set if the probe is at the entry of a function.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,7 @@
-// The machine's registers while the dispatch loop runs, and the steps that several instructions
-// share. All of it is inlined, so the registers live in the processor's. Every call to other code
-// stands between `Save` and `Restore`: a register that lived across a call would be kept in memory.
+// The VM's registers while the dispatch loop runs, and the steps that several instructions share.
+// Everything here is inlined, so that the values stay in processor registers. Each call of outside
+// code is wrapped in `Save` and `Restore`. If a value had to survive such a call, the compiler
+// would keep it in memory throughout the loop.
 #pragma once
 
 #include <cstddef>
@@ -30,21 +31,24 @@ class Machine::Registers {
     acc = context().result;
   }
 
-  // Also records how the call ended, and returns whether it succeeded.
+  // Restores the registers after a call that ended with `outcome`, and records that. Returns
+  // whether the call succeeded.
   [[gnu::always_inline]] bool Restore(Error outcome) {
     Restore();
     machine_.error_ = outcome;
     return outcome == Error::kNone;
   }
 
-  // Puts the last of `count` values on the stack beside the others, and returns the first.
+  // Pushes the accumulator, which holds the last of `count` values, so that all of them are on the
+  // stack. Returns a pointer to the first.
   [[gnu::always_inline]] Value* Gather(std::uint32_t count) {
     *sp = acc;
     sp += count != 0 ? 1 : 0;
     return sp - count;
   }
 
-  // Replaces `count` values by the result of `make`, which is called as a builtin is.
+  // Calls `make`, which has a builtin's signature, on `count` values. Pops them, and leaves the
+  // result in the accumulator. Returns whether the call succeeded.
   [[gnu::always_inline]] bool Replace(std::uint32_t count, auto make) {
     Value* const first = Gather(count);
     Save();
@@ -55,7 +59,7 @@ class Machine::Registers {
     return succeeded;
   }
 
-  // Whether `other` and the accumulator, which are of one kind that has content, are `eq?`.
+  // Whether `other` and the accumulator are `eq?`. They must both be strings, or both closures.
   [[gnu::always_inline]] bool HasSameContent(Value other) {
     Save();
     const bool is_same = HaveSameContent(context(), other, acc);
@@ -63,7 +67,8 @@ class Machine::Registers {
     return is_same;
   }
 
-  // Completes the parameters for `CallValue` or `TailCallValue`. Null stands for an error.
+  // Sets up the parameters for `CallValue` or `TailCallValue`. Returns the function to call, or
+  // null after an error.
   [[gnu::always_inline]] const Function* PrepareValueCall() {
     const Value closure = fp[Read16(pc + 1)];
     const std::uint32_t count = pc[3];
@@ -84,7 +89,8 @@ class Machine::Registers {
     return Restore(machine_.SpreadArguments(acc, closure, *callee)) ? callee : nullptr;
   }
 
-  // Calls `callee`, whose parameters are on top of the stack, from an instruction of `size` bytes.
+  // Calls `callee`, whose parameters are on top of the stack. `size` is the length of the calling
+  // instruction. Returns false on stack overflow.
   [[gnu::always_inline]] bool Enter(const Function& callee, std::size_t size) {
     Value* const frame = sp - callee.parameters;
     if (!HasRoom(frame, callee)) return false;
@@ -95,7 +101,7 @@ class Machine::Registers {
     return true;
   }
 
-  // The same, in place of the running function.
+  // Makes a tail call: like `Enter`, but `callee` reuses the running function's frame.
   [[gnu::always_inline]] bool Become(const Function& callee) {
     if (!HasRoom(fp, callee)) return false;
     const Value* const end = sp;
@@ -118,14 +124,14 @@ class Machine::Registers {
   Value acc = Value::Nil();
 
  private:
-  // In bytes.
+  // The distance between two addresses, in bytes.
   [[gnu::always_inline]] static std::uint32_t Distance(const void* from, const void* to) {
     return static_cast<const char*>(to) - static_cast<const char*>(from);
   }
 
   [[gnu::always_inline]] Context& context() const { return machine_.context_; }
 
-  // For the frame, and for one more return record.
+  // Whether the stack has room for the frame of `callee` and for one more return record.
   [[gnu::always_inline]] bool HasRoom(const Value* frame, const Function& callee) const {
     return Distance(frame, returns_) > (callee.frame + kSpareSlots) * sizeof(Value);
   }

@@ -48,7 +48,8 @@ class SearchTest : public ::testing::Test, Host {
   Context context_;
 };
 
-// Counting from 1 gives every string of two letters, the shortest first.
+// Turns the binary digits of `number` into a string. The numbers from 1 up give every string over a
+// two-letter alphabet, shortest first.
 std::string Spelled(std::uint32_t number) {
   std::string text;
   for (; number > 1; number /= 2) text += number % 2 == 0 ? 'a' : '\xF0';

@@ -14,7 +14,7 @@ void Shut(Stream& stream) {
 
 }  // namespace
 
-// The machine may be gone by now.
+// The machine may already be destroyed, so this must not use `context_`.
 Streams::~Streams() {
   for (Stream& stream : std::span(table_.data(), used_end_)) Shut(stream);
 }
@@ -46,7 +46,8 @@ Error Streams::TryOpen(Arguments arguments, const StreamKind& kind) {
     return error;
   if (stream == used_end_) ++used_end_;
 
-  // The field only tells streams apart, for `equal?` and in print.
+  // The handle's field is a serial number. It only makes handles differ for `equal?` and when
+  // printed.
   Word* handle = context.heap.Take(2);
   handle[0] = kHandleHeader;
   handle[1] = ++opened_ << 1;

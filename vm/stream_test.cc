@@ -11,7 +11,8 @@
 namespace hh::testing {
 namespace {
 
-// Each context is an allocation, so the sanitizers see one that is leaked, or closed twice.
+// Each stream's data is allocated separately, so the sanitizers report a stream that is never
+// closed, or closed twice.
 std::map<int, int> closings;
 int openings = 0;
 

@@ -25,8 +25,8 @@ Word NewNode(Heap& heap, Entry entry, Word left, Word right, std::uint32_t heigh
   return heap.Refer(Kind::kNode, node);
 }
 
-// A node with `near` on the given side and `far` on the other, which lets one rotation serve for
-// both of its mirror images.
+// Makes a node with the subtree `near` on the given side and `far` on the other. This lets `Rotate`
+// handle left and right rotations with the same code.
 Word Mirrored(Heap& heap, NodeField side, Entry entry, Word near, Word far) {
   const std::uint32_t height = 1 + std::max(Height(heap, near), Height(heap, far));
   return side == kNodeLeft ? NewNode(heap, entry, near, far, height)
@@ -48,7 +48,7 @@ Word Rotate(Heap& heap, NodeField tall_side, Entry entry, Word tall, Word low) {
   return Mirrored(heap, tall_side, EntryOf(middle), near, far);
 }
 
-// The heights must differ by two at most.
+// Makes a balanced node, rotating if necessary. The subtrees' heights must differ by at most two.
 Word Balance(Heap& heap, Entry entry, Word left, Word right) {
   const std::uint32_t left_height = Height(heap, left);
   const std::uint32_t right_height = Height(heap, right);
@@ -57,8 +57,8 @@ Word Balance(Heap& heap, Entry entry, Word left, Word right) {
   return NewNode(heap, entry, left, right, 1 + std::max(left_height, right_height));
 }
 
-// Goes down from `tree` as `Seek` does, for any key. Null leaves `tree` nil, or else at a node
-// whose key is none.
+// Like `Seek`, but for any key. If it returns null, `tree` is nil when the key is absent, or else
+// is a node whose key cannot be compared.
 const Word* Descend(Context& context, Word& tree, Value key, auto pass) {
   const Heap& heap = context.heap;
   if (key.Is(Kind::kInt) && FitsInField(key.number())) {
@@ -122,8 +122,9 @@ Error Put(Context& context, Arguments arguments) {
   if (node != nullptr) return context.Give(path.EndAt(node, value));
   if (tree != kNilWord) return Error::kWrongType;
 
-  // A new key changes heights, so the copies serve only as notes. It takes one node for each level,
-  // and at most one rotation: after that the height is as before.
+  // The key is new, so heights may change. The copies in `path` now serve only as a record of the
+  // way down, and each ancestor is rebuilt. That takes one node for each level and at most one
+  // rotation, because a rotation restores the subtree's former height.
   tree = NewNode(heap, {heap.Pack(arguments[1]), value}, kNilWord, kNilWord, 1);
   while (Word* parent = path.Back(tree)) {
     tree = Balance(heap, EntryOf(parent), parent[kNodeLeft], parent[kNodeRight]);

@@ -1,15 +1,16 @@
-// Persistent AVL trees. Every subtree is nil or a balanced node, since nothing else is let in.
+// Persistent AVL trees. Every subtree is either nil or a balanced node: the verifier checks this
+// for constants, and `MakeNode` for new nodes.
 //
-// Symbols exist only in the image, which holds them in the order of their names. So two symbols
-// compare as their references do, just as two small integers compare as their fields do.
+// Symbols exist only in the image, where they are sorted by name. Two symbols can therefore be
+// ordered by comparing their references as integers, just like two small integers.
 #pragma once
 
 #include "vm/context.h"
 
 namespace hh::tree {
 
-// Only a tree that holds one subtree many times over can be this high, since it has more than 2^43
-// entries. The limit bounds the work of a search.
+// Limits the work of a search. A tree of this height has more than 2^43 entries, so a program can
+// reach it only by using the same subtree many times over.
 inline constexpr std::uint32_t kMaxHeight = 64;
 static_assert((kMaxHeight & (kMaxHeight - 1)) == 0,
               "two heights are tested at once, by their bits");
@@ -23,13 +24,14 @@ inline std::uint32_t Height(const Heap& heap, Word tree) {
   return tree == kNilWord ? 0 : LengthOf(*heap.Object(tree));
 }
 
-// -1, 0 or 1. `key` must be one; gives `kUnordered` unless `other` is too.
+// `Compare` returns -1, 0 or 1, or `kUnordered` if `other` is not a valid key. `key` must be valid.
 inline constexpr int kUnordered = 2;
 int Compare(Context& context, Value key, Value other);
 
-// The quick way down, for a key that is a symbol or a small integer: through nodes of the heap
-// whose keys are of its kind. It calls `pass` with each node left behind and the side taken.
-// Returns the key's node; or null, leaving in `tree` the subtree where it could not go on.
+// The fast path of a search, for a key that is a symbol or a small integer. It descends only
+// through nodes that are in the heap and whose keys have the same kind. For each node that it
+// leaves, it calls `pass` with the node and the side taken. Returns the key's node. Otherwise it
+// returns null, and `tree` is the subtree at which it stopped.
 template <Word kKindBits>
 const Word* Seek(const Heap& heap, Word& tree, Word key, auto pass) {
   const Word* const base = heap.base();
@@ -45,7 +47,8 @@ const Word* Seek(const Heap& heap, Word& tree, Word key, auto pass) {
       pass(node, side);
       tree = node[side];
     } else if (goes_right) {
-      // A branch: a record is read by the same way each time, which the processor predicts.
+      // With symbol keys, code usually takes the same path each time, so a predicted branch is
+      // faster than an indexed load. The empty `asm` stops the compiler from merging the two arms.
       pass(node, kNodeRight);
       tree = node[kNodeRight];
       asm("");
@@ -59,11 +62,12 @@ const Word* Seek(const Heap& heap, Word& tree, Word key, auto pass) {
 
 inline constexpr auto kIgnore = [](const Word* /*node*/, std::uint32_t /*side*/) {};
 
-// Copies of the nodes from a root downwards, made on the way. A child must lie below its parent, so
-// they fill a block from its end. What is left of the block is garbage.
+// Copies the nodes along a path while a search descends it. A child must lie below its parent in
+// the heap, so the copies fill a preallocated block from its end. The unused part of the block is
+// garbage.
 class Path {
  public:
-  // Takes `words`, a node's for each level of the tree.
+  // Allocates `words`, which must be enough for one node on each level of the tree.
   Path(Heap& heap, std::uint32_t words)
       : end_(heap.Take(words) + words),
         last_(end_),
@@ -78,7 +82,7 @@ class Path {
     copy[side] = below_ -= kStep;
   }
 
-  // Returns the new root.
+  // Copies the last node of the path, with a new value. Returns the root of the new tree.
   Value EndAt(const Word* node, Word value) {
     Word* const copy = Begin(node);
     copy[kNodeValue] = value;
@@ -87,7 +91,8 @@ class Path {
     return Value::Of(Kind::kNode, root_);
   }
 
-  // The last node passed, with `subtree` on the side taken. Null after the root.
+  // Steps back up the path. Returns the copy of the last node passed, with `subtree` on the side
+  // that was taken, or null after the root.
   Word* Back(Word subtree) {
     if (last_ == end_) return nullptr;
     Word* const node = last_;
@@ -100,10 +105,11 @@ class Path {
  private:
   static constexpr Word kStep = Reference(Kind::kInt, kNodeWords);
 
-  // On its own: a wide load of what was just stored in pieces would stall the processor.
+  // Volatile, so that the compiler loads each field separately. A wide load of fields that were
+  // just stored one by one would stall the processor.
   static Word Field(const volatile Word* node, std::uint32_t index) { return node[index]; }
 
-  // The header and the key.
+  // Starts the next copy, with the header and the key of `node`.
   Word* Begin(const Word* node) {
     last_ -= kNodeWords;
     __builtin_memcpy(__builtin_assume_aligned(last_, sizeof(Word)),
@@ -117,7 +123,7 @@ class Path {
   const Word root_;
 };
 
-// These are builtins too.
+// The builtins `avl-make-node`, `default-avl-get` and `default-avl-put`.
 Error MakeNode(Context& context, Arguments arguments);
 Error Get(Context& context, Arguments arguments);
 Error Put(Context& context, Arguments arguments);

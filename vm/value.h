@@ -51,7 +51,7 @@ constexpr std::uint32_t IndexOf(Word reference) { return reference >> 5; }
 constexpr Kind KindOf(Word word) {
   return (word & 1) != 0 ? static_cast<Kind>(word & kKindMask) : Kind::kInt;
 }
-// It also takes the `word` of any value, so a list can be walked without unpacking its tails.
+// Also accepts `Value::word()` of any value, so a list can be walked without unpacking its tails.
 [[gnu::always_inline]] constexpr bool IsPair(Word field) {
   return (field & kKindMask) == static_cast<Word>(Kind::kPair);
 }
@@ -75,7 +75,8 @@ constexpr Layout LayoutOf(Word header) { return static_cast<Layout>(header >> 5 
 constexpr std::uint32_t LengthOf(Word header) { return header >> 7; }
 constexpr std::uint32_t WordsForBytes(std::uint32_t bytes) { return 1 + (bytes + 3) / 4; }
 
-// An object's fields are its words from `first_field` on.
+// An object's size in words, and the index of its first field. The words before that hold no
+// values.
 struct Shape {
   std::uint32_t first_field;
   std::uint32_t words;
@@ -89,8 +90,9 @@ struct Shape {
   return {words, words};
 }
 
-// One integer and not two fields: a slot is then always written and read whole, which a 64-bit
-// processor needs in order to forward the store.
+// A stack slot, with the payload in the low 32 bits and the kind in the high 32. It is one integer
+// rather than two fields, so it is always written and read whole. A 64-bit processor needs that for
+// store-to-load forwarding.
 class Value {
  public:
   Value() = default;
@@ -115,7 +117,7 @@ class Value {
   constexpr std::uint32_t high() const { return static_cast<std::uint32_t>(raw_ >> 32); }
   constexpr std::int32_t number() const { return static_cast<std::int32_t>(low()); }
   constexpr Word word() const { return low() << 4 | high(); }
-  // With the kind known, as for `Of`, there is less to compute.
+  // A faster `word()`, for a caller that already knows the kind.
   constexpr Word word(Kind kind) const { return low() << 4 | static_cast<Word>(kind); }
   constexpr Kind kind() const { return static_cast<Kind>(high()); }
   constexpr bool Is(Kind kind) const { return high() == static_cast<std::uint32_t>(kind); }
@@ -131,7 +133,8 @@ class Value {
   std::uint64_t raw_;
 };
 
-// Whether `value` is a field as it stands, and that field.
+// `IsUnboxed` tells whether `value` fits in a field without a box. If so, `Unboxed` gives that
+// field.
 constexpr bool IsUnboxed(Value value) {
   return !value.Is(Kind::kInt) || FitsInField(value.number());
 }

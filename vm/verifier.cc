@@ -34,9 +34,10 @@ class Verifier {
     return contents().functions * sizeof(Word) + contents().function_count * sizeof(Function);
   }
 
-  // Whether `reference` names an object of its kind that ends at or before word `end`. A reference
-  // into the middle of an object passes if what lies there is itself valid, which does no harm:
-  // texts are never followed, and every word of the structures is checked.
+  // Whether `reference` points at an object of the right kind that ends at or before word `end`. A
+  // reference into the middle of an object is accepted if the words there form a valid object. That
+  // is safe, because the bytes of a text are never treated as references, and every word of the
+  // structures is checked.
   bool IsConstant(Word reference, std::uint32_t end) const {
     const std::uint32_t index = IndexOf(reference);
     if ((reference & (kInHeap | 1)) != 1 || index < kTextsIndex || index >= end) return false;
@@ -53,7 +54,8 @@ class Verifier {
     return kind == kKinds[static_cast<std::size_t>(LayoutOf(*object))];
   }
 
-  // Above any valid height unless `tree`, a valid field, is nil or a node.
+  // The height of `tree`, which must be a valid field. If it is neither nil nor a node, the result
+  // is larger than any valid height.
   std::uint32_t HeightOf(Word tree) const {
     if (KindOf(tree) == Kind::kNode) return LengthOf(image_.words()[IndexOf(tree)]);
     return tree == kNilWord ? 0 : kMaxObjectLength;
@@ -66,7 +68,7 @@ class Verifier {
     if (LayoutOf(*object) == Layout::kNode) {
       const std::uint32_t left = HeightOf(object[kNodeLeft]);
       const std::uint32_t right = HeightOf(object[kNodeRight]);
-      // New keys can raise a tree a little above the highest that `avl-make-node` gives.
+      // Inserting keys can make a tree slightly higher than `avl-make-node` allows.
       return length == 1 + std::max(left, right) && left - right + 1 <= 2 &&
              length <= 2 * tree::kMaxHeight;
     }
@@ -196,7 +198,8 @@ class Verifier {
     return false;
   }
 
-  // Keeps the jumps that have not landed yet in order, the nearest target last.
+  // Records a forward jump, to be checked when its target is reached. The pending jumps are sorted,
+  // with the nearest target last.
   bool RememberJump() {
     std::size_t place = pending_;
     while (place > 0 && jumps_[place - 1].low() < jump_target_) --place;
@@ -213,7 +216,7 @@ class Verifier {
   Image image_;
   std::size_t size_;
   std::span<const Builtin> builtins_;
-  std::span<Value> jumps_;  // Target and stack depth.
+  std::span<Value> jumps_;  // The target and stack depth of each pending jump.
   std::size_t pending_ = 0;
   bool out_of_scratch_ = false;
 

@@ -94,7 +94,8 @@ TEST(Verifier, ChecksConstants) {
   EXPECT_EQ(load(closure, {}, {Header(Layout::kClosure, 1), SmallInt(1)}), Refusal::kMalformed);
 }
 
-// A leaf, then `parent`, which is the constant.
+// An image whose constants are a leaf node and then `parent`. Its code loads `parent` and runs
+// `use`.
 std::vector<std::uint8_t> WithTree(const std::vector<Word>& parent, const Code& use = {}) {
   std::vector<Word> structures{Header(Layout::kNode, 1), SmallInt(1), kNilWord, kNilWord, kNilWord};
   structures.insert(structures.end(), parent.begin(), parent.end());
@@ -129,7 +130,7 @@ TEST(Verifier, SaysWhenTheStackIsTooSmallForTheImage) {
   EXPECT_EQ(TestMachine(12).Load(image), Refusal::kNone);
 }
 
-// The sanitizers are the judges of whatever gets through.
+// The sanitizers check that any image which the verifier accepts runs without a memory error.
 TEST(Verifier, ImagesDamagedBehindAGoodChecksumAreRefusedOrRunSafely) {
   const std::array originals{SampleImage().Assemble(),
                              WithTree({Header(Layout::kNode, 2), 4,

@@ -1,6 +1,6 @@
-// Simulated units, all connected at once: crowd PORT VERSION SEED, with a line "SERIAL SECRET" for
-// each on standard input. Each does what a blank unit does, up to its application's first
-// measurement. It prints how many got that far.
+// A load generator for the server: it simulates many units that are all connected at once. Standard
+// input has a line "SERIAL SECRET" for each. Each behaves like a new unit: it says hello, downloads
+// its image, starts it and sends one measurement. The program prints how many got that far.
 #include <sys/random.h>
 #include <sys/resource.h>
 
@@ -63,7 +63,7 @@ class Unit {
     });
   }
 
-  // Returns whether more is to come.
+  // Handles a reply and sends the next request. Returns false when the unit has finished or failed.
   bool Take(const Message& reply) {
     if (asked_ == kHello) {
       session_ = {{kUnit, reply.header.at(kUnit)}, {kEpoch, reply.header.at(kEpoch)}};

@@ -1,4 +1,4 @@
-// How much one unit may send, so that it cannot crowd out the others or fill the disk.
+// Limits on how much one unit may send, so that it cannot starve the others or fill the disk.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +8,14 @@ namespace hh::server {
 
 inline constexpr std::int64_t kDefaultQuotaMib = 16;
 
-// It refills steadily, so a unit that has used it up is slowed and never stopped.
+// A token bucket that holds `amount` tokens. It refills steadily, so a unit that has emptied it is
+// slowed down but never locked out.
 struct Allowance {
   std::int64_t amount;
-  std::int64_t seconds;  // That it takes to refill.
+  std::int64_t seconds;  // The time that an empty bucket takes to refill.
 
-  // Takes and returns the time at which it will be whole again, in microseconds since 1970. Returns
-  // nothing if less than `cost` is left.
+  // Takes `cost` tokens. A bucket's state is the time at which it will be full again, in
+  // microseconds since 1970. Returns the new state, or nothing if too few tokens are left.
   std::optional<std::int64_t> Spend(std::int64_t cost, std::int64_t whole_at) const;
 };
 

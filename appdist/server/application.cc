@@ -1,4 +1,5 @@
-// Stores what applications send, and hands them their settings and their queues.
+// The application service. It stores the measurements that applications send, and delivers their
+// settings and queued messages.
 #include <algorithm>
 #include <ctime>
 #include <nlohmann/json.hpp>
@@ -30,8 +31,8 @@ Fields FromJson(const std::string& text) {
   return fields;
 }
 
-// A unit's time has 32 bits and wraps, so only its distance from now counts. Its clock may run
-// fast.
+// When a measurement was taken. A unit's timestamp has only 32 bits and wraps, so it is interpreted
+// relative to `now`. A time in the future, from a fast clock, counts as now.
 std::optional<std::int64_t> TimeTaken(const Fields& header, std::int64_t now) {
   const std::optional<std::int32_t> time = header.Integer(kTime);
   if (!time) return std::nullopt;
@@ -55,8 +56,9 @@ void Take(Database& database, const Request& request) {
                   {request.unit, request.message.header.Integer(kAcknowledged)});
 }
 
-// A unit takes only a number above the last that it has had. A message gets its number when it is
-// sent, since after a restore the unit may be ahead of any counter here.
+// Returns the unit's oldest queued message, if any. A unit accepts only a sequence number above the
+// last one that it received. The number is assigned when the message is sent, not when it is
+// queued, because after a restore from backup the unit may be ahead of the database's counter.
 Message NextOfQueue(Database& database, const Request& request) {
   const Row next = database.Ask(
       "SELECT queue.id, format, fields, number, last_number FROM queue JOIN units ON units.id = "

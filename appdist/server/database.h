@@ -1,4 +1,4 @@
-// The little of SQLite that the server needs. Every failure throws `std::runtime_error`.
+// A thin wrapper around SQLite. Every failure throws `std::runtime_error`.
 #pragma once
 
 #include <sqlite3.h>
@@ -18,7 +18,7 @@ struct Blob {
   std::string bytes;
 };
 
-// A value for a statement.
+// A value to bind to a parameter of a statement. An empty optional binds NULL.
 struct Argument : std::variant<std::monostate, std::int64_t, std::string, Blob> {
   using variant::variant;
   template <typename T>
@@ -27,7 +27,7 @@ struct Argument : std::variant<std::monostate, std::int64_t, std::string, Blob> 
   }
 };
 
-// Null reads as 0 and as no text.
+// One column of a result. NULL reads as 0 and as an empty text.
 struct Cell {
   std::int64_t number;
   std::string text;
@@ -38,9 +38,9 @@ class Database {
  public:
   explicit Database(const std::string& path);
 
-  // The first row, or an empty one.
+  // Runs a statement, and returns its first row, or an empty row if there is none.
   Row Ask(const char* sql, std::initializer_list<Argument> arguments = {});
-  // Changes add up in one transaction, until `Commit` has made them durable.
+  // Runs a statement that writes. All writes go into one transaction, until `Commit` or `RollBack`.
   void Change(const char* sql, std::initializer_list<Argument> arguments);
   void Commit();
   void RollBack();

@@ -37,7 +37,8 @@ void Desk::TendRollouts() try {
   GiveUp(error);
 }
 
-// Nothing since the last commit is acknowledged, so the units will send it again.
+// No reply has been sent for anything since the last commit, so the units will send those messages
+// again.
 void Desk::GiveUp(const std::exception& error) {
   Log(std::string("the database failed: ") + error.what());
   replies_.clear();

@@ -1,4 +1,5 @@
-// Answers messages from any line, and holds the replies back until what they acknowledge is on
+// Passes messages from every transport to the services. It holds the replies back until the
+// database has committed, so that a unit never gets an acknowledgement for data that is not on
 // disk.
 #pragma once
 
@@ -18,16 +19,19 @@ class Desk {
  public:
   using Sender = std::function<void(const std::string&)>;
 
-  // `ask_for_flush` must have `Flush` called soon, but not at once: replies share one commit.
+  // `schedule_flush` must arrange for `Flush` to be called soon, but not immediately. The delay
+  // lets many messages share one commit.
   Desk(const std::string& path, Allowance quota, std::function<void()> ask_for_flush)
       : database_(path), quota_(quota), ask_for_flush_(std::move(ask_for_flush)) {}
 
-  // Returns whether it was a unit's own.
+  // Handles one message, and queues its reply for `sender`. Returns false if the message was
+  // ignored, for example because it is not authentic.
   bool Take(std::string_view message, Sender sender);
+  // Commits, and then sends the queued replies.
   void Flush();
-  // Call it about once a second.
+  // Advances the running roll-outs. Call it about once a second.
   void TendRollouts();
-  // Writes at most ten lines a second.
+  // Logs to standard error, at most ten lines a second.
   void Log(std::string_view text);
 
  private:

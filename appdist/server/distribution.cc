@@ -1,4 +1,5 @@
-// Gives a unit the image of its application that suits its interpreter.
+// The distribution service. It offers each unit the image of its application that suits its
+// interpreter, and sends that in chunks.
 #include <algorithm>
 
 #include "appdist/server/services.h"
@@ -82,7 +83,8 @@ Message GiveChunk(Database& database, const Request& request) {
   return {{{kFormat, kChunk}}, {{kText, chunk.at(0).text}}};
 }
 
-// A program that no bootstrap started runs no offer, and has no way to take one.
+// A unit reports offer 0 if its program was not started by the bootstrap. Such a unit cannot
+// install an update, so it is never told of one.
 bool HasUpdate(Database& database, std::int64_t unit) {
   const Row assigned = Assigned(database, unit);
   return !Obstacle(assigned) && assigned[kRuns].number != 0 &&

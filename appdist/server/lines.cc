@@ -26,11 +26,13 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kTimeForAFirstMessage = 30s;
 constexpr auto kLongestSilence = 2h;
 constexpr std::size_t kMostConnections = 50000;
-constexpr std::size_t kMostUnsentBytes = 256 << 10;  // A relay speaks for many.
+// The limit for one connection is generous, because a relay carries the replies for many units.
+constexpr std::size_t kMostUnsentBytes = 256 << 10;
 constexpr std::size_t kMostUnsentInAll = 64 << 20;
 constexpr unsigned kBaud = 115200;
 
-// A connection or a serial port. It is open for as long as an operation of its own is under way.
+// A TCP connection or a serial port. Each pending Asio operation holds a reference that keeps it
+// alive.
 class Line : public std::enable_shared_from_this<Line> {
  public:
   Line(Desk& desk, asio::posix::stream_descriptor stream, bool is_serial)
@@ -44,7 +46,8 @@ class Line : public std::enable_shared_from_this<Line> {
   }
   void Close() { stream_.close(); }
 
-  // One buffer a turn, so that a flood holds up no other line.
+  // Reads one buffer for each turn of the event loop, so that a flood of input cannot starve other
+  // connections.
   void Read() {
     stream_.async_read_some(asio::buffer(input_), [this, self = shared_from_this()](
                                                       std::error_code error, std::size_t size) {
@@ -59,7 +62,8 @@ class Line : public std::enable_shared_from_this<Line> {
   }
 
  private:
-  // A reply for which there is no room is lost, like any other.
+  // If too much is already waiting to be sent, the reply is dropped. The unit then repeats its
+  // request.
   void Send(const std::string& reply) {
     const bool is_idle = unsent_.empty();
     if (!is_open() ||
@@ -126,7 +130,8 @@ class Server {
   }
 
  private:
-  // A port that is free for TCP may be taken for UDP.
+  // Binds TCP and UDP to the same port. If the system picks the TCP port, it may be in use for UDP,
+  // so this tries several times.
   void Listen(const asio::ip::address& address, std::uint16_t port) {
     for (int tries = port == 0 ? 20 : 1;; --tries) {
       try {
@@ -155,7 +160,8 @@ class Server {
     return Start(dup(port.native_handle()), true);
   }
 
-  // It takes all that wait. At one for each turn of a busy loop, the kernel's queue would overflow.
+  // Accepts all pending connections at once. Accepting only one for each turn of a busy event loop
+  // would let the kernel's backlog overflow.
   void Accept() {
     acceptor_.async_wait(tcp::acceptor::wait_read, [this](std::error_code /*error*/) {
       for (int count = 0; count < SOMAXCONN; ++count) {
@@ -170,7 +176,7 @@ class Server {
     });
   }
 
-  // At the limit, the oldest connection that has shown no seal gives way.
+  // At the limit, the oldest unauthenticated connection is closed. Returns false if there is none.
   bool MakeRoom() {
     if (connections_.size() < most_connections_) return true;
     const auto spare = std::find_if(connections_.begin(), connections_.end(),
@@ -184,7 +190,7 @@ class Server {
     return true;
   }
 
-  // It takes what has piled up, so that those too share a commit.
+  // Reads the pending datagrams in a batch, so that they share one commit.
   void Receive() {
     datagrams_.async_wait(udp::socket::wait_read, [this](std::error_code error) {
       std::array<char, sparrow::kLongestMessage + 1> datagram{};
@@ -201,6 +207,7 @@ class Server {
     });
   }
 
+  // Runs once a second: closes idle connections, reopens serial ports and advances roll-outs.
   void Tend() {
     std::erase_if(connections_, [](const auto& line) {
       if (line->is_overdue()) line->Close();

@@ -1,4 +1,4 @@
-// TCP, UDP and serial lines.
+// The server's event loop and its transports: TCP, UDP and serial ports.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// Takes each running roll-out through its stages. A command may pause one at any moment, so every
-// change here holds only while it is still running.
+// Advances each running roll-out through its stages. An operator may pause a roll-out at any
+// moment, so each update of its state applies only if it is still running.
 #include "appdist/server/services.h"
 
 namespace hh::server {
@@ -8,7 +8,7 @@ namespace {
 struct Rollout {
   std::int64_t id;
   std::int64_t stage;
-  std::int64_t percent;  // Of the group, in this stage and the earlier ones together.
+  std::int64_t percent;  // The share of the group in this stage and all earlier ones together.
   std::int64_t halt_percent;
   std::string title;
 };
@@ -34,7 +34,7 @@ void Update(Database& database, const Rollout& rollout, const std::string& state
                   {what});
 }
 
-// Returns whether some stage has reached the share of failures at which it halts.
+// Halts the roll-out if any stage has reached its failure threshold. Returns whether it did.
 bool HaltIfFailing(Database& database, const Rollout& rollout) {
   const Row failing = database.Ask(
       "SELECT failed || ' of ' || total || ' units of stage ' || (stage + 1) FROM stages"
@@ -46,8 +46,9 @@ bool HaltIfFailing(Database& database, const Rollout& rollout) {
   return true;
 }
 
-// Admits units until the stage has its share of the group, and returns how many have been admitted
-// in all. It prefers those that have called within an hour, and takes each kind of unit in turn.
+// Admits units until the stage has its share of the group, and returns the total admitted so far.
+// It prefers units that were in contact within the last hour, and spreads the choice evenly over
+// the images that they need.
 std::int64_t FillStage(Database& database, const Rollout& rollout) {
   const Row counts = database.Ask(
       "SELECT (SELECT sum(total) FROM stages WHERE rollout = ?1),"
@@ -64,8 +65,9 @@ std::int64_t FillStage(Database& database, const Rollout& rollout) {
   return wanted;
 }
 
-// Whether so many units are healthy that it would not halt even if all the others failed. In a
-// small group a stage may add no unit, and then has nothing to prove.
+// Whether the stage has passed: so many of its units are healthy that it would stay below the
+// failure threshold even if all the others failed. In a small group a stage may have no units, and
+// then passes at once.
 bool IsProven(Database& database, const Rollout& rollout) {
   return database
       .Ask(

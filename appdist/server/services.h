@@ -1,4 +1,5 @@
-// The two services, which share one port, one database and each unit's session.
+// The distribution service and the application service. They share one port, one database and each
+// unit's session.
 #pragma once
 
 #include <optional>
@@ -11,14 +12,14 @@
 
 namespace hh::server {
 
-// Sealed by a unit, and the latest of its session.
+// An authenticated message, which is the latest one of its unit's session.
 struct Request {
   std::int64_t unit;
   std::string secret;
   std::int32_t format;
   const sparrow::Message& message;
   bool is_encrypted;
-  bool is_new;  // If not, it is answered again and changes nothing.
+  bool is_new;  // False for a retransmission, which is answered again but changes nothing.
 };
 
 // In status.cc.
@@ -30,7 +31,7 @@ sparrow::Message OfferImage(Database& database, const Request& request);
 sparrow::Message GiveChunk(Database& database, const Request& request);
 bool HasUpdate(Database& database, std::int64_t unit);
 
-// In rollouts.cc. Halts, widens or ends each roll-out that is running.
+// In rollouts.cc. Halts each running roll-out, finishes it or starts its next stage, as needed.
 void AdvanceRollouts(Database& database);
 
 // In application.cc.
@@ -38,10 +39,10 @@ sparrow::Message ServeApplication(Database& database, const Request& request);
 
 struct Answer {
   std::string reply{};
-  std::string objection{};  // Why there is none.
+  std::string objection{};  // If `reply` is empty, why the message was ignored.
 };
 
-// In session.cc. A reply may be sent only when the database has committed.
+// In session.cc. Handles one message. The reply must not be sent until the database has committed.
 Answer Respond(Database& database, std::string_view bytes, const Allowance& quota);
 
 }  // namespace hh::server

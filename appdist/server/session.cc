@@ -1,4 +1,4 @@
-// Decides whether a message is a unit's own and is fresh.
+// Authenticates each message, rejects replays, applies the rate limits, and passes it to a service.
 #include <unistd.h>
 
 #include <ctime>
@@ -31,9 +31,10 @@ Row FindUnit(Database& database, const Fields& header, bool is_hello) {
        is_hello ? Argument() : Argument(header.Integer(kUnit))});
 }
 
-// The database has been restored if the unit has had answers that it does not know of, or if it no
-// longer has the `row` that was read before this transaction. Only a restart makes the unit tell
-// its status again.
+// Detects that the database was restored from a backup. Either the unit has skipped sequence
+// numbers, so it got replies that the database does not record, or its `row` has changed since it
+// was read before this transaction. The unit is then marked as unsure until it restarts, since it
+// reports its status only then.
 void NoteAnyGap(Database& database, const Request& request, const Row& row, bool has_skipped) {
   database.Change(
       "UPDATE units SET is_unsure = 1, is_application = ?"
@@ -50,8 +51,9 @@ Message Serve(Database& database, const Request& request) {
                                   : ServeApplication(database, request);
 }
 
-// The same request may be answered twice with different payloads, also across a restore. The random
-// salt gives each answer a header, and so a nonce, of its own. The time goes where there is room.
+// The cipher's nonce is derived from the header, and must never be reused. The same request may be
+// answered twice with different payloads, even across a restore, so a random salt makes each header
+// unique. The server's time is added only to replies without a payload, which have room for it.
 std::string SealReply(const Session& session, Message reply, bool is_encrypted) {
   if (!is_encrypted) return SealUnencrypted(session, Side::kServer, reply);
   std::string salt(kSaltBytes, 0);
@@ -69,7 +71,8 @@ Answer RespondInSession(Database& database, const Row& row, const Session& sessi
   const std::string& serial = row[kSerialText].text;
   const auto known_epoch = static_cast<std::int32_t>(row[kLastEpoch].number);
 
-  // Anyone can replay a hello, so it changes nothing. The epoch begins when it is first used.
+  // Anyone can replay a hello, so it changes no state. The new epoch begins only with the first
+  // message that uses it.
   if (request.format == kHello) {
     const Message welcome{{{kUnit, unit}, {kSerial, serial}, {kEpoch, known_epoch + 1}}};
     return {SealReply(session, welcome, request.is_encrypted)};

@@ -1,4 +1,4 @@
-// Keeps what a unit says of itself, and ends a crash loop.
+// Records the status that a unit reports, and rolls a unit back if it is in a crash loop.
 #include <algorithm>
 #include <regex>
 
@@ -21,7 +21,7 @@ std::optional<std::string> Printable(std::optional<std::string> text) {
   return text;
 }
 
-// Anything but a version counts as one that was never released.
+// The reported interpreter version. Malformed text becomes 0.0.0, which was never released.
 std::optional<std::string> Version(const Fields& status) {
   static const std::regex kShape(R"(((0|[1-9]\d{0,2})\.){2}(0|[1-9]\d{0,2}))");
   const std::optional<std::string> text = Printable(status.Text(kVersion));
@@ -35,7 +35,8 @@ void NoteFailed(Database& database, std::int64_t unit, std::int64_t offer) {
       {unit, offer});
 }
 
-// Unless the unit is already assigned something else, or has nothing to go back to.
+// Assigns the unit the last build that was healthy on it. Does nothing if there is none, or if the
+// unit has already been assigned something other than `offer`.
 void FallBack(Database& database, std::int64_t unit, std::int64_t offer) {
   const Row earlier = database.Ask(
       "SELECT proven.build, proven.trial_seconds, assigned.build FROM assigned JOIN proven"
@@ -54,8 +55,9 @@ void FallBack(Database& database, std::int64_t unit, std::int64_t offer) {
       {unit, build});
 }
 
-// A unit repeats its last failure in later statuses. So one counts when the unit names another
-// offer that it could not run, and when its bootstrap has just taken over from the application.
+// A unit repeats its last failure in later statuses, so not every mention is a new one. A failure
+// is counted in two cases: the unit names a different offer that it could not run, or its bootstrap
+// reports in right after the application crashed.
 void CountFailure(Database& database, const Request& request) {
   const Fields& status = request.message.payload;
   const Row before = database.Ask(
@@ -92,7 +94,7 @@ void NoteHealthy(Database& database, std::int64_t unit) {
       "UPDATE units SET on_trial = NULL, healthy_since = coalesce(healthy_since, unixepoch())"
       " WHERE id = ?",
       {unit});
-  // After a restore, what the unit runs may not be what it last said.
+  // Skip a unit marked as unsure: after a restore, it may run another build than the database says.
   database.Change(
       "INSERT INTO outcomes (unit, build, healthy) SELECT units.id, build, assignments.id"
       " FROM units JOIN assignments ON offer = running WHERE units.id = ? AND NOT is_unsure"

@@ -19,7 +19,7 @@ cc_library(
     ],
 )
 
-# The C++ and Lisp implementations are tested with the same vectors. vectors.hl is also Lisp source.
+# The C++ and the Lisp implementation are tested against the same vectors.hl.
 google_test(
     name = "message_test",
     srcs = ["message_test.cc"],

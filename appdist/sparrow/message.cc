@@ -27,7 +27,8 @@ std::size_t Width(std::int64_t number) {
   return width;
 }
 
-// Takes fields off the front of `bytes`, up to a zero length or the end.
+// Decodes fields from the front of `bytes` and removes them, up to a zero length or the end.
+// Returns false if they are malformed.
 bool DecodeFields(std::string_view& bytes, Fields& fields) {
   while (!bytes.empty() && bytes[0] != 0) {
     const bool is_long = Bytes(bytes)[0] >= kLongLength;

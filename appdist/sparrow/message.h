@@ -41,18 +41,19 @@ enum Format : std::uint8_t {
 };
 enum Notice : std::uint8_t { kUpdate = 1, kStale };
 
-// The payloads of the protocol's own formats.
+// The field ids in the payloads of the protocol's own formats.
 enum Status : std::uint8_t { kVersion = 1, kSeed, kRunning, kFailed, kOnTrial, kFailure };
 enum Offer : std::uint8_t { kOfferNumber = 1, kOfferSize, kOfferTag, kOfferTrialSeconds };
 enum ChunkRequest : std::uint8_t { kChunkOffer = 1, kChunkStart, kChunkSize };
-inline constexpr std::uint8_t kText = 1;  // Of a chunk or a refusal.
+// The field that holds a chunk's bytes or a refusal's reason.
+inline constexpr std::uint8_t kText = 1;
 
 using Value = std::variant<std::int32_t, std::string>;
 
 struct Fields : std::map<std::uint8_t, Value> {
   using map::map;
 
-  // Nothing if the field is absent or has the other type.
+  // These return nothing if the field is absent or has the other type.
   std::optional<std::int32_t> Integer(std::uint8_t id) const;
   std::optional<std::string> Text(std::uint8_t id) const;
 };
@@ -66,14 +67,14 @@ std::string EncodeFields(const Fields& fields);
 std::string Encode(const Message& message);
 std::optional<Message> Decode(std::string_view bytes);
 
-// For a serial line or TCP.
+// Wraps a message in a SLIP frame, for a serial line or TCP.
 std::string Frame(std::string_view message);
 
 class Unframer {
  public:
-  // The messages that `input` completes.
+  // Consumes `input`, and returns the messages whose frames it completes.
   std::vector<std::string> Feed(std::string_view input);
-  // Whether it is in the midst of a frame that is too long, and will be dropped.
+  // Whether the current frame is longer than any message, and so will be dropped.
   bool is_overfull() const { return message_.size() > kLongestMessage; }
 
  private:

@@ -11,15 +11,16 @@ namespace hh::sparrow {
 
 enum class Side : char { kUnit = 'U', kServer = 'S' };
 
-// What the keys of a session are made from.
+// The inputs from which a session's keys are derived.
 struct Session {
   std::string_view secret;
   std::string_view nonce;
 };
 
-// The cipher's nonce comes from the header, so no two payloads of a session may share a header.
+// Encrypts the payload, and authenticates it together with the header. The cipher's nonce is
+// derived from the header, so two different payloads of a session must never have the same header.
 std::string Seal(const Session& session, Side side, const Message& message);
-// Takes a decoded message. Gives nothing if it was not sealed by `side` in this session.
+// Verifies and decrypts a decoded message. Returns nothing unless `side` sealed it in this session.
 std::optional<Message> Open(const Session& session, Side side, Message sealed);
 
 // For interpreters up to 3.1.4, which authenticate their messages and do not encrypt them.

@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
   const itimerspec period{{0, 100000000}, {0, 100000000}};
   timerfd_settime(timer, 0, &period, nullptr);
 
-  // It does no harm to run the VM early: a program that still has to wait says so again.
+  // It is safe to run the VM before its sleep is over. The program then asks to sleep for the rest.
   hh::State state = hh::State::kPaused;
   while ((state = machine.Run(kFuelPerSlice)) == hh::State::kPaused) {
     std::vector<pollfd> watched = hh::waiting::TakeWatched();

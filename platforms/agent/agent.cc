@@ -83,11 +83,11 @@ void Agent::Greet() {
   link_.Reply(Record::kGreeting);
 }
 
-// What is called once is inlined, to save flash.
+// Functions with a single caller are forced inline, to save flash.
 [[gnu::always_inline]] inline void Agent::BeginUpload(Bytes body) {
   sizes_ = {Read32(body.data()), Read32(&body[4]), Read32(&body[8])};
   is_loading_ = false;
-  // The first test keeps the sum from wrapping.
+  // The first comparison makes sure that the sum in the second cannot overflow.
   if (std::max(std::max(sizes_.image, sizes_.stack), sizes_.heap) > arena_.size() ||
       WholeSlots(sizes_.image) + WholeSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
     return Refuse(Refusal::kTooLarge);
@@ -150,7 +150,8 @@ bool Agent::CountProbe(const Machine& machine) {
   return true;
 }
 
-// An empty record ends the table.
+// Sends the profile's nodes and clears them. An empty record tells the host that the table is
+// complete.
 void Agent::SendProfile() {
   constexpr std::size_t kNodeBytes = 16;
   FlushOutput();
@@ -179,7 +180,8 @@ void Agent::SendProfile() {
   }
 }
 
-// The board's own watchdog cannot be stopped, and would bite the cases that follow.
+// The agent emulates the watchdog in software. The hardware watchdog cannot be stopped once
+// started, so it would reset the board during later test cases.
 void Agent::FeedWatchdog(std::uint32_t milliseconds) {
   if (IsBitten()) return;
   if (milliseconds != 0) watchdog_microseconds_ = milliseconds * 1000;
@@ -190,7 +192,7 @@ bool Agent::IsBitten() {
   return watchdog_microseconds_ != 0 && Microseconds() - last_fed_ > watchdog_microseconds_;
 }
 
-// Inlined, its offsets would take the stack for the whole run.
+// Not inlined, because the array would then occupy the caller's stack frame for the whole run.
 [[gnu::noinline]] void Agent::PutBacktrace(const Machine& machine) {
   std::array<std::uint32_t, kMaxBacktrace> offsets{};
   const std::size_t count = machine.Backtrace(offsets);
@@ -238,8 +240,8 @@ bool Agent::Write(Bytes bytes) {
   return !abandoned_;
 }
 
-// The program's clock stands still while it waits for the host, so a slow link or a busy host
-// changes neither what it does nor whether it is in time.
+// The program's clock excludes the time spent waiting for the host. A slow link or a busy host
+// therefore changes neither the program's behaviour nor whether it times out.
 std::uint32_t Agent::Microseconds() { return port::Microseconds() - time_waiting_for_host_; }
 
 void Agent::Beat(const Machine& machine) {
@@ -248,7 +250,7 @@ void Agent::Beat(const Machine& machine) {
   last_beat_ += elapsed;
   milliseconds_run_ += elapsed / 1000;
 #ifdef HH_PROFILER
-  SendProfile();  // The host may end the run at any heartbeat.
+  SendProfile();  // The host may stop the run at any heartbeat, so it needs the counts so far.
 #endif
   FlushOutput();
   if (abandoned_) return;

@@ -1,4 +1,5 @@
-// The resident test agent: takes an image over the link, runs it on a fresh heap, and reports.
+// The test agent, which is the main part of the test firmware. It receives an image from the host
+// over the link, runs it with a fresh heap, and reports its output and result.
 #pragma once
 
 #include <cstddef>
@@ -16,14 +17,15 @@ namespace hh::agent {
 
 class Agent final : private Host {
  public:
-  // `memory` holds each image with its stack, heap and streams, and is aligned for a `Value`.
-  // `window` is the most bytes that the board can take in one burst.
+  // `memory` is used for each image and its stack, heap and streams. It must be aligned for a
+  // `Value`. `window` is the most bytes that the board can receive in one burst.
   Agent(const Configuration& configuration, std::span<std::uint8_t> memory, Bytes build_id,
         std::size_t window);
 
   [[noreturn]] void Serve();
 
-  // For a fault handler. Returns once the host has moved on; the board must then restart.
+  // Called from a fault handler. Returns when the host has received the report or has started a new
+  // session. The board must then restart.
   void ReportCrash(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address);
 
  private:
@@ -51,8 +53,8 @@ class Agent final : private Host {
   void FlushOutput();
   void Report(Record record);
 
-  bool is_loading_ = false;  // An image with `sizes_`.
-  bool abandoned_ = false;   // The host has begun a new session, and is owed a greeting.
+  bool is_loading_ = false;  // An upload with `sizes_` is in progress.
+  bool abandoned_ = false;   // The host has started a new session, and waits for a greeting.
   bool test_began_ = false;
 #ifdef HH_PROFILER
   void OnCollection(Event event) override { profile_.OnCollection(event); }
@@ -65,8 +67,8 @@ class Agent final : private Host {
 
   const Configuration& configuration_;
   std::size_t streams_;
-  std::uint8_t* memory_;           // It starts with their table.
-  std::span<std::uint8_t> arena_;  // The rest, less their slots of the stack.
+  std::uint8_t* memory_;           // Starts with the table of streams.
+  std::span<std::uint8_t> arena_;  // The rest of the memory, less one stack slot for each stream.
   Bytes build_id_;
   std::size_t window_;
   Upload upload_;
@@ -77,8 +79,8 @@ class Agent final : private Host {
   std::uint32_t watchdog_microseconds_ = 0;
   std::uint32_t last_fed_ = 0;
   std::uint32_t bytes_printed_ = 0;
-  std::uint32_t panic_start_ = 0;  // Among those bytes.
-  Link link_;                      // Last, as its buffers are.
+  std::uint32_t panic_start_ = 0;  // The value of `bytes_printed_` at the last milestone.
+  Link link_;  // Last, so that its large buffers do not push other members to large offsets.
 };
 
 }  // namespace hh::agent

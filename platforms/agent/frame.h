@@ -1,5 +1,6 @@
-// Frames on the wire: a zero byte, then the message and its CRC-32 in COBS, then a zero byte. No
-// other byte is zero, so a receiver finds the next frame after any noise.
+// The framing of the link. A frame is a zero byte, then the message and its CRC-32 encoded with
+// COBS, then another zero byte. The encoded part contains no zeros, so a receiver can always find
+// the start of the next frame after noise.
 #pragma once
 
 #include <array>
@@ -23,19 +24,21 @@ inline constexpr std::size_t kBodyOffset = 9;
 inline constexpr std::size_t kFrameOverhead = 14;
 inline constexpr std::size_t kFrameCapacity = 128;
 
-// Makes a frame of the `body_size` bytes that already lie at `kBodyOffset` of `buffer`.
+// Builds a frame in place, around the `body_size` bytes that already lie at `kBodyOffset` of
+// `buffer`.
 Bytes SealFrame(std::span<std::uint8_t> buffer, std::uint8_t type, std::uint32_t nonce,
                 std::uint16_t sequence, std::size_t body_size);
 
 class FrameDecoder {
  public:
-  // Gives a message when `byte` ends an intact frame. Its body lasts until the next call. Any other
-  // byte is only stored, so a polled UART with no FIFO is not overrun.
+  // Returns a message when `byte` completes an intact frame. The body is valid until the next call.
+  // All decoding happens at the end of a frame, so this is fast enough to poll a UART that has no
+  // FIFO.
   std::optional<Message> Feed(std::uint8_t byte);
 
  private:
   std::array<std::uint8_t, kFrameCapacity> buffer_{};
-  std::size_t size_ = 0;  // A full buffer stands for a frame that is too long.
+  std::size_t size_ = 0;  // A full buffer means that the frame is too long.
 };
 
 }  // namespace hh::agent

@@ -21,7 +21,8 @@ Message Link::Await() {
       return *request;
     }
     if (!is_known) {
-      // This is how the host learns of a reboot.
+      // The request belongs to an unknown session. This reply tells the host that the board has
+      // rebooted.
       std::array<std::uint8_t, kFrameOverhead> stranger{};
       port::Send(SealFrame(stranger, static_cast<std::uint8_t>(Record::kStranger), request->nonce,
                            request->sequence, 0));

@@ -1,5 +1,6 @@
-// The board's end of the link. It speaks only in reply, and keeps its last record to send again if
-// the request comes again, so it needs no timers and no banner at boot.
+// The board's end of the link. The board sends only in reply to a request. It keeps its last reply,
+// and sends that again if the host repeats the request. The host does all the retrying, so the
+// board needs no timers and sends nothing at boot.
 #pragma once
 
 #include <array>
@@ -17,10 +18,11 @@ inline constexpr std::size_t kBuildIdBytes = 8;
 
 class Link {
  public:
-  // Waits for a request that has not been answered yet, dealing with all else on the way.
+  // Waits for the next new request. Meanwhile it answers repeated requests and those of unknown
+  // sessions, and drops damaged frames.
   Message Await();
 
-  // The body of the reply to that request.
+  // These append to the body of the reply, which `Reply` then sends. Numbers are little-endian.
   void Put(std::uint32_t number, std::size_t size);
   void Put(Bytes bytes);
   std::size_t size() const { return body_size_; }
@@ -29,8 +31,8 @@ class Link {
   void Reply(Record record);
   bool owes_reply() const { return in_session_ && sent_.empty(); }
 
-  // These two are inlined to save flash.
-  // Replies, and waits until the host asks for the next record. False if it starts afresh instead.
+  // Sends `record`, and waits until the host asks for the next one. Returns false if the host
+  // starts a new session instead. This function and the next are forced inline, to save flash.
   [[gnu::always_inline]] bool Report(Record record) {
     Request request{};
     do {
@@ -40,8 +42,9 @@ class Link {
     return request != Request::kHello;
   }
 
-  // Puts the fields that every revision's greeting has. It offers no previous image to plain
-  // pieces. `window` is at most `kFrameCapacity`.
+  // Appends the greeting's fields that are common to all revisions of the link. The size and CRC of
+  // the previous image are 0, so the host sends no plain pieces that copy from it. `window` must be
+  // at most `kFrameCapacity`.
   [[gnu::always_inline]] void PutGreeting(std::uint8_t revision, const Configuration& configuration,
                                           std::size_t free_bytes, std::size_t window,
                                           const Bytes& build_id) {

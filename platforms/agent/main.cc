@@ -1,4 +1,4 @@
-// The firmware that the farm tests with.
+// The entry points of the test firmware, which runs the agent.
 #include <optional>
 
 #include "platforms/agent/agent.h"

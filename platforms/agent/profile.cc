@@ -19,6 +19,7 @@ void Profile::Clear() {
   used_ = 0;
 }
 
+// Finds or adds a node in the hash table, with linear probing. Returns its index plus 1.
 std::uint32_t Profile::Child(std::uint32_t parent, std::uint32_t key) {
   for (std::size_t at = ((parent * 31 + key) * 0x9E3779B1 >> 8) % nodes_.size();;
        at = (at + 1) % nodes_.size()) {
@@ -43,7 +44,8 @@ void Profile::Count(std::uint32_t probe) {
   previous_ = probe;
 }
 
-// The mark goes down by what is freed, so that the difference is still what was allocated.
+// Lowers `heap_mark_` by the amount that the collection frees. The heap in use, less the mark, then
+// still gives the bytes allocated since the last probe.
 void Profile::OnCollection(CollectionWatcher::Event event) {
   if (event == CollectionWatcher::Event::kBegin) heap_mark_ -= machine_->heap_bytes_used();
   if (event == CollectionWatcher::Event::kEnd) heap_mark_ += machine_->heap_bytes_used();

@@ -1,6 +1,5 @@
-// Counts the probes that `hhc --probes` puts into an image, by the calls that lead to each. Only
-// the profiling firmware has this. A probe is a sleep of a length that no other has in such an
-// image.
+// Counts how often each probe (see vm/probe.h) is reached, separately for each call stack that
+// leads to it. Only the profiling firmware includes this.
 #pragma once
 
 #include <array>
@@ -14,25 +13,26 @@ namespace hh::agent {
 
 class Profile {
  public:
-  // A tree: return offsets from the outermost in, then for a function's entry the probe before it,
-  // and then the probe.
+  // A node of the call tree. From the root down, the keys are the return offsets of the active
+  // calls, outermost first, and finally the probe. For a probe at a function's entry, the previous
+  // probe comes just before it.
   struct Node {
-    std::uint32_t parent;  // Its place in the table, plus 1.
-    std::uint32_t key;     // 0 while it is free.
+    std::uint32_t parent;  // The parent's index in the table plus 1, or 0 at the root.
+    std::uint32_t key;     // 0 if this entry is unused.
     std::uint32_t count;
-    std::uint32_t bytes;  // Allocated since the probe before.
+    std::uint32_t bytes;  // Heap allocated since the previous probe.
   };
 
   explicit Profile(std::span<std::uint8_t> memory);
 
-  // A flat profile counts each probe whatever its callers, which is enough for coverage.
+  // A flat profile ignores the call stack, which is enough for coverage.
   void set_flat(bool is_flat) { is_flat_ = is_flat; }
 
   void Begin(const Machine& machine);
   void Count(std::uint32_t probe);
   void OnCollection(CollectionWatcher::Event event);
 
-  // The table must then be sent and cleared.
+  // When this is true, the table must be sent and cleared before the next `Count`.
   bool is_full() const { return used_ + kMostFrames + 2 > nodes_.size() * 7 / 8; }
   std::span<const Node> nodes() const { return nodes_; }
   void Clear();

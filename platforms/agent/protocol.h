@@ -1,5 +1,5 @@
-// The base link, as docs/link.md specifies it. It is permanent: numbers are never reused, and a
-// message may only gain fields at its end.
+// The message types of the link, as docs/link.md specifies them. Every host must work with every
+// released firmware, so a number is never reused, and a message may gain fields only at its end.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace hh::agent {
 inline constexpr std::uint8_t kPlainRevision = 1;
 inline constexpr std::uint8_t kPackedRevision = 2;  // Adds packed pieces, and the greeting's sums.
 
-// From the host. Each gets exactly one record in reply.
+// Sent by the host. The board answers each request with exactly one record.
 enum class Request : std::uint8_t {
   kHello = 0x01,
   kLoad = 0x02,
@@ -18,7 +18,8 @@ enum class Request : std::uint8_t {
   kCountFlat = 0x05,
 };
 
-// From the board. The top bit lets it tell its own echo from a request.
+// Records are sent by the board. They have the top bit set, so the board can ignore its own frames
+// if the line echoes them.
 inline constexpr std::uint8_t kFromBoard = 0x80;
 enum class Record : std::uint8_t {
   kGreeting = 0x81,
@@ -29,6 +30,7 @@ enum class Record : std::uint8_t {
   kHeartbeat = 0x86,
   kEnd = 0x87,
   kCrash = 0x88,
+  // The board does not know the request's session, so it must have rebooted.
   kStranger = 0x89,
   kIgnored = 0x8A,
   kProfile = 0x8B,

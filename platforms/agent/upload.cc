@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kWord = 4;
 
-// The top three bits of a packed piece's first byte. The low five are a count, or begin an operand.
+// The kind of a packed piece, from the top three bits of its first byte. The low five bits are a
+// count, or the start of an operand.
 enum Kind : std::uint8_t {
   kLiteral,
   kCopy,
@@ -24,7 +25,8 @@ constexpr std::array<std::uint8_t, 8> kOperandBytes{0, 0, 1, 2, 0, 2, 1, 1};
 constexpr std::array<std::uint8_t, 8> kChangedBytes{0, 0, 1, 2, 2, 0, 0, 0};
 constexpr std::size_t kLongCount = 31;  // The next byte is added to this count.
 
-// These two take a word at a time, since they run for every case over much more than its image.
+// `Sum` and `Move` work on whole words for speed. They run for every test case, over much more
+// memory than its image takes.
 [[gnu::noinline]] std::uint32_t Sum(const std::uint8_t* words, std::size_t size) {
   std::uint32_t sum = size;
   for (const std::uint8_t* const end = words + size; words != end; words += kWord) {
@@ -43,8 +45,8 @@ constexpr std::size_t kLongCount = 31;  // The next byte is added to this count.
 
 }  // namespace
 
-// Where the earlier images end. Bytes that are to outlast the program stay below the heap's side
-// tables, which every collection writes.
+// The offset in the arena at which the kept images end. If they are to survive the next program,
+// they must stay below the collector's side tables, which every collection overwrites.
 std::size_t Upload::Top() const {
   return kept_ == 0 ? arena_.size() / kWord * kWord : arena_.size() / 64 * 60;
 }
@@ -78,7 +80,8 @@ bool Upload::Keep(Bytes request) {
   return Take(request.subspan(4));
 }
 
-// The kept bytes count as lying just before the image.
+// The byte that lies `distance` before the next one to be written. The kept bytes are addressed as
+// if they came directly before the image.
 std::uint8_t Upload::Behind(std::size_t distance) const {
   return arena_[received_ - distance + (distance > received_ ? Top() : 0)];
 }
@@ -96,7 +99,7 @@ bool Upload::Take(Bytes pieces) {
         count += pieces[at++];
       }
     } else if (first >= 0x80) {
-      return false;  // A plain copy, though the greeting offered nothing to copy from.
+      return false;  // A plain piece may not copy, because the greeting offered no previous image.
     }
 
     const std::size_t operand_size = kind == kLiteral ? count : kOperandBytes[kind];
@@ -122,7 +125,8 @@ bool Upload::Take(Bytes pieces) {
       arena_[received_] = kind == kLiteral ? *operand++ : Behind(distance);
     }
     if (changed == 0) continue;
-    // A change is the sum of its source and `difference_`, whichever of the two the piece gives.
+    // Each changed byte is its source plus a difference. `kCopyAndAdd` reuses the last difference.
+    // The other kinds give the new bytes, from which the difference is computed for later pieces.
     std::uint32_t carried = difference_;
     std::uint32_t difference = 0;
     for (std::size_t i = 0; i < changed; ++i, ++received_, carried >>= 8) {

@@ -1,10 +1,12 @@
-// Receives an image into the start of the arena. Neighbouring test cases have much in common, so
-// the host may have earlier images kept, and copy from them in place of sending those bytes again.
+// Receives an image into the start of the arena. The host sends it as pieces, each of which is
+// literal bytes or a copy of earlier ones. Consecutive test cases share much code, so the host can
+// ask the board to keep earlier images, and copy from those instead of sending the bytes again.
 //
-// The kept bytes lie in memory that the next program may use, and the new image may grow over
-// them. The host allows for both: it knows what it has overwritten, and the greeting's sums tell
-// it what a program has. The board checks only that every access stays inside the arena. The
-// image's own CRC is the last check. docs/link.md specifies the pieces.
+// The kept bytes are not protected: the next program may overwrite them, and so may the new image
+// as it grows. The host deals with both. It knows what its own image overwrote, and the checksums
+// in the greeting tell it whether a program changed anything. The board only checks that every
+// access stays inside the arena, and finally checks the image's CRC. docs/link.md specifies the
+// pieces.
 #pragma once
 
 #include <cstddef>
@@ -17,21 +19,24 @@ namespace hh::agent {
 
 class Upload {
  public:
-  // The most bytes that are kept, which bounds the work of a greeting.
+  // The limit on kept bytes. It bounds the time needed to checksum them for a greeting.
   static constexpr std::size_t kMostKept = 32768;
 
-  // `arena` is aligned for 32-bit words, unless only plain pieces are taken.
+  // `arena` must be aligned for 32-bit words, unless only plain pieces are used.
   explicit Upload(std::span<std::uint8_t> arena) : arena_(arena) {}
 
-  // The sums by which the host recognises the last image, and what was kept before it.
+  // Checksums of the last image and of the kept bytes. They tell the host whether these are intact.
   std::uint32_t SumOfPrevious() const;
   std::uint32_t SumOfKept() const;
 
-  // `length` must fit the arena. The pieces are plain, unless `Keep` follows.
+  // Starts an upload of `length` bytes, which must fit in the arena. It expects plain pieces,
+  // unless `BeginPacked` is called next.
   void Begin(std::size_t length);
-  // Follows what a load request holds after its sizes: how much to keep, and then packed pieces.
+  // Switches to packed pieces. `request` is the part of a Load request after the sizes: how much to
+  // keep, and then the first pieces. Returns false if it is invalid.
   bool Keep(Bytes request);
-  // Follows the pieces of one request. Returns false at one that reaches out of bounds.
+  // Applies the pieces of one request. Returns false if a piece is invalid or reaches out of
+  // bounds.
   bool Take(Bytes pieces);
 
   Bytes received() const { return arena_.first(received_); }
@@ -40,13 +45,14 @@ class Upload {
   std::size_t Top() const;
   std::uint8_t Behind(std::size_t distance) const;
 
-  // An emulator's debug port finds these three by their values, and writes `received_`.
+  // Keep these three members together and in this order. To load an image through an emulator's
+  // debug port, the host searches RAM for their values and then writes `received_`.
   std::span<std::uint8_t> arena_;
   std::size_t length_ = 0;
   std::size_t received_ = 0;
 
   std::uint16_t kept_ = 0;
-  std::uint16_t distance_ = 0;    // From the next byte back to its source. At most `Top()`.
+  std::uint16_t distance_ = 0;    // How far back a copy reads. At most `KeptEnd()`.
   std::uint16_t difference_ = 0;  // What the last change added to its source.
   bool is_packed_ = false;
 };

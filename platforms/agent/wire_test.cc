@@ -61,7 +61,7 @@ TEST(Frame, OneLongerThanTheBufferIsDropped) {
   EXPECT_TRUE(BodiesIn(Framed(ByteVector(200, 7))).empty());
 }
 
-// The arena's top is at 60 if anything is kept. It holds the image "abcdefgh".
+// The arena starts out holding the image "abcdefgh". Any kept bytes end at offset 60.
 class UploadTest : public ::testing::Test {
  protected:
   UploadTest() {
@@ -167,7 +167,7 @@ TEST_F(UploadTest, RefusesPackedPiecesThatReachOutOfBounds) {
   EXPECT_EQ(Received(), "");
 }
 
-// The sanitizers watch the ends of the arena and of each request.
+// The sanitizers report any access outside the arena or the request.
 TEST(Upload, RandomRequestsStayInBounds) {
   std::mt19937 random(5);  // NOLINT(cert-*)
   for (std::size_t size = 0; size < 400; ++size) {

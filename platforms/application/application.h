@@ -1,4 +1,4 @@
-// What `hh_firmware` generates for one application.
+// The image and the settings of one application. `hh_firmware` generates their definitions.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,11 @@
 namespace hh::application {
 
 Bytes Image();
-extern const std::size_t kStackBytes;  // With 0, a quarter of the free RAM.
+extern const std::size_t kStackBytes;  // 0 selects a quarter of the free RAM.
 extern const std::size_t kStreams;
 extern const std::uint32_t kWatchdogMilliseconds;
-// Does nothing if that is 0. Otherwise a board with no watchdog fails to link.
+// Starts the hardware watchdog, unless `kWatchdogMilliseconds` is 0. Asking for a watchdog on a
+// board that has none is a link error.
 void StartWatchdog();
 
 }  // namespace hh::application

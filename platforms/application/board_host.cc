@@ -6,7 +6,7 @@
 #include "platforms/configs/linked.h"
 #include "platforms/port/port.h"
 
-// Not every board has these.
+// Declared weak, so that firmware also links for a board with no watchdog.
 // NOLINTBEGIN(readability-redundant-declaration)
 namespace hh::port {
 [[gnu::weak]] void StartWatchdog(std::uint32_t milliseconds);
@@ -40,7 +40,7 @@ bool BoardHost::Write(Bytes bytes) {
 
 std::uint32_t BoardHost::Microseconds() { return port::Microseconds(); }
 
-// A long collection is not the program's fault.
+// The program cannot feed its watchdog during a long collection, so this does it for the program.
 void BoardHost::OnCollection(Event event) {
   if (event == Event::kStillBusy && feeder_ == Feeder::kProgram) port::FeedWatchdog();
   TendWatchdog();

@@ -1,4 +1,5 @@
-// What application firmware and field firmware share: the host, and the VM in all the free RAM.
+// Shared by application firmware and field firmware: a `Host` that uses the board's console, clock
+// and watchdog, and a machine that uses all the free RAM.
 #pragma once
 
 #include <string_view>
@@ -10,7 +11,7 @@ namespace hh::application {
 
 inline constexpr std::int32_t kFuelPerSlice = 1000;
 
-// Output goes to the console.
+// Sends the program's output to the console.
 class BoardHost final : public Host {
  public:
   bool Write(Bytes bytes) override;
@@ -18,16 +19,18 @@ class BoardHost final : public Host {
   void OnCollection(Event event) override;
   void FeedWatchdog(std::uint32_t milliseconds) override;
 
-  // Starts the watchdog that `hh_firmware` asked for, if any. The firmware feeds that.
+  // Starts the watchdog if `hh_firmware` asked for one. The firmware then feeds it.
   void StartWatchdog();
-  // The firmware feeds the one that a program has started, until a program starts it again.
+  // If a program has started the watchdog, the firmware feeds it from now on, until a program
+  // starts it again.
   void TakeOverWatchdog();
 
   void Say(std::string_view text);
-  // Ends early when a stream may have become ready.
+  // Returns early if a stream may have become ready.
   void Sleep(std::uint32_t microseconds);
 
  private:
+  // Who is responsible for feeding the hardware watchdog.
   enum class Feeder : std::uint8_t { kNobody, kFirmware, kProgram };
 
   void TendWatchdog() const;
@@ -35,8 +38,10 @@ class BoardHost final : public Host {
   Feeder feeder_ = Feeder::kNobody;
 };
 
+// Divides the board's free RAM into a table of streams, a stack and a heap, and runs a machine in
+// them.
 class Workspace {
-  std::span<std::uint8_t> memory_;  // What has not been given out yet.
+  std::span<std::uint8_t> memory_;  // The RAM that has not been assigned yet.
   Streams streams_;
   std::span<Value> stack_;
 

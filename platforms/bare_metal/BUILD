@@ -1,6 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
-# Everything here is built for a board's platform, through its firmware.
+# Start-up code, linker scripts, and drivers for peripherals that several chips have. They compile only for a
+# bare-metal platform, which a board's firmware target selects.
 package(default_visibility = ["//visibility:public"])
 
 exports_files([

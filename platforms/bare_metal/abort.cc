@@ -1,5 +1,5 @@
-// Lets a driver or an extension call `assert` and `abort`. Newlib's own need files and a heap. The
-// linker keeps these only if something calls them.
+// Lets a driver or an extension call `assert` and `abort`. Newlib's versions cannot be used,
+// because they need files and a heap. The linker keeps these only if something calls them.
 
 // NOLINTBEGIN(*-reserved-identifier)
 extern "C" {

@@ -9,7 +9,8 @@ template <std::uintptr_t kBase, std::uint32_t kMegahertz>
 class CmsdkUart {
  public:
   static void Start(std::uint32_t baud) {
-    // Earlier output ends at its own rate. No flag tells of the last byte's ten bits.
+    // Let earlier output finish at the old baud rate. No flag shows when the last byte has left the
+    // shift register, so wait for the time of its ten bits.
     AwaitBits(kState, kTransmitFull, 0);
     Spin(10 * Register(kDivisor));
     Register(kDivisor) = kMegahertz * 1000000 / baud;
@@ -28,7 +29,7 @@ class CmsdkUart {
     }
   }
 
-  // For `UartStream`.
+  // The interface that `UartStream` needs.
   static void Listen() { Register(kControl) = kEnableBothWays | kInterruptOnReceived; }
   static void Acknowledge() { Register(kClearInterrupt) = kReceiveFull; }
   static bool HasByte() { return (Register(kState) & kReceiveFull) != 0; }

@@ -1,4 +1,5 @@
-// Vectors, reset and faults for Cortex-M, in instructions that the M0 has too.
+// The vector table and the reset and fault handlers for Cortex-M. They use only instructions that
+// the Cortex-M0 also has.
     .syntax unified
     .thumb
 
@@ -48,7 +49,8 @@ Fault:
 2:  b 2b
 
 #ifdef HH_HOSTED
-// Lets the board count the tick, then passes on the stacked pc and lr.
+// The SysTick handler of GoogleTest firmware. It calls the board's handler, and then passes the
+// interrupted pc and lr to `HostedTick`, which checks for a timeout.
     .thumb_func
 Tick:
     push {r4, lr}

@@ -13,7 +13,8 @@ std::size_t hh::port::Window() { return HH_LINK_WINDOW; }
 std::span<std::uint8_t> hh::port::Arena() { return {hh_arena_start, hh_arena_end}; }
 hh::Bytes hh::port::BuildId() { return {hh_build_id_start, hh_build_id_end}; }
 
-// The last millisecond is spent awake, so that a sleep ends on time.
+// `SleepCore` may take a whole millisecond, so for a shorter time this returns at once and the
+// caller polls. That lets a sleep end on time.
 bool hh::port::Doze(std::uint32_t microseconds) {
   if (microseconds >= 1000 && !board::has_woken) board::SleepCore();
   if (!board::has_woken) return false;
@@ -22,7 +23,7 @@ bool hh::port::Doze(std::uint32_t microseconds) {
 }
 
 extern "C" [[noreturn]] void FirmwareMain() {
-  // RAM may hold anything at boot.
+  // Copy .data from flash, and clear .bss.
   const std::uint8_t* from = hh_data_load;
   for (std::uint8_t& byte : std::span(hh_data_start, hh_data_end)) byte = *from++;
   for (std::uint8_t& byte : std::span(hh_data_end, hh_bss_end)) byte = 0;

@@ -1,4 +1,6 @@
-// The compiler calls these for small things only, and newlib's take eight times the flash.
+// Minimal versions of the memory functions that the compiler emits calls to. The firmware uses them
+// only on small objects, and newlib's optimised ones take eight times the flash. `volatile` stops
+// the compiler from turning these loops back into calls.
 #include <cstddef>
 
 extern "C" {

@@ -12,7 +12,7 @@ class Pl011 {
  public:
   static void Start(std::uint32_t clock_hertz, std::uint32_t baud = kBaud) {
     const std::uint32_t sixty_fourths = (4 * clock_hertz + baud / 2) / baud;
-    AwaitBits(kFlags, kBusy, 0);  // Earlier output ends at its own rate.
+    AwaitBits(kFlags, kBusy, 0);  // Let earlier output finish at the old baud rate.
     Register(kControl) = 0;
     Register(kIntegerDivisor) = sixty_fourths / 64;
     Register(kFractionalDivisor) = sixty_fourths % 64;
@@ -33,7 +33,7 @@ class Pl011 {
     AwaitBits(kFlags, kBusy, 0);
   }
 
-  // For `UartStream`.
+  // The interface that `UartStream` needs.
   static void Listen() { Register(kInterruptMask) = kReceivedOrTimedOut; }
   static void Acknowledge() {}
   static bool HasByte() { return (Register(kFlags) & kReceiveEmpty) == 0; }

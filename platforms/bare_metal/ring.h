@@ -1,4 +1,5 @@
-// A queue from an interrupt to the program. The program holds that interrupt off while it looks.
+// A ring buffer that an interrupt handler fills and the main program empties. It has no locking, so
+// the main program must disable that interrupt while it uses the buffer.
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
-// ARM's watchdog, which the MPS2 and the Stellaris parts have. It interrupts when its time is up,
-// and resets the chip when that has passed again.
+// The ARM SP805 watchdog, which the MPS2 and the Stellaris parts have. It raises an interrupt after
+// one period without being fed, and resets the chip after a second period.
 #pragma once
 
 #include <cstdint>

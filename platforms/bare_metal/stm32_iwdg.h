@@ -1,5 +1,6 @@
-// The independent watchdog of the STM32F1 and STM32F4. Its own oscillator is not precise, so it is
-// set for the fastest that the data sheet allows, and bites late rather than early.
+// The independent watchdog (IWDG) of the STM32F1 and STM32F4. Its RC oscillator is imprecise, so
+// the period is computed for the highest frequency that the data sheet allows. The watchdog may
+// therefore expire late, but never early.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,7 @@ class Stm32Watchdog {
     surplus = milliseconds - counted;
     Register(kKey) = 0xCCCC;  // Start.
     FeedUntilUpdated();
-    grace = 0;                // A reload would lock the registers again.
+    grace = 0;                // Stop the timer's reloads, which would lock the registers again.
     Register(kKey) = 0x5555;  // Unlock.
     Register(kPrescaler) = prescaler;
     Register(kReload) = (cycles - 1) / (4 << prescaler) + 1;
@@ -32,7 +33,8 @@ class Stm32Watchdog {
     Reload();
   }
 
-  // The system timer makes up the part of a period that the counter is too short for.
+  // Extends a period that is too long for the hardware counter. After each feed, the system timer
+  // keeps reloading the watchdog for the extra milliseconds.
   static void OnMillisecond() {
     if (grace == 0) return;
     grace = grace - 1;
@@ -42,8 +44,8 @@ class Stm32Watchdog {
  private:
   static void Reload() { Register(kKey) = 0xAAAA; }
 
-  // The old period holds until the new one has reached the slow clock, and may be shorter than
-  // that.
+  // A new setting takes some cycles of the slow clock to apply. The old period may expire in that
+  // time, so keep reloading until the status register shows that the update is done.
   static void FeedUntilUpdated() {
     for (int tries = 1 << 16; tries > 0 && (Register(kStatus) & 3) != 0; --tries) Reload();
     Feed();

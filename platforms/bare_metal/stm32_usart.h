@@ -11,7 +11,8 @@ template <std::uintptr_t kBase>
 class Stm32Usart {
  public:
   static void Start(std::uint32_t clock_hertz, std::uint32_t baud = kBaud) {
-    AwaitBits(kStatus, kTransmitComplete, kTransmitComplete);  // Of earlier output.
+    // Let earlier output finish at the old baud rate.
+    AwaitBits(kStatus, kTransmitComplete, kTransmitComplete);
     Register(kBaudRate) = (clock_hertz + baud / 2) / baud;
     Register(kControl) = kEnableBothWays;
   }
@@ -30,7 +31,7 @@ class Stm32Usart {
     AwaitBits(kStatus, kTransmitComplete, kTransmitComplete);
   }
 
-  // For `UartStream`.
+  // The interface that `UartStream` needs.
   static void Listen() { Register(kControl) = kEnableBothWays | kInterruptOnReceived; }
   static void Acknowledge() {}
   static bool HasByte() { return (Register(kStatus) & (kReceived | kOverrun)) != 0; }

@@ -21,7 +21,7 @@ using Console = board::Stm32Usart<0x40004400>;
 void board::Start() {
   Modify(kAhb1Enable, 0, 1 << 0);   // GPIOA
   Modify(kApb1Enable, 0, 1 << 17);  // USART2
-  Spin(8);                          // A peripheral answers a few cycles after it gets its clock.
+  Spin(8);  // A peripheral responds only a few cycles after its clock is enabled.
   Modify(kPortAFunctionLow, 0xFF00, 0x7700);  // Alternate function 7.
   Modify(kPortAPull, 0xC0, 0x40);             // An unconnected RX idles high.
   Modify(kPortAMode, 0xF0, 0xA0);

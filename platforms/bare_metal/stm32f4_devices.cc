@@ -1,5 +1,5 @@
-// An STM32F4's devices. Pin 16 x P + N is pin N of port P, from A to C. Port 1 is USART6, on PC6
-// (TX) and PC7 (RX).
+// The device drivers of an STM32F4. Pin number 16 x P + N is pin N of GPIO port P, where P is 0 to
+// 2 for A to C. Serial port 1 is USART6, on PC6 (TX) and PC7 (RX).
 #include "platforms/bare_metal/stm32_iwdg.h"
 #include "platforms/bare_metal/stm32_usart.h"
 #include "platforms/bare_metal/systick.h"
@@ -14,7 +14,7 @@ using board::Register;
 constexpr std::uintptr_t kAhb1Enable = 0x40023830;
 constexpr std::uintptr_t kApb2Enable = 0x40023844;
 constexpr std::uint32_t kPins = 48;
-// The console's and the debug port's.
+// Programs may not use the pins of the console (PA2, PA3) or of the debug port (PA13, PA14).
 constexpr std::uint32_t kTakenPins = 1 << 2 | 1 << 3 | 1 << 13 | 1 << 14;
 
 enum PortRegister : std::uint8_t {

@@ -33,7 +33,8 @@ void board::StartSysTick(std::uint32_t core_megahertz) {
 
 void board::SleepCore() { asm volatile("wfi"); }
 
-// The counter runs down, and the tick comes as it reaches zero.
+// The counter counts down, and the interrupt comes when it reaches zero. The loop reads it again if
+// an interrupt came in between.
 std::uint32_t port::Microseconds() {
   std::uint32_t tick = 0;
   std::uint32_t left = 0;
@@ -43,7 +44,8 @@ std::uint32_t port::Microseconds() {
   } while (tick != time_of_last_tick);
   const std::uint32_t cycles = left == 0 ? 0 : cycles_per_microsecond * kMicrosecondsPerTick - left;
   const std::uint32_t now = tick + cycles / cycles_per_microsecond;
-  // A tick that is still pending makes `now` one period early, which must not show.
+  // If the counter has wrapped but its interrupt has not run yet, `now` is one period too early.
+  // Return the previous time then, so that the clock never goes back.
   if (latest - now > kMicrosecondsPerTick) latest = now;
   return latest;
 }

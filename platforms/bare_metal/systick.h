@@ -6,7 +6,8 @@
 namespace hh::board {
 
 void StartSysTick(std::uint32_t core_megahertz);
-// Called in the timer's interrupt. A board may define it.
+// Called from the timer's interrupt handler. The default does nothing, and a board may define its
+// own.
 void OnMillisecond();
 
 }  // namespace hh::board

@@ -1,4 +1,5 @@
-// A board's port 1 as a kind of stream. An interrupt gathers its input while the VM is busy.
+// Makes a UART available to programs as serial port 1. An interrupt handler buffers the input while
+// the VM is busy.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +11,19 @@
 
 namespace hh::board {
 
-// `kStart` routes the pins, and starts `Uart` at a baud rate. `Uart::Take` gives a number above
-// 255 for a byte next to a gap: a PL011 flags the one after it, and an STM32 the one before.
+// `kStart` configures the pins and starts `Uart` at the given baud rate. `Uart` provides these
+// static functions: `Listen` enables the receive interrupt and `Acknowledge` clears it, `HasByte`
+// and `Take` receive, and `CanSend` and `Put` transmit.
+//
+// After an overrun, `Take` returns a value above 255. A PL011 flags the byte after the lost ones,
+// and an STM32 the byte before them.
 template <typename Uart, std::uint32_t kInterrupt, std::uint32_t kBufferBytes,
           void (*kStart)(std::uint32_t)>
 class UartStream {
  public:
-  // With the buffer full, bytes wait in the UART, which notices if any is lost. This never
-  // enables the interrupt, because it may still run just after `Read` has disabled that.
+  // When the buffer is full, this disables the interrupt and leaves further bytes in the UART,
+  // whose overrun flag reports any loss. It must never enable the interrupt, because it can still
+  // run once just after `Read` has disabled it.
   static void OnInterrupt() {
     Uart::Acknowledge();
     while (!state.input.full() && Uart::HasByte()) {
@@ -59,7 +65,7 @@ class UartStream {
     Error error = state.input.empty() ? Error::kNotReady : Error::kNone;
     if (std::exchange(state.has_lost, false)) {
       error = Error::kOverrun;
-      state.input.Clear();  // The gap is somewhere in there.
+      state.input.Clear();  // It is not known where bytes were lost, so drop all buffered input.
     }
     for (; !room.empty() && !state.input.empty(); room = room.subspan(1)) {
       room[0] = state.input.Take();
@@ -74,14 +80,15 @@ class UartStream {
     return Error::kNone;
   }
 
-  // There is room for output again within one byte's time, so the core stays awake for that.
+  // There is no transmit interrupt. The UART has room again within one byte's time, so setting
+  // `has_woken` makes the program poll instead of sleeping.
   static bool IsReady(Stream& /*stream*/, Direction direction) {
     if (direction == Direction::kRead) return !state.input.empty();
     has_woken = true;
     return Uart::CanSend();
   }
 
-  // What has been written still goes out.
+  // The UART stays on, so bytes already written are still transmitted.
   static void Close(Stream& /*stream*/) {
     EnableInterrupt(kInterrupt, false);
     state.is_open = false;

@@ -17,7 +17,7 @@ groups(
 
 groups(
     name = "full",
-    # The order numbers the builtins.
+    # The order determines the builtins' numbers.
     # do not sort
     groups = [
         ":minimal",

@@ -20,7 +20,8 @@
 
 namespace hh::description {
 
-// With no destination it only counts.
+// Writes rows of text, with ASCII unit separators between fields and a record separator after each
+// row. With a null destination it only measures them.
 class Rows {
  public:
   explicit constexpr Rows(char* to) : to_(to) {}
@@ -87,7 +88,8 @@ constexpr std::size_t Write(char* to, std::span<const Declaration> all, std::uin
     if (it.sort == Declaration::Sort::kConstant) rows.Row("constant", it.name, it.value, it.doc);
     if (it.sort == Declaration::Sort::kFeature) rows.Row("feature", it.name, it.doc);
   }
-  // All of Hedgehog's own, in whichever targets. No program may bind the names of the first.
+  // List all of Hedgehog's own builtins, whether or not this target has them. A program may not
+  // bind the names of the reserved ones.
   AddBuiltins(rows, "reserved",
               JoinGroups(builtins::kCore, builtins::kCrypto, unix_calls::kCalls, unit::kSecret));
   AddBuiltins(rows, "optional",

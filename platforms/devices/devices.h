@@ -1,4 +1,4 @@
-// A group of builtins for each kind of device. stdlib/io/device.hl gives them their public names.
+// One group of builtins for each kind of device. Programs use them through stdlib/device.hl.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
-// What a board implements for each of the `devices` that it declares. The watchdog's is in port.h.
+// The drivers that a board implements, one for each entry in the `devices` of its `hh_board`. The
+// watchdog's functions are in platforms/port/port.h.
 #pragma once
 
 #include <array>
@@ -10,26 +11,27 @@ namespace hh::drivers {
 
 inline constexpr std::int32_t kNoSuchDevice = -1;
 
-// The library passes these numbers.
+// stdlib/device.hl passes these as numbers, so do not reorder them.
 enum class PinAction : std::uint8_t { kRead, kLow, kHigh, kFloat, kPullUp, kPullDown };
 
-// Each of these three gives `kNoSuchDevice` if that is so.
-// Gives the pin's level, 0 or 1.
+// `Pin`, `SetLed` and `Analog` return `kNoSuchDevice` if the board has no such pin, LED or channel.
+//
+// `Pin` carries out `action`, and returns the pin's level, 0 or 1.
 std::int32_t Pin(std::uint32_t pin, PinAction action);
 std::int32_t SetLed(std::uint32_t led, bool is_lit);
-// From 0 to 4095, whatever the converter's resolution.
+// Returns a reading scaled to the range 0 to 4095, whatever the ADC's resolution.
 std::int32_t Analog(std::uint32_t channel);
 
-// Opened with a port and a baud rate.
+// `open` gets a port and a baud rate as its arguments.
 extern const StreamKind kUart;
-// With a bus and a 7-bit address. Each read and each write is one transaction.
+// `open` gets a bus and a 7-bit address. Each read and each write is one transaction.
 extern const StreamKind kI2c;
-// With a bus, the most hertz, and a mode from 0 to 3.
+// `open` gets a bus, the maximum clock in hertz, and an SPI mode from 0 to 3.
 extern const StreamKind kSpi;
-// With a bus and a bit rate. Each read and each write is one `CanFrame`.
+// `open` gets a bus and a bit rate. Each read and each write transfers one `CanFrame`.
 extern const StreamKind kCan;
 
-// As in SocketCAN.
+// The same layout as `struct can_frame` in Linux's SocketCAN.
 struct CanFrame {
   static constexpr std::uint32_t kExtended = 1U << 31;
   static constexpr std::uint32_t kRemote = 1U << 30;

@@ -1,4 +1,5 @@
-// What a board implements to have field firmware, and what that firmware shares with the builtins.
+// The drivers that a board needs for field firmware, and the state which that firmware shares with
+// its builtins.
 #pragma once
 
 #include <array>
@@ -11,33 +12,43 @@ namespace hh::drivers {
 
 inline constexpr std::size_t kStorePageBytes = 1024;
 
-// From a hardware source, or the kernel's. Returns false if that has failed.
+// Fills `bytes` from a hardware random number generator, or from the kernel's. Returns false if
+// that fails.
 bool Random(std::span<std::uint8_t> bytes);
-// What is there, which may be anything.
+// The raw contents of the provisioning page. They may be blank or damaged, and the caller checks
+// them.
 Bytes ProvisioningPage();
 
-// Flash, or else RAM that a reset empties. Images run where they lie in it.
+// The store, which holds downloaded images. It is flash, or RAM that a reset empties. Images run in
+// place, so it must be memory-mapped.
 Bytes Store();
-// These two are given places inside it: of a page, and of whole words that have been erased.
+// `at` is an offset into the store, which the caller has checked. For `EraseStorePage` it is the
+// start of a page. `WriteStore` gets whole, aligned words that have been erased. Both return false
+// on failure.
 bool EraseStorePage(std::size_t at);
 bool WriteStore(std::size_t at, Bytes bytes);
 
-// Opened only by field firmware, where no agent has it.
+// The console as a stream. Only field firmware opens it, because in test firmware the agent uses
+// the console.
 extern const StreamKind kConsole;
 
 }  // namespace hh::drivers
 
 namespace hh::unit {
 
+// Field firmware runs the bootstrap and the application in turn, each on a fresh machine. This is
+// the state that outlives those machines.
 struct Handover {
   void Note(Bytes failure);
 
   bool is_in_field = false;
   bool is_bootstrap = false;
-  // What the bootstrap has chosen to run next.
+  // The image that the bootstrap has chosen to run next.
   Bytes image;
-  std::uint32_t trial_seconds = 0;  // 0 once the image is not on trial.
-  // Why the last application ended: a name, the image's checksum, and code offsets.
+  // Time allowed to report healthy. 0 if the image is not on trial.
+  std::uint32_t trial_seconds = 0;
+  // Why the last application ended, as text: the error's name, the image's checksum, and code
+  // offsets.
   std::array<std::uint8_t, 40> failure{};
   std::size_t failure_size = 0;
 };

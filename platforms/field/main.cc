@@ -1,5 +1,5 @@
-// Field firmware: it runs the bootstrap, then the application that this has chosen, and so on for
-// ever. It has no agent, and so no other way to load code.
+// Field firmware. In an endless loop it runs the bootstrap, and then the application that the
+// bootstrap has chosen. It contains no test agent, so the bootstrap is the only way to load code.
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -21,7 +21,7 @@ Bytes BytesOf(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
-// As `./hh explain` takes it, with as many of the offsets as fit.
+// Records a failure in the format that `./hh explain` reads, with as many code offsets as fit.
 void NoteFailure(std::string_view name, Bytes image, const Machine& machine) {
   handover.Note(BytesOf(name));
   const auto add = [](const Digits& number) {
@@ -39,7 +39,7 @@ void NoteFailure(std::string_view name, Bytes image, const Machine& machine) {
   }
 }
 
-// Returns whether it ended well.
+// Runs `image` to its end. Returns true if it finished without an error.
 bool Run(application::BoardHost& host, Bytes image) {
   application::Workspace workspace(host);
   Machine& machine = workspace.machine;
@@ -71,7 +71,8 @@ int firmware::Main() {
   handover.is_in_field = true;
   application::BoardHost host;
   while (true) {
-    // No hardware watchdog can be stopped, so the firmware takes over one that was started.
+    // A hardware watchdog cannot be stopped. If the last application started one, the firmware must
+    // feed it from now on.
     host.TakeOverWatchdog();
     handover.is_bootstrap = true;
     handover.trial_seconds = 0;
@@ -89,7 +90,7 @@ int firmware::Main() {
     for (const std::uint32_t start = host.Microseconds(); host.Microseconds() - start < kSecond;) {
       host.Sleep(kSecond / 10);
     }
-    // The bootstrap's own failure says nothing of an image on trial.
+    // If the bootstrap itself failed, forget that, so that it is not blamed on an image on trial.
     if (!has_chosen) handover.failure_size = 0;
   }
 }

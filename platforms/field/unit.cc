@@ -8,14 +8,14 @@
 namespace hh::unit {
 namespace {
 
-// The provisioning page: "HHP", the format's number, the key, a length, that much text, and a
-// CRC-32.
+// The provisioning page holds, in order: "HHP", a format number, the key, the length of a text, the
+// text, and a CRC-32.
 constexpr std::uint32_t kMagicAndFormat = 0x01504848;
 constexpr std::size_t kKeyAt = 4;
 constexpr std::size_t kKeyBytes = 32;
 constexpr std::size_t kTextAt = kKeyAt + kKeyBytes + 1;
 
-// Up to its checksum, or nothing if it is not whole.
+// The provisioning page without its CRC. It is empty if the page is blank or damaged.
 Bytes Page() {
   const Bytes page = drivers::ProvisioningPage();
   if (page.size() < kTextAt || Read32(page.data()) != kMagicAndFormat) return {};
@@ -104,7 +104,7 @@ Error OpenConsole(Context& context, Arguments arguments) {
   return handover.is_in_field ? Streams::Open(context, arguments, drivers::kConsole) : Error::kBusy;
 }
 
-// Takes effect when the bootstrap ends.
+// Chooses the image that the firmware runs when the bootstrap ends.
 Error StartImage(Context& context, Arguments arguments) {
   if (!handover.is_bootstrap) return Error::kDenied;
   if (!IsInStore(arguments[0], arguments[1].low()) || arguments[0].low() % sizeof(Word) != 0) {

@@ -1,5 +1,5 @@
-// Runs a GoogleTest program with no operating system. The program starts when the host asks, before
-// which none of its constructors has run, and the board restarts after each run.
+// Runs a GoogleTest program without an operating system. The program, including its static
+// constructors, starts only when the host asks for it. The board restarts after each run.
 #include "platforms/google_test/bare_metal.h"
 
 #include <array>
@@ -22,11 +22,12 @@ namespace {
 
 constinit google_test::Server server;
 
-// The timer's interrupt may use the server only in `kRunning`.
+// The timer's interrupt handler may use the server only in `kRunning`. In the other states the main
+// program is using it.
 enum class State : std::uint8_t { kIdle, kRunning, kTalking, kOver };
 volatile State state = State::kIdle;
 
-// The fault handler resets the board.
+// Traps on purpose, because the fault handler resets the board.
 [[noreturn]] void Restart() {
   state = State::kOver;
   __builtin_trap();
@@ -46,7 +47,7 @@ void Resume() {
 
 void Report(google_test::Event event, google_test::Text text, std::uintptr_t pc,
             std::uintptr_t caller) {
-  // After a fault in the middle of an event, that event still needs its end.
+  // If a fault interrupted the sending of an event, terminate that event first.
   if (state == State::kTalking) server.Forward({"\0", 1});
   Enter(State::kOver);
   for (const std::uintptr_t address : {pc, caller}) {
@@ -71,7 +72,8 @@ void google_test::Stop(Event event, Text text, std::uintptr_t pc, std::uintptr_t
   Restart();
 }
 
-// On Cortex-M the start-up code calls this at each SysTick, with the interrupted place.
+// On Cortex-M, the start-up code calls this at each SysTick with the interrupted pc and lr. It
+// sends heartbeats, and stops a program that has run out of time.
 extern "C" void HostedTick(std::uint32_t pc, std::uint32_t return_address) {
   if (state != State::kRunning) return;
   if (!server.Beat()) google_test::Stop(google_test::Event::kOutOfTime, {}, pc, return_address);

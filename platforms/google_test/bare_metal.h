@@ -1,4 +1,4 @@
-// What the parts of a GoogleTest firmware share when there is no operating system.
+// Shared by the source files of GoogleTest firmware on bare metal.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,12 @@ namespace hh::google_test {
 
 void KeepPrinted(std::string_view printed);
 
-// Reports how the program ended, and where if an address is not 0. Then the board restarts.
+// Reports how the program ended, with the addresses that are not 0, and restarts the board.
 [[noreturn]] void Stop(Event event, Text text, std::uintptr_t pc = 0, std::uintptr_t caller = 0);
 
-// Makes the core fault where Linux would send a signal, as far as the core can.
+// As far as the core allows, makes it fault on the errors for which Linux would send a signal.
 void EnableTraps();
-// Names the fault for which the start-up code has given this cause.
+// Describes a fault in words, given the cause and the pc from the start-up code.
 std::string_view FaultName(std::uint32_t cause, std::uint32_t pc);
 
 }  // namespace hh::google_test

@@ -1,5 +1,5 @@
-// What a GoogleTest program tells the host, as docs/link.md specifies it. An event is its letter,
-// its text and a zero byte.
+// The events that a GoogleTest program sends to the host, as docs/link.md specifies them. Each is
+// sent as its letter, its text and a zero byte.
 #pragma once
 
 #include <array>
@@ -27,15 +27,15 @@ enum class Event : char {
   kExited = 'X',
 };
 
-// Whether the program has moved on, so that its time starts afresh.
+// Whether the event shows that the program has made progress, which restarts its time limit.
 constexpr bool IsProgress(Event event) {
   return event != Event::kFailure && event != Event::kSkip && event != Event::kAddress;
 }
 
-// The pieces of an event's text. They hold no zero byte.
+// The parts of an event's text. They must not contain a zero byte.
 using Text = std::initializer_list<std::string_view>;
 
-// A number as text, without the heap, which the program may have used up or damaged.
+// Formats a number without using the heap, which the program may have exhausted or corrupted.
 class Decimal {
  public:
   explicit Decimal(std::int64_t number)
@@ -47,14 +47,15 @@ class Decimal {
   std::size_t size_;
 };
 
-// After a call that never returns, the return address may lie in the next function.
+// An address inside the call instruction. The return address itself may lie in the next function,
+// if the call never returns.
 inline std::uintptr_t CallSite(const void* return_address) {
   return reinterpret_cast<std::uintptr_t>(return_address) - 2;
 }
 
-// linux.cc and bare_metal.cc each define these two for the running program.
+// linux.cc and bare_metal.cc each implement `Emit` and `IsExcluded`.
 void Emit(Event event, Text text = {});
-// Whether the host wants the case with this place in the listing to be left out.
+// Whether the host's plan excludes the test case with this index in the listing.
 bool IsLeftOut(std::uint32_t index);
 
 }  // namespace hh::google_test

@@ -1,6 +1,6 @@
-// Runs a GoogleTest program on Linux. Before any constructor runs, the process becomes a supervisor
-// that keeps the link and forks for each run. The child goes on as the ordinary program, so however
-// it ends, the supervisor can report that.
+// Runs a GoogleTest program on Linux. Before any static constructor runs, the process becomes a
+// supervisor, which owns the link and forks for each run. The child continues as the ordinary test
+// program. The supervisor can therefore report the result even if the child crashes or hangs.
 #include <execinfo.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -23,7 +23,7 @@
 namespace hh::google_test {
 namespace {
 
-// Asks a program that is out of time for its backtrace.
+// Sent to a program that has run out of time, so that it reports a backtrace and ends.
 constexpr int kStopSignal = SIGXCPU;
 constexpr std::uint32_t kMicrosecondsToStop = 1000000;
 constexpr int kPollMilliseconds = 20;
@@ -31,7 +31,7 @@ constexpr int kLowestOwnDescriptor = 200;
 
 constinit Server server;
 
-// These are set in the program only.
+// These are set only in the child, which runs the test program.
 pid_t program_id = 0;
 int events_out = -1;
 std::uintptr_t stack_top = 0;
@@ -87,7 +87,8 @@ void EmitBacktrace(const ucontext_t& context) {
 #endif
 }
 
-// The signal's default action is back by now, and ends the process when this returns.
+// SA_RESETHAND has restored the signal's default action, so raising it again ends the process when
+// this handler returns.
 void OnFatalSignal(int signal, siginfo_t* info, void* context) {
   constexpr std::uintptr_t kLargestFrame = 64 << 20;
   const std::uintptr_t depth = stack_top - reinterpret_cast<std::uintptr_t>(info->si_addr);
@@ -128,7 +129,7 @@ void BecomeProgram(const Pipe& events, const Pipe& printed) {
   dup2(printed.out, STDOUT_FILENO);
   dup2(printed.out, STDERR_FILENO);
   for (const int end : {events.in, events.out, printed.in, printed.out}) close(end);
-  setvbuf(stdout, nullptr, _IOLBF, 0);  // What it prints before a crash is not lost.
+  setvbuf(stdout, nullptr, _IOLBF, 0);  // Line-buffered, so that output before a crash is not lost.
   CatchFatalSignals();
 }
 
@@ -146,10 +147,11 @@ class Supervisor {
       while (!HasEnded() && port::Microseconds() - start < kMicrosecondsToStop) Relay();
     }
     kill(-program_, SIGKILL);
-    kill(program_, SIGKILL);  // It may have left its group.
+    kill(program_, SIGKILL);  // The child may have left its process group.
     int status = 0;
     waitpid(program_, &status, 0);
-    // One read empties a pipe, and a process that has left the group may never stop writing.
+    // Read the remaining output just once. One read empties a pipe, and a loop might never end if a
+    // process that left the group keeps writing.
     Relay();
     if (is_inside_event_) server.Forward({"\0", 1});
 
@@ -183,7 +185,7 @@ class Supervisor {
   static std::string_view Read(pollfd& pipe) {
     static std::array<char, 1 << 16> buffer;
     const ssize_t count = read(pipe.fd, buffer.data(), buffer.size());
-    if (count == 0) pipe.fd = -1;  // poll passes over it from now on.
+    if (count == 0) pipe.fd = -1;  // poll ignores a negative descriptor.
     return {buffer.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
   }
 
@@ -192,7 +194,8 @@ class Supervisor {
   bool is_inside_event_ = false;
 };
 
-// Returns only in the program. With arguments, as in the child of a death test, there is no link.
+// Returns only in the child. If there are command-line arguments, as when GoogleTest starts a death
+// test, the program runs directly, without a supervisor or a link.
 void Supervise(int argument_count, char** /*arguments*/, char** /*environment*/) {
   if (argument_count > 1) return;
   port::ReserveConsole();
@@ -215,7 +218,7 @@ void Supervise(int argument_count, char** /*arguments*/, char** /*environment*/)
 
 }  // namespace
 
-// A process that the program forks says nothing.
+// Processes that the test program forks send no events.
 void Emit(Event event, Text text) {
   if (getpid() != program_id) return;
   const int saved = errno;

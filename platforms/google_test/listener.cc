@@ -1,6 +1,6 @@
 // Turns GoogleTest's progress into events. It allocates nothing while a case runs, because a suite
-// may count allocations. GoogleTest's filter cannot name every case, so this file is built with
-// access to private members and deselects cases itself.
+// may count allocations. GoogleTest's filter syntax cannot express every case name, so this file
+// deselects cases itself, and is compiled with access to GoogleTest's private members for that.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -10,7 +10,8 @@
 namespace hh::google_test {
 namespace {
 
-// A case that fails in a loop would otherwise keep the line busy for hours.
+// Limits on what one case reports. A case that fails in a loop could otherwise keep the serial line
+// busy for hours.
 constexpr int kMostMessages = 10;
 constexpr std::size_t kMostMessageBytes = 2000;
 
@@ -51,7 +52,8 @@ class Listener final : public testing::EmptyTestEventListener {
     }
   }
 
-  // The first listener is the last to hear of an end, so it sees the failures that others add.
+  // GoogleTest calls `OnTestEnd` in reverse order of registration. This listener is registered
+  // first, so it also sees failures that other listeners add.
   void OnTestEnd(const testing::TestInfo& test) override {
     const testing::TestResult& result = *test.result();
     Advance(Event::kCaseEnded,
@@ -75,7 +77,7 @@ class Listener final : public testing::EmptyTestEventListener {
 
 // This runs before GoogleTest reads its flags, and before the suite's constructors.
 [[gnu::constructor(101)]] void Listen() {
-  // These are Bazel's words to the runner, which the program would take for its own.
+  // Bazel sets these variables for the test runner. GoogleTest would otherwise act on them too.
   unsetenv("XML_OUTPUT_FILE");
   unsetenv("TEST_PREMATURE_EXIT_FILE");
   testing::UnitTest::GetInstance()->listeners().Append(new Listener);

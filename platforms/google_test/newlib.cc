@@ -1,4 +1,4 @@
-// What newlib and GoogleTest ask of an operating system. The calls that are not here fail.
+// The system calls that newlib and GoogleTest need. Any others come from libnosys, and fail.
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/times.h>
@@ -25,7 +25,7 @@ constexpr std::uint32_t kMillion = 1000000;
 
 }  // namespace
 
-// Those that a project's own code is likely to define as well are weak.
+// The functions that a project's own code is likely to define too are weak.
 // NOLINTBEGIN(*-reserved-identifier,*-int-to-ptr,readability-*)
 extern "C" {
 

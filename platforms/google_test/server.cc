@@ -13,8 +13,9 @@ namespace {
 using agent::Record;
 using agent::Request;
 
-// A plan is the milliseconds allowed, the first case to run and the one to stop before, and then a
-// bit for each case from the first on, which is set to leave it out.
+// A plan starts with three 32-bit numbers: the time limit in milliseconds, the index of the first
+// case to run, and the index at which to stop. A bitmap follows, starting at the first case. A set
+// bit excludes its case.
 constexpr std::size_t kFirstOffset = 4;
 constexpr std::size_t kEndOffset = 8;
 constexpr std::size_t kBitsOffset = 12;
@@ -65,8 +66,8 @@ bool Server::IsLeftOut(std::uint32_t index) const {
   return at < plan_size_ && (plan_[at] >> (index - first) % 8 & 1) != 0;
 }
 
-// The host must know where the program is before it goes on, since it may never speak again. Only
-// the listing can wait for a full record.
+// Each event is sent at once, because the program may hang or crash right afterwards, and the host
+// must know how far it got. Only the listing of cases is batched into full records.
 void Server::Send(Event event, Text text) {
   const char letter = static_cast<char>(event);
   Put({&letter, 1});
@@ -120,12 +121,13 @@ void Server::Finish(Event event, Text text) {
        {printed_count_ < ring.size() ? "" : ring.substr(next), ring.substr(0, next)});
   Send(event, text);
   if (is_abandoned_) return;
-  link_.Put(0, 1);  // The events hold the verdicts, so the status and the checks are 0.
+  // The status and the count of checks are 0, because the events carry the results.
+  link_.Put(0, 1);
   link_.Put(0, 4);
   Report(Record::kEnd);
 }
 
-// The program's clock stands still while it waits for the host.
+// Time spent waiting for the host does not count towards the program's time limit.
 void Server::Report(Record record) {
   const std::uint32_t start = port::Microseconds();
   is_abandoned_ = !link_.Report(record);

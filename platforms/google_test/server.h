@@ -1,5 +1,6 @@
-// The board's end of the link for a GoogleTest program. In place of an image the host sends a plan,
-// and the whole program then runs once. The server uses no heap and needs no constructor to run.
+// The board's end of the link for a GoogleTest program. Instead of an image, the host sends a plan,
+// which says which cases to run and for how long. The whole program then runs once. The server uses
+// no heap, and works before static constructors have run.
 #pragma once
 
 #include <array>
@@ -18,13 +19,13 @@ class Server {
   bool IsLeftOut(std::uint32_t index) const;
 
   void Send(Event event, Text text = {});
-  // Sends bytes that are events already, or parts of them.
+  // Sends bytes that are already encoded as events. They may end in the middle of one.
   void Forward(std::string_view events);
-  // Keeps the end of what the program prints, for `Finish` to send.
+  // Keeps the last kilobyte of the program's output, which `Finish` sends.
   void Keep(std::string_view printed);
 
   void RestartClock();
-  // Sends a heartbeat if one is due. Returns false when the program's time is over.
+  // Sends a heartbeat if one is due. Returns false if the program has exceeded its time limit.
   bool Beat();
 
   // Sends the last event of a run.

@@ -1,5 +1,6 @@
-// Left to itself, a microcontroller reads through a null pointer, ignores a write to a constant and
-// divides by zero. A case that does so would pass there and crash on Linux.
+// By default a microcontroller does not fault when code reads through a null pointer, writes to a
+// constant or divides by zero. A test case that does so would pass on the board but crash on Linux.
+// This file makes those errors fault on the board too.
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -51,12 +52,13 @@ void Protect(std::uint32_t region, std::uintptr_t base, std::uint32_t size, std:
 
 }  // namespace
 
-// The core reads its vectors past the MPU. The read-only region is the smallest that holds the
-// code and constants, so that a driver under test can still write to the flash above it.
+// Sets up the MPU. Vector fetches bypass it, so address 0 can be made inaccessible. The read-only
+// region is the smallest that covers the code and constants, so that a driver under test can still
+// write to the flash above it.
 void EnableTraps() {
   Register(kConfiguration) = Register(kConfiguration) | kTrapDivisionByZero;
   if ((Register(kMpuType) >> 8 & 0xFF) < 3) return;
-  // The addresses below the RAM need not fault by themselves.
+  // Guard the addresses below the stack, since not every chip faults on them.
   const std::uint32_t guard = 1U << std::min(std::countr_zero(Address(hh_stack_bottom)), 24);
   if (guard >= kSmallestRegion) Protect(0, Address(hh_stack_bottom) - guard, guard, kNoAccess);
   const std::uint32_t size = std::bit_ceil(Address(hh_constants_end) - Address(hh_flash_start));

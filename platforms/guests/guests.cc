@@ -1,5 +1,6 @@
-// To its host a guest is a stream, so that closing it, or dropping it, unloads it. All that it has
-// is one block of memory outside the host's heap.
+// A guest is a program that runs on a second machine, under the control of a host program. The host
+// sees the guest as a stream, so closing or dropping the handle unloads it. All of a guest's state
+// is in one block of memory outside the host's heap.
 #include "platforms/guests/guests.h"
 
 #include <algorithm>
@@ -15,14 +16,15 @@ namespace {
 
 constexpr std::size_t kStreamCount = 8;
 constexpr std::int32_t kStepsPerSlice = 1000;
-// More than one builtin can cost in the largest guest, output apart. Its cost in bytes fits 32
-// bits.
+// The limit on the extra steps that one slice is charged. Apart from printing, no builtin can cost
+// this much even in the largest guest. Converted to bytes for `Spend`, it still fits in 32 bits.
 constexpr std::uint32_t kMostOverdraft = 200000000;
 constexpr std::uint32_t kMostBytes = 16 << 20;
 
 enum LoadArgument : std::uint8_t { kGranted, kImage, kGrant, kHeap, kStack, kSteps, kOutput };
 
-// Whole slots keep each part aligned.
+// The sizes of the parts of a guest's memory. They count whole slots, which keeps each part
+// aligned.
 struct Layout {
   static std::size_t Slots(std::size_t bytes) {
     return (bytes + sizeof(Value) - 1) / sizeof(Value);
@@ -39,12 +41,13 @@ class alignas(Value) Guest final : public Host {
  public:
   Guest(Context& outer, const Stream& handle, Arguments arguments, Layout layout);
 
-  // Gives the host the microseconds to wait for, or the name of how the guest has ended.
+  // Runs one slice if `may_run` is true. The host's result is the microseconds to wait before the
+  // next step or, once the guest has ended, a string that says why.
   Error Step(bool may_run);
-  // Whether a granted stream that it waits for has become ready.
+  // Whether any granted stream that the guest is waiting for has become ready.
   bool HasInput();
 
-  // The host's own stream.
+  // Finds the host's stream that was granted to the guest as `number`.
   Error Find(std::uint32_t number, Stream*& stream) const;
   Error Read(std::uint32_t number, std::span<std::uint8_t>& room);
   Error WriteTo(std::uint32_t number, Bytes& bytes);
@@ -66,10 +69,12 @@ class alignas(Value) Guest final : public Host {
   std::int32_t steps_left_;
   std::uint32_t output_left_;
   bool may_print_ = false;
-  std::uint32_t awaited_ = 0;  // Two bits for each granted stream.
+  // What the guest waits for: a read and a write bit for each granted stream.
+  std::uint32_t awaited_ = 0;
   std::string_view ending_;
 };
 
+// The data of a guest's stream, which forwards each operation to a granted stream of the host.
 struct Proxy {
   Guest* guest;
   std::uint32_t number;
@@ -113,7 +118,8 @@ Guest::Guest(Context& outer, const Stream& handle, Arguments arguments, Layout l
   LoadImage({copy, image.size()}, outer.heap.Text(arguments[kGrant]), table);
 }
 
-// It is verified twice, to tell an image that asks for too much from one that is malformed.
+// The image is loaded twice: first with all builtins, and then with only the granted ones. That
+// distinguishes a malformed image from one that uses a builtin it was not granted.
 void Guest::LoadImage(Bytes image, Bytes grant, std::span<Builtin> table) {
   const Refusal refusal = machine_.Attach(streams_) ? machine_.Load(image) : Refusal::kTooLarge;
   for (std::size_t number = 0; number < table.size(); ++number) {
@@ -131,7 +137,8 @@ void Guest::LoadImage(Bytes image, Bytes grant, std::span<Builtin> table) {
   }
 }
 
-// A slice that ends early costs as much as a whole one, and one that is overdrawn costs more.
+// The guest is charged for a whole slice even if it stops early, and for any fuel that a builtin
+// used beyond the slice.
 Error Guest::Step(bool may_run) {
   if (may_run && ending_.empty()) {
     awaited_ = 0;
@@ -173,7 +180,8 @@ Error Guest::Read(std::uint32_t number, std::span<std::uint8_t>& room) {
                                        : stream->kind->read(outer_, *stream, room);
 }
 
-// The quota also bounds how far it can make a string of the host's grow.
+// Writes count against the guest's output quota. That also limits how much of the host's heap a
+// guest can fill through a string stream.
 Error Guest::WriteTo(std::uint32_t number, Bytes& bytes) {
   Stream* stream = nullptr;
   if (const Error error = Find(number, stream); error != Error::kNone) return error;
@@ -195,7 +203,7 @@ bool Guest::IsReady(std::uint32_t number, Direction direction) {
   return false;
 }
 
-// What a panic says is dropped, unless it may print.
+// A guest that was not granted `print` can still produce output by a panic. That output is dropped.
 bool Guest::Write(Bytes bytes) {
   if (bytes.size() > output_left_) return false;
   output_left_ -= bytes.size();
@@ -245,7 +253,7 @@ Error Step(Context& context, Arguments arguments) {
                                  : Error::kWrongType;
 }
 
-// A guest's table has another function in this one's place.
+// Called only outside a guest. In a guest's table of builtins, `LoadImage` replaces this function.
 Error GrantedStream(Context& /*context*/, Arguments /*arguments*/) { return Error::kNotFound; }
 
 }  // namespace hh::guests

@@ -21,8 +21,8 @@ HH_GUEST_BUILTINS(HH_BUILTIN_PROTOTYPE)
 inline constexpr std::array kGroup{HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION) Declaration::Feature(
     "HH_GUESTS", "The board can run guests.")};
 
-// With the pure builtins, these are what the grant `basics` stands for. None reaches past the
-// guest.
+// The grant `basics` consists of these builtins and the pure ones. None of them can affect anything
+// outside the guest.
 inline constexpr auto kHarmless =
     std::to_array<std::string_view>({"panic",          "gc",
                                      "available-mem",  "hedgehog-version",
@@ -37,7 +37,8 @@ inline constexpr auto kHarmless =
 
 }  // namespace hh::guests
 
-// What a board implements. The memory is aligned for any type, or null if there is not so much.
+// A board that runs guests implements these. `TakeGuestMemory` returns memory that is aligned for
+// any type, or null if not enough is free.
 namespace hh::drivers {
 void* TakeGuestMemory(std::size_t bytes);
 void ReturnGuestMemory(void* memory);

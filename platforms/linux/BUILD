@@ -21,7 +21,7 @@ cc_library(
     ],
 )
 
-# These compile for any board.
+# These headers compile for any board, so that every description can list the names of the Linux builtins.
 cc_library(
     name = "declarations",
     hdrs = [
@@ -82,10 +82,10 @@ groups(
     libraries = [":guest_memory"],
 )
 
-# What every Linux board has.
+# The groups of builtins that every Linux board has.
 groups(
     name = "linux",
-    # The order numbers the builtins.
+    # The order determines the builtins' numbers.
     # do not sort
     groups = [
         ":streams",

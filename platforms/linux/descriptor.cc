@@ -49,7 +49,8 @@ Error Read(Context& /*context*/, Stream& stream, std::span<std::uint8_t>& room) 
   return Advance(room, read(stream.As<int>(), room.data(), room.size()));
 }
 
-// A pipe with no reader raises a signal, which is held off and taken back.
+// Writing to a pipe with no reader raises SIGPIPE, which would kill the process. So the signal is
+// blocked during the write, and consumed if it was raised.
 Error Write(Context& /*context*/, Stream& stream, Bytes& bytes) {
   sigset_t broken_pipe;
   sigset_t before;

@@ -1,4 +1,5 @@
-// What the kinds of stream on Linux share. The context of each is a descriptor that never blocks.
+// The operations that Linux's kinds of stream share. Each such stream stores a non-blocking file
+// descriptor.
 #pragma once
 
 #include <cerrno>
@@ -10,17 +11,20 @@
 namespace hh::descriptor {
 
 Error FromErrno(int number);
-// Nothing if it holds a zero byte, which would cut it short.
+// Copies a string for a system call. Returns nothing if it contains a zero byte, which would
+// truncate it.
 std::optional<std::string> CString(Context& context, Value string);
 
 Error Read(Context& context, Stream& stream, std::span<std::uint8_t>& room);
 Error Write(Context& context, Stream& stream, Bytes& bytes);
-// For a socket, whose other end may be gone without that raising a signal.
+// Like `Write`, for a socket. MSG_NOSIGNAL prevents SIGPIPE if the peer has closed the connection.
 Error Send(Context& context, Stream& stream, Bytes& bytes);
 bool IsReady(Stream& stream, Direction direction);
 void Close(Stream& stream);
 
-// For `open`. `is_set_up` is called with the new descriptor, and leaves `errno` set if it says no.
+// Makes `stream` own a newly opened descriptor, which is negative if opening failed. `set_up` is
+// called to configure the descriptor. If it returns false, with `errno` set, the descriptor is
+// closed again.
 Error Adopt(Stream& stream, int descriptor, auto is_set_up) {
   if (descriptor < 0) return FromErrno(errno);
   stream.Begin(descriptor);

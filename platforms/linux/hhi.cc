@@ -25,7 +25,8 @@ namespace {
 enum ExitStatus : std::uint8_t { kAllWell, kProgramFailed, kWrongInput, kToolFailed };
 
 constexpr std::int32_t kFuelPerSlice = 1 << 24;
-// A workstation wants throughput more than short pauses. This much still fits its cache.
+// On a workstation, throughput matters more than short pauses. This size still fits in the CPU's
+// cache.
 constexpr std::size_t kYoungBytes = std::size_t{512} << 10;
 constexpr std::size_t kMostStreams = 65536;
 
@@ -99,7 +100,8 @@ class StandardOutput final : public Host {
   std::uint32_t Microseconds() override { return waiting::Microseconds(); }
 };
 
-// The memory is not touched until it is used, so a large heap costs nothing at the start.
+// An uninitialised array. Linux maps its pages only when they are used, so a large heap does not
+// slow down the start.
 template <typename T>
 class Buffer {
  public:
@@ -138,7 +140,7 @@ std::string DescribeFailure(const Machine& machine, Bytes image) {
   return text + " of image " + std::string(name.bytes().begin(), name.bytes().end());
 }
 
-// In hex, so that it stays on its line.
+// Collects the operands of a failed instruction in hex, so that the report stays on one line.
 class Operands final : public Writer {
  public:
   bool Write(Bytes bytes) override {

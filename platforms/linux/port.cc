@@ -37,7 +37,7 @@ int FindBuildId(dl_phdr_info* program, std::size_t /*size*/, void* result) {
 }
 
 #ifndef HH_HOSTED
-// The firmware is linked at low addresses.
+// The firmware is linked at low addresses, so they fit in the 32 bits of a crash report.
 void OnFault(int signal, siginfo_t* /*info*/, void* context) {
   const auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
 #ifdef __arm__
@@ -77,8 +77,9 @@ void port::Send(Bytes bytes) {
 std::uint32_t port::Microseconds() { return waiting::Microseconds(); }
 bool port::Doze(std::uint32_t microseconds) { return waiting::Doze(microseconds); }
 
-// The program's own standard input is then empty, and its output goes to standard error. A child
-// that it forks ends as soon as it would speak.
+// Moves the link to private descriptors. The program's standard input then reads as empty, and its
+// standard output goes to standard error. A forked child loses the link's descriptors, so it exits
+// as soon as it tries to use the link.
 void port::ReserveConsole() {
   constexpr int kOutOfTheWay = 200;
   console_in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, kOutOfTheWay);
@@ -103,7 +104,7 @@ Bytes port::BuildId() {
 
 }  // namespace hh
 
-// A hosted program has its own.
+// A GoogleTest program, which is built with HH_HOSTED, has its own `main`.
 #ifndef HH_HOSTED
 int main() {
   struct sigaction action = {};

@@ -1,4 +1,5 @@
-// TCP, UDP and SocketCAN. Addresses are numbers, since looking up a name would block.
+// TCP, UDP and SocketCAN. Only numeric addresses and "localhost" are accepted, because a DNS lookup
+// would block.
 #include <arpa/inet.h>
 #include <linux/can.h>
 #include <net/if.h>
@@ -63,7 +64,8 @@ Error OpenListener(Context& context, Stream& stream, Arguments arguments) {
   });
 }
 
-// Every kind that has a descriptor is closed by the same function.
+// Gets the descriptor of a stream. The streams that have one are recognised by their `close`
+// function.
 Error FindSocket(Context& context, Value handle, int& socket) {
   Stream* stream = nullptr;
   if (const Error error = Streams::Find(context, handle, stream); error != Error::kNone)
@@ -81,7 +83,7 @@ Error OpenAccepted(Context& context, Stream& stream, Arguments arguments) {
   return Adopt(stream, accept4(listener, nullptr, nullptr, kAlways), SendsAtOnce);
 }
 
-// The interface's bit rate is the system's to set.
+// The bit rate argument is ignored, because on Linux the system configures it for the interface.
 Error OpenCan(Context& context, Stream& stream, Arguments arguments) {
   static_assert(sizeof(can_frame) == sizeof(drivers::CanFrame));
   const bool is_named = arguments[0].Is(Kind::kString);
@@ -119,7 +121,8 @@ Error Accept(Context& context, Arguments arguments) {
   return Streams::Open(context, arguments, kAccepted);
 }
 
-// Once it is writable, says how connecting went. Gives the stream.
+// Reports whether connecting succeeded. Call it once the socket is writable. The result is the
+// stream.
 Error CheckConnection(Context& context, Arguments arguments) {
   int socket = -1;
   if (const Error error = FindSocket(context, arguments[0], socket); error != Error::kNone)

@@ -1,5 +1,6 @@
-// A unit's page and store are the files that HEDGEHOG_PAGE and HEDGEHOG_STORE name. Without the
-// second, the store is RAM.
+// The drivers for field firmware on Linux. The environment variables HEDGEHOG_PAGE and
+// HEDGEHOG_STORE name the files that hold the provisioning page and the image store. Without
+// HEDGEHOG_STORE, the store is in RAM.
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>

@@ -25,15 +25,16 @@ using descriptor::CString;
 
 // The kernel may write this much to the argument of an ioctl, whatever the string's length.
 constexpr std::size_t kLargestArgument = 1 << 14;
-// A system call takes about as long as going over this many bytes.
+// The fuel that a system call costs, expressed in bytes for `Context::Spend`.
 constexpr std::size_t kSystemCallCost = 256;
 
-// These belong to the process, as the descriptors do.
+// These are global to the process, like the descriptors that they refer to.
 int last_errno = 0;
 fd_set readable;
 fd_set writable;
 
-// What the program has printed must come before whatever it writes, waits for or starts.
+// Called before a system call that writes, blocks or starts a process, so that buffered output
+// appears in the right order.
 void FlushOutput() { std::fflush(stdout); }
 
 bool Succeeded(std::int64_t result) {
@@ -51,7 +52,7 @@ Bytes BytesOf(const void* data, std::size_t size) {
   return {static_cast<const std::uint8_t*>(data), size};
 }
 
-// (`first` . a string of `second`)
+// Sets the result to a pair of `first` and a string with the bytes of `second`.
 Error GivePair(Context& context, Value first, Bytes second) {
   Value* const fields = context.sp;  // Every frame has spare slots.
   *context.sp++ = first;
@@ -60,7 +61,8 @@ Error GivePair(Context& context, Value first, Bytes second) {
   return context.GiveTuple(fields);
 }
 
-// Makes the result a string of what `fill` puts in up to `most` bytes. Gives its count too.
+// Allocates a string of `max_bytes` as the result, calls `fill` to read into it, and shortens it to
+// the bytes read. `count` receives the return value of `fill`.
 Error Receive(Context& context, Value most, ssize_t& count, auto fill) {
   if (most.number() < 0) return Error::kOutOfRange;
   std::uint8_t* bytes = context.GiveString(most.low());
@@ -108,7 +110,8 @@ Error ChangeTermios(Context& context, Value string, auto change) {
   });
 }
 
-// `call` gets an integer as it is, and for a string the address of a copy.
+// Implements fcntl and ioctl. `call` gets an integer argument as it is, or the address of a copy of
+// a string argument. With `gives_copy`, the result includes that copy as the kernel left it.
 Error Control(Context& context, Value argument, bool gives_copy, auto call) {
   if (argument.Is(Kind::kInt)) return GiveResult(context, call(long{argument.number()}));
   if (!argument.Is(Kind::kString)) return Error::kWrongType;

@@ -1,4 +1,5 @@
-// The values and layouts that the target's C headers give. They are part of its seed.
+// Constants and structure layouts from the target's C headers, for use with the `unix-` builtins.
+// They differ between processors, so they are part of the target's seed.
 #pragma once
 
 #include <fcntl.h>

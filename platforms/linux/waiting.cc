@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::uint32_t kMillion = 1000000;
 
-// One that the program has lost interest in costs at most one early waking.
+// The descriptors that the next `Doze` waits for. An entry that the program no longer needs causes
+// at most one early wake-up.
 thread_local std::vector<pollfd> watched;
 
 }  // namespace

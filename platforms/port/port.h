@@ -1,4 +1,5 @@
-// What firmware needs of a board, and what a board calls.
+// The interface between firmware and a board. The board, together with the start-up code,
+// implements `hh::port`. Each kind of firmware implements `hh::firmware`.
 #pragma once
 
 #include <cstddef>
@@ -14,23 +15,24 @@ std::uint8_t Receive();
 // Returns when the last byte has been handed to the line.
 void Send(Bytes bytes);
 #ifdef __linux__
-// Keeps the console from the program.
+// Reserves the console for the link, so that the program's standard input and output cannot disturb
+// it.
 void ReserveConsole();
 #else
 inline void ReserveConsole() {}
 #endif
-// The most bytes that the console can take in one burst.
+// The most bytes that the console can receive in one burst.
 std::size_t Window();
-// Never goes back. It wraps.
+// A monotonic clock, which wraps around at 2^32.
 std::uint32_t Microseconds();
-// Sleeps for up to this long, and perhaps much less. Returns whether a stream may have become
-// ready.
+// Sleeps for at most this long. It may return much sooner, so call it in a loop. Returns whether a
+// stream may have become ready.
 bool Doze(std::uint32_t microseconds);
-// All the RAM that is left, aligned for a `Value`.
+// All the RAM that the firmware itself does not use. It is aligned for a `Value`.
 std::span<std::uint8_t> Arena();
 Bytes BuildId();
 
-// Only of a board that has //platforms/devices:watchdog.
+// Implemented only by boards that list //platforms/devices:watchdog.
 void StartWatchdog(std::uint32_t milliseconds);
 void FeedWatchdog();
 
@@ -40,7 +42,7 @@ namespace hh::firmware {
 
 // Returns an exit status. Without an operating system the board then idles.
 int Main();
-// The board restarts when this returns.
+// Called after a processor fault. The board restarts when this returns.
 void OnFault(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address);
 
 }  // namespace hh::firmware

@@ -1,4 +1,5 @@
-// Any text either is refused with a message, or gives an image that the verifier accepts.
+// Fuzzes the compiler. Any source text must either be rejected with an error message, or compile to
+// an image that the verifier accepts.
 #include <array>
 #include <cstdlib>
 #include <sstream>
@@ -27,8 +28,8 @@ const Target& Host() {
   return kHost;
 }
 
-// Reading the library would take most of the time, so a text gets its macros, without their tests
-// and comments, and the rest only if it has threads.
+// Reading the whole library would take most of the fuzzing time. So an input normally gets only the
+// library's macros, without their tests and comments. It gets the rest only if it uses threads.
 std::vector<Source> Library(bool is_whole) {
   std::vector<Source> sources;
   for (const EmbeddedFile& file : LibraryFiles()) {

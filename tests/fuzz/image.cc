@@ -1,5 +1,6 @@
-// Any bytes, with their header repaired, are refused or else run inside the VM's own memory. The
-// image, the stack, the heap and the table of streams are an allocation each, of just their size.
+// Fuzzes the verifier and the interpreter. The input gets a valid header, and must then either be
+// refused or run without leaving the VM's memory. The image, stack, heap and stream table are
+// separate allocations of exact size, so that AddressSanitizer catches any overrun.
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -17,7 +18,7 @@ namespace {
 
 using namespace hh;
 
-// As mps2-an385 numbers them, for which the first inputs are compiled.
+// The builtins are in the same order as on mps2-an385, for which the seed corpus is compiled.
 constexpr auto kDeclared =
     JoinGroups(builtins::kCore, builtins::kCrypto, builtins::kStreams, devices::kLed,
                devices::kUart, devices::kWatchdog, guests::kGroup);
@@ -36,7 +37,8 @@ struct Sink final : Host {
   std::size_t written = 0;
 };
 
-// A guest's image is a string in its host's, and so must be repaired first.
+// Gives the image a valid header. A guest's image is embedded as a string in its host's image, so
+// any such inner headers are repaired first.
 void Repair(std::span<std::uint8_t> image) {
   for (std::size_t at = image.size() - kHeaderSize; at > 0; --at) {
     const std::size_t length = Read32(&image[at + 4]);
@@ -58,7 +60,8 @@ void* drivers::TakeGuestMemory(std::size_t bytes) {
 }
 void drivers::ReturnGuestMemory(void* memory) { std::free(memory); }
 
-// It fills all the room that it is given, and reads all that it is sent.
+// A fake UART that fills every read buffer and reads every byte written, so that the sanitizers
+// check both.
 const StreamKind drivers::kUart{
     .open = [](Context&, Stream&, Arguments) { return Error::kNone; },
     .read =
@@ -73,7 +76,8 @@ const StreamKind drivers::kUart{
                                                                           : Error::kOutputFailed;
         }};
 
-// The compiler's letter, which the VM ignores, chooses the sizes.
+// Bytes 22 and 23 of the header hold the compiler's letter, which the VM ignores. Here they choose
+// the sizes of the stack and the heap.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size < kHeaderSize) return 0;
   std::vector<std::uint8_t> image(data, data + size);

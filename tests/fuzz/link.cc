@@ -1,5 +1,6 @@
-// The board's end of the link, with the agent behind it. The input is pieces, each after a byte
-// that gives its length and says whether it goes out as it is or is first sealed as a frame.
+// Fuzzes the board's end of the link and the agent. The input is a series of chunks, each after two
+// bytes: its length and a message type. A chunk of type 0 is sent as raw bytes. Any other is sent
+// as the body of a valid frame.
 #include <csetjmp>
 #include <vector>
 

@@ -1,4 +1,5 @@
-// Takes libFuzzer's place, and gives the target each file that is named.
+// A replacement for libFuzzer's `main`. It runs the fuzz target once on each file on the command
+// line.
 #include <cstdint>
 #include <fstream>
 #include <iostream>

@@ -1,5 +1,5 @@
-// Frames and messages, and then the server, with each seal repaired so that the message gets past
-// it.
+// Fuzzes Sparrow's framing and decoding, and then the server. Each decoded message is sealed with
+// the unit's real key, so that it passes authentication and reaches the services.
 #include <cstdlib>
 #include <fstream>
 #include <string>

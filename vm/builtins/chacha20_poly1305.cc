@@ -1,4 +1,5 @@
-// The authenticated cipher of RFC 8439. No branch and no address depends on a key or on the text.
+// ChaCha20-Poly1305, the authenticated cipher of RFC 8439. To avoid timing leaks, no branch and no
+// memory address depends on the key or on the text.
 #include <algorithm>
 #include <bit>
 
@@ -37,7 +38,8 @@ class ChaCha20 {
       WriteLittle(&stream[4 * i], 4, words[i] + state_[i]);
   }
 
-  // Encrypts or decrypts. Block 0 is kept for Poly1305's key.
+  // Encrypts or decrypts, which are the same operation. The key stream starts at block 1, because
+  // block 0 provides the key for Poly1305.
   void Apply(Bytes text, std::uint8_t* output) {
     KeyStream stream{};
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -59,8 +61,9 @@ class ChaCha20 {
   Words state_{0x61707865, 0x3320646e, 0x79622d32, 0x6b206574};
 };
 
-// Numbers modulo 2^130 - 5 have ten limbs of 13 bits, so that each product fits 32 bits. A
-// Cortex-M0 has no wider multiplication, and the library's takes a time that depends on the values.
+// Numbers modulo 2^130 - 5 are stored as ten limbs of 13 bits, so that each product fits in 32
+// bits. A Cortex-M0 has no wider multiply instruction, and the run time of libgcc's 64-bit
+// multiplication depends on the values.
 class Poly1305 {
  public:
   explicit Poly1305(Bytes key) : key_(key) {
@@ -112,7 +115,8 @@ class Poly1305 {
     return Read24(&number[bit / 8]) >> bit % 8 & kLimbMask;
   }
 
-  // What passes bit 130 comes back at bit 0, times 5.
+  // Multiplies the sum by r. Since 2^130 is 5 modulo 2^130 - 5, any overflow past bit 130 is
+  // multiplied by 5 and added at bit 0.
   void MultiplyByR() {
     const Limbs factor = sum_;
     std::uint64_t carry = 0;
@@ -146,7 +150,7 @@ Tag TagOf(ChaCha20& cipher, Bytes associated, Bytes cipher_text) {
 
 enum class Direction : std::uint8_t { kEncrypt, kDecrypt };
 
-// Making the result may move the arguments, so they are looked up again after it.
+// Allocating the result may move the arguments, so `argument` looks them up anew at each use.
 Error RunCipher(Context& context, Arguments arguments, Direction direction) {
   const auto argument = [&](std::size_t place) { return context.heap.Text(arguments[place]); };
   if (argument(0).size() != kKeyBytes || argument(1).size() != kNonceBytes)

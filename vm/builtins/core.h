@@ -1,5 +1,8 @@
-// The builtins of every configuration. A name that starts with `$` can be spelled only by the
-// library. What has an instruction of its own, such as `+` and `car`, is not here.
+// The builtins that every configuration has. Only the standard library can use a name that starts
+// with `$`. Operations that have their own instruction, such as `+` and `car`, are in
+// vm/instructions.h.
+//
+// Each row gives the Lisp name, the parameter types (see `Declaration`) and the C++ function.
 #pragma once
 
 #include <array>
@@ -8,7 +11,8 @@
 #include "vm/tree.h"
 
 // clang-format off
-// These depend on their arguments alone, so the compiler may call them.
+// The result of a pure builtin depends only on its arguments, so the compiler may call it at
+// compile time.
 #define HH_PURE_BUILTINS(X)                               \
   X("tuple-make-from-list", "a",    TupleFromList)        \
   X("tuple-arity",          "a",    TupleArity)           \

@@ -87,7 +87,7 @@ Block BlockAt(const std::uint8_t* bytes) {
   return block;
 }
 
-// Each block's cipher text changes the key for the next.
+// XXTEA in a chained mode: after each block, its cipher text is XORed into the key for the next.
 class Chain {
  public:
   explicit Chain(Bytes key) : key_(BlockAt(key.data())) {}
@@ -124,7 +124,8 @@ class Chain {
   Block key_;
 };
 
-// Both take `source` as a stack slot, because the allocation may move the string.
+// `Encrypt` and `Decrypt` take `source` as a reference to its stack slot, because allocating the
+// result may move the string.
 Error Encrypt(Context& context, const Value& source, Chain& chain) {
   const std::uint32_t length = context.heap.Text(source).size();
   const std::size_t size = RoundUp(kLengthBytes + length, kBlockBytes);

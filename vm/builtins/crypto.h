@@ -1,4 +1,4 @@
-// The optional group of hash and ciphers.
+// The optional group of cryptographic builtins: a hash and two ciphers.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@
 namespace hh::builtins {
 
 HH_CRYPTO_BUILTINS(HH_BUILTIN_PROTOTYPE)
-// Makes the result the SHA-256 of `text`, which may lie in the heap.
+// Sets the builtin's result to the SHA-256 of `text`. It is safe for `text` to lie in the heap.
 Error GiveHash(Context& context, Bytes text);
 inline constexpr std::array kCrypto{HH_CRYPTO_BUILTINS(HH_BUILTIN_DECLARATION)};
 

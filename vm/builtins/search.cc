@@ -10,7 +10,7 @@ namespace {
 
 using Index = std::int32_t;
 
-// A string, read from either end.
+// A view that indexes a string from its start or, for a backward search, from its end.
 struct View {
   [[gnu::always_inline]] View(const std::uint8_t* data, Index size, Scan scan)
       : first(scan == Scan::kForward ? data : data + size - 1), step(static_cast<Index>(scan)) {}
@@ -28,7 +28,8 @@ struct Factorization {
   Index shift;  // How far to move when only the right part has matched.
 };
 
-// The split is the start of the greatest suffix, in whichever order of bytes makes that later.
+// Finds the critical factorization. The split is the start of the pattern's greatest suffix. That
+// suffix is computed for both ascending and descending byte order, and the later start is used.
 [[gnu::always_inline]] inline Factorization Factorize(View pattern, Index size) {
   Factorization best{0, 1};
   for (int order = 1; size > 1 && order >= -1; order -= 2) {
@@ -69,7 +70,8 @@ std::int32_t Search(Context& context, Arguments arguments, std::size_t most, Sca
   const auto [split, shift] = Factorize(pattern, size);
 
   Index start = 0;
-  // Each place is compared from the split to the end, and then from the beginning to the split.
+  // At each candidate position, the pattern is compared from the split to its end, and then from
+  // its beginning to the split.
   for (Index at = split, matched = 0; matched < size && start <= last;) {
     if (pattern[at] == text[start + at]) {
       ++matched;

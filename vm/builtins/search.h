@@ -13,8 +13,9 @@ enum class Scan : std::int8_t { kBackward = -1, kForward = 1 };
 inline constexpr std::int32_t kAbsent = -1;
 inline constexpr std::size_t kWholeText = ~std::size_t{0};
 
-// Where the second argument first occurs, going the given way, in the first `most` bytes of the
-// first. It charges for its work.
+// Searches the first `max_bytes` of the string `arguments[0]` for the string `arguments[1]`, in the
+// direction `scan`. Returns the offset of the first match found, or `kAbsent`. Charges fuel for the
+// work done.
 std::int32_t Search(Context& context, Arguments arguments, std::size_t most, Scan scan);
 
 }  // namespace hh::builtins

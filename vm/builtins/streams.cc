@@ -4,7 +4,7 @@
 
 namespace hh::builtins {
 
-// Gives nil if the stream is not ready.
+// Reads up to `arguments[1]` bytes. The result is a string, or nil if the stream is not ready.
 Error ReadStream(Context& context, Arguments arguments) {
   Stream* stream = nullptr;
   if (const Error error = Streams::Find(context, arguments[0], stream); error != Error::kNone) {
@@ -21,7 +21,8 @@ Error ReadStream(Context& context, Arguments arguments) {
   return error == Error::kNotReady ? context.Give(Value::Nil()) : error;
 }
 
-// Writes from an offset on. Gives the offset reached, or nil if the stream is not ready.
+// Writes the string `arguments[1]`, starting at its offset `arguments[2]`. The result is the offset
+// of the first byte not yet written, or nil if the stream is not ready.
 Error WriteStream(Context& context, Arguments arguments) {
   Stream* stream = nullptr;
   if (const Error error = Streams::Find(context, arguments[0], stream); error != Error::kNone) {

@@ -1,4 +1,5 @@
-// The optional group that works on streams of any kind, and the kind that needs only memory.
+// The optional group of builtins that read, write, seek and close any kind of stream. It includes
+// string streams, which need no device.
 #pragma once
 
 #include <array>

@@ -1,5 +1,6 @@
-// The stream keeps a string alive. That is the program's own until the first write, and from then
-// on a longer one that only the stream can reach, and may therefore change.
+// A stream over a string in the heap. Until the first write, it reads from the string that the
+// program passed in. The first write copies that into a longer buffer, which only the stream refers
+// to and which it may therefore modify.
 #include <algorithm>
 
 #include "vm/builtins/streams.h"
@@ -10,7 +11,7 @@ namespace {
 
 struct Cursor {
   std::uint32_t place;
-  std::uint32_t size;  // Less than the string's only if that is the stream's own.
+  std::uint32_t size;  // Bytes in use. Less than the string's length only after the first write.
 };
 
 Bytes Buffer(Context& context, const Stream& stream) {

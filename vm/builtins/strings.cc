@@ -8,13 +8,14 @@
 namespace hh::builtins {
 namespace {
 
-// A loop and not memcpy: most strings are a few bytes long.
+// A plain loop is used instead of memcpy, because most strings are only a few bytes long.
 std::uint8_t* Append(std::uint8_t* to, Bytes bytes) {
   for (const std::uint8_t byte : bytes) *to++ = byte;
   return to;
 }
 
-// `source` is a stack slot, because the allocation may move the string.
+// Sets the result to a substring of `source`. That must be a reference to a stack slot, because
+// allocating the result may move the string.
 Error GivePart(Context& context, const Value& source, std::size_t start, std::size_t length) {
   std::uint8_t* bytes = context.GiveString(length);
   if (bytes == nullptr) return Error::kOutOfMemory;
@@ -22,12 +23,14 @@ Error GivePart(Context& context, const Value& source, std::size_t start, std::si
   return Error::kNone;
 }
 
-// Stops growing just past the longest possible string, so that a sum of lengths cannot wrap.
+// Adds the size of `more` to `length`. The sum saturates just above the maximum string length, so
+// that it cannot wrap around.
 std::size_t Lengthen(std::size_t length, Bytes more) {
   return std::min<std::size_t>(length + more.size(), kMaxObjectLength + 1);
 }
 
-// Puts `part` at offset `at` of `bytes`, unless that is null. Returns the offset of its end.
+// Copies `part` to offset `at` of `bytes`, and returns the offset of its end. With a null `bytes`
+// it only computes that offset.
 std::size_t Place(std::uint8_t* bytes, std::size_t at, Bytes part) {
   if (bytes != nullptr) Append(bytes + at, part);
   return Lengthen(at, part);
@@ -51,7 +54,7 @@ Error Substring(Context& context, Arguments arguments) {
   if (arguments[1].number() < 0) return Error::kOutOfRange;
   const std::uint32_t size = context.heap.Text(arguments[0]).size();
   const std::uint32_t start = std::min(arguments[1].low(), size);
-  // Read without its sign, a negative count is larger than any string.
+  // The count is read as unsigned, so a negative one selects the rest of the string.
   const std::uint32_t length = std::min(arguments[2].low(), size - start);
   if (length == size) return context.Give(arguments[0]);
   return GivePart(context, arguments[0], start, length);
@@ -69,7 +72,7 @@ Error Concatenate(Context& context, Arguments arguments) {
 
 Error Join(Context& context, Arguments arguments) {
   const Heap& heap = context.heap;
-  // The first pass measures, and the second fills.
+  // The loop runs twice: first with a null `bytes` to measure the result, then to fill it in.
   for (std::uint8_t* bytes = nullptr;;) {
     std::size_t length = 0;
     const Bytes separator = heap.Text(arguments[1]);
@@ -123,7 +126,8 @@ Error SplitLast(Context& context, Arguments arguments) {
   return context.GiveTuple(arguments);
 }
 
-// A builtin because repeating `strsplit-last` would copy the front of the string for each piece.
+// This is a builtin because a library version, calling `strsplit-last` repeatedly, would copy the
+// front of the string once for each piece.
 Error Split(Context& context, Arguments arguments) {
   Heap& heap = context.heap;
   const std::size_t separator_size = heap.Text(arguments[1]).size();

@@ -9,7 +9,7 @@
 namespace hh::builtins {
 namespace {
 
-// Takes up to `room` bytes. With no destination it only counts them.
+// A writer that accepts at most `room` bytes. With a null destination it only counts them.
 class BoundedWriter final : public Writer {
  public:
   BoundedWriter(std::uint8_t* to, std::size_t room) : to_(to), room_(room) {}
@@ -29,7 +29,7 @@ class BoundedWriter final : public Writer {
   std::size_t size_ = 0;
 };
 
-// One copy for all, to save flash.
+// Not inlined, so that all its callers share one copy in flash.
 [[gnu::noinline]] Error GiveNil(Context& context) { return context.Give(Value::Nil()); }
 
 }  // namespace
@@ -42,7 +42,7 @@ Error PrintAll(Context& context, Arguments arguments) {
   return context.Give(arguments == context.sp ? Value::Nil() : context.sp[-1]);
 }
 
-// The items of a list, and a line feed.
+// Prints the items of a list, followed by a line feed.
 Error PrintLine(Context& context, Arguments arguments) {
   const Heap& heap = context.heap;
   for (Word list = arguments[0].word(); IsPair(list);) {
@@ -55,8 +55,8 @@ Error PrintLine(Context& context, Arguments arguments) {
   return context.host->Write({{'\n'}}) ? GiveNil(context) : Error::kOutputFailed;
 }
 
-// Prints twice, to measure and to fill. Shared structure can print exponentially long, so the
-// measuring stops at what the heap could never hold.
+// Prints the value twice: once to measure the string, and once to fill it in. A value with shared
+// structure can print exponentially long, so the measuring stops at the size of the heap.
 Error PrintToString(Context& context, Arguments arguments) {
   const std::uint32_t too_long = context.heap.capacity_words() * sizeof(Word);
   const std::int32_t depth = arguments[1].number();
@@ -67,7 +67,8 @@ Error PrintToString(Context& context, Arguments arguments) {
   std::uint8_t* bytes = context.GiveString(counter.size());
   if (bytes == nullptr) return Error::kOutOfMemory;
   BoundedWriter filler(bytes, counter.size());
-  static_cast<void>(Print(context, filler, arguments[2], depth));  // It ends by being full.
+  // This reports `kOutputFailed` when the string is full, which is expected.
+  static_cast<void>(Print(context, filler, arguments[2], depth));
   return Error::kNone;
 }
 
@@ -99,7 +100,8 @@ Error InterpreterVersion(Context& context, Arguments /*arguments*/) {
 
 Error FailOutOfRange(Context& /*context*/, Arguments /*arguments*/) { return Error::kOutOfRange; }
 
-// For the simulated box, whose streams must fail as real ones do.
+// Throws the stream error with the given number. Simulated devices use this, so that their streams
+// fail exactly as real ones do.
 Error ThrowStreamException(Context& /*context*/, Arguments arguments) {
   constexpr auto kFirst = static_cast<std::uint32_t>(Error::kStreamFailed);
   const std::uint32_t number = arguments[0].low();
@@ -112,7 +114,8 @@ Error CountCheck(Context& context, Arguments /*arguments*/) {
   return GiveNil(context);
 }
 
-// The checks of a test's set-up code do not count for the test.
+// Tells the host that a test has reached a `Milestone`. The count of checks restarts when the
+// test's body begins, so that checks in set-up code do not count for the test.
 Error PassMilestone(Context& context, Arguments arguments) {
   const auto milestone = static_cast<Milestone>(arguments[0].low());
   if (milestone == Milestone::kTestBegins) context.checks = 0;
@@ -124,7 +127,7 @@ Error Clock(Context& context, Arguments /*arguments*/) {
   return context.Give(Value::Bits(context.host->Microseconds()));
 }
 
-// The VM never blocks: it ends the slice, and the embedder does the waiting.
+// The VM never blocks. This ends the current slice, and the embedder does the waiting.
 Error Sleep(Context& context, Arguments arguments) {
   context.sleep_microseconds = std::max<std::int32_t>(arguments[0].number(), 0);
   context.fuel = -1;

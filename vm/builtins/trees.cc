@@ -1,4 +1,4 @@
-// The parts of a tree. vm/tree.h has the rest.
+// Builtins that read the parts of a tree node. Those that search and build trees are in vm/tree.h.
 #include "vm/builtins/core.h"
 
 namespace hh::builtins {

@@ -41,7 +41,8 @@ void board::Start() {
   Register(kTimerLoad) = ~0U;
   Register(kTimerControl) = 0x82;  // Enabled, free-running, 32 bits.
   Console::Start(kUartHertz);
-  Register(kDisableInterrupts) = ~0U;  // A restart after a fault leaves them as they were.
+  // A restart after a fault does not reset the interrupt controller.
+  Register(kDisableInterrupts) = ~0U;
   AllowInterrupts();
 }
 
@@ -51,14 +52,16 @@ void board::EnableInterrupt(std::uint32_t number, bool is_enabled) {
   asm volatile("" ::: "memory");
 }
 
-// An interrupt that is held off still wakes the core, so the alarm cannot come too early.
+// Interrupts are masked while the alarm is set, so that it cannot be handled before the core
+// sleeps. A masked interrupt still wakes the core.
 void board::SleepCore() {
   HoldInterrupts();
   Register(kAlarmLoad) = 1000;
   Register(kAlarmControl) = 0xA3;  // Enabled, interrupting, 32 bits, once.
   EnableInterrupt(kAlarmInterrupt, true);
-  // The WFI of later cores, which QEMU obeys on any. To a real ARMv4T it is an MSR of no fields.
-  // The TI925T's own way, through coprocessor 15, aborts QEMU 7.2.
+  // This is the encoding of WFI on later cores, which QEMU executes on any core. A real ARMv4T
+  // decodes it as an MSR with no fields, which does nothing. The TI925T's own sleep instruction,
+  // through coprocessor 15, aborts QEMU 7.2.
   asm volatile(".inst 0xE320F003");
   AllowInterrupts();
 }

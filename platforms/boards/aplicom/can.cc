@@ -49,22 +49,23 @@ struct Bus {
 constinit std::array<Bus, 2> buses{};
 constinit bool are_cards_silenced = false;
 
-// Gives a card's bridge 128 ports, and its controller the next. Returns the controller, or null.
+// Assigns PCI I/O addresses to card `number`: 128 bytes for its bridge, and the next 128 for its
+// CAN controller. Returns the controller's registers, or null if there is no such card.
 volatile std::uint8_t* MapCard(std::uint32_t number) {
   const std::uint32_t ports = 0x1000 + 0x200 * number;
   for (std::uintptr_t slot = 11; slot < 32; ++slot) {
     const std::uintptr_t card = kPciConfiguration + (slot << 11);
     if (Register(card) != kKvaserId || number-- > 0) continue;
     for (std::uintptr_t i = 0; i < 3; ++i) Register(card + 0x10 + 4 * i) = ports + 0x80 * i;
-    Register(card + 4) = 1;                               // It answers at its ports.
-    Register(kPciPorts + ports + 0x60) = 0x80808080;      // The bridge waits for no ready signal,
-    board::Modify(kPciPorts + ports + 0x38, 0, 1 << 13);  // and passes interrupts on.
+    Register(card + 4) = 1;                               // Enable its I/O space.
+    Register(kPciPorts + ports + 0x60) = 0x80808080;      // Do not wait for a ready signal.
+    board::Modify(kPciPorts + ports + 0x38, 0, 1 << 13);  // Forward interrupts.
     return reinterpret_cast<volatile std::uint8_t*>(&Register(kPciPorts + ports + 0x80));
   }
   return nullptr;
 }
 
-// Leaves a controller off the bus, with no frames and no interrupt.
+// Takes a controller off the bus, empties its receive FIFO and disables its interrupts.
 void Silence(volatile std::uint8_t* chip) {
   chip[kMode] = 1;  // Reset.
   chip[kClockDivider] = 0xC7;
@@ -75,7 +76,8 @@ void Silence(volatile std::uint8_t* chip) {
   chip[kCommand] = kClearOverrun;
 }
 
-// The cards share one interrupt, and a restart after a fault leaves them as they were.
+// A restart after a fault does not reset the cards. They share one interrupt line, so a card left
+// running could keep that asserted.
 void SilenceAllCards() {
   for (std::uint32_t number = 0; volatile std::uint8_t* chip = MapCard(number); ++number) {
     Silence(chip);
@@ -104,13 +106,14 @@ Error Open(Context& /*context*/, Stream& stream, Arguments arguments) {
   bus.chip = chip;
   bus.has_lost = false;
   bus.input.Clear();
-  chip[kEnabledInterrupts] = 1;  // On receiving.
+  chip[kEnabledInterrupts] = 1;  // Interrupt when a frame is received.
   Register(kEnableSecondaryInterrupts) = kPciInterrupts;
   board::EnableInterrupt(board::kCanInterrupt, true);
   return Error::kNone;
 }
 
-// The identifier lies at the top of two or four bytes.
+// Reads one frame from the controller. The identifier is left-aligned in two bytes, or in four for
+// an extended frame.
 CanFrame TakeFrame(volatile std::uint8_t* chip) {
   volatile std::uint8_t* at = chip + kFrame;
   const std::uint8_t bits = *at++;
@@ -131,7 +134,7 @@ Error Read(Context& /*context*/, Stream& stream, std::span<std::uint8_t>& room) 
   Error error = bus.input.empty() ? Error::kNotReady : Error::kNone;
   if (std::exchange(bus.has_lost, false)) {
     error = Error::kOverrun;
-    bus.input.Clear();  // The gap is somewhere in there.
+    bus.input.Clear();  // It is not known where frames were lost, so drop all buffered input.
   }
   if (error == Error::kNone) {
     const CanFrame frame = bus.input.Take();
@@ -152,7 +155,7 @@ Error Write(Context& /*context*/, Stream& stream, Bytes& bytes) {
   if (frame.size > frame.data.size() || id >> id_bits != 0) return Error::kOutOfRange;
   volatile std::uint8_t* const chip = stream.As<Bus*>()->chip;
   if ((chip[kStatus] & kBusOff) != 0) {
-    chip[kMode] = 0;  // It joins the bus again when that has been quiet.
+    chip[kMode] = 0;  // Leave reset mode. The controller rejoins once the bus has been idle.
     return Error::kNoAnswer;
   }
   if ((chip[kStatus] & kCanSend) == 0) return Error::kNotReady;
@@ -174,7 +177,7 @@ bool IsReady(Stream& stream, Direction direction) {
   return (bus.chip[kStatus] & (kCanSend | kBusOff)) != 0;
 }
 
-// A frame that has been written still goes out.
+// The controller stays on the bus, so a frame already written is still transmitted.
 void Close(Stream& stream) {
   Bus& bus = *stream.As<Bus*>();
   bus.chip[kEnabledInterrupts] = 0;

@@ -4,7 +4,7 @@
 
 namespace hh::board {
 
-// That of the secondary controller, which gathers the PCI slots'.
+// The interrupt of the secondary interrupt controller, to which the PCI slots are connected.
 inline constexpr std::uint32_t kCanInterrupt = 31;
 
 void OnCanInterrupt();

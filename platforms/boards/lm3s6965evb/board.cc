@@ -23,7 +23,7 @@ constexpr std::uint32_t kOscillatorSource = 3 << 4;  // 0 is the main one.
 constexpr std::uint32_t kCrystal = 0xF << 6;
 constexpr std::uint32_t kCrystalOf8Megahertz = 0xE << 6;
 constexpr std::uint32_t kBypassPll = 1 << 11;
-constexpr std::uint32_t kPllOff = 3 << 12;  // Its output, and its power.
+constexpr std::uint32_t kPllOff = 3 << 12;  // Both the PLL's output and its power.
 constexpr std::uint32_t kUseDivider = 1 << 22;
 constexpr std::uint32_t kDivider = 0xF << 23;
 constexpr std::uint32_t kPllHertz = 200000000;
@@ -33,11 +33,12 @@ using Console = board::Pl011<0x4000C000>;
 }  // namespace
 
 void board::Start() {
-  // The PLL of that revision is unreliable at the usual voltage.
+  // On silicon revision A2, the PLL is unreliable at the default core voltage.
   if ((Register(kIdentity) & 0xFFFF) == kRevisionA2) Register(kRegulator) = k2750Millivolts;
-  // The internal oscillator is too far off for a UART. Nothing says when the crystal has settled.
+  // The internal oscillator is too inaccurate for a UART, so switch to the crystal. No flag shows
+  // when the crystal has settled, so wait for a fixed time.
   Modify(kClockConfiguration, kMainOscillatorOff | kUseDivider, kBypassPll);
-  Spin(1 << 19);  // As many turns as the driver library from TI waits.
+  Spin(1 << 19);  // The same delay as in TI's driver library.
   Modify(kClockConfiguration, kOscillatorSource | kCrystal, kCrystalOf8Megahertz);
   Register(kClearEvents) = kPllLocked;
   Modify(kClockConfiguration, kPllOff, 0);

@@ -1,5 +1,6 @@
 // I2C bus 0 at 100 kHz, on PB2 (SCL) and PB3 (SDA). SPI bus 0, on PA2 (clock), PA4 (in) and PA5
-// (out). A transfer takes as long as its bytes do, and never waits for more.
+// (out). Transfers are polled, so a read or write blocks for the time that its bytes take on the
+// bus.
 #include <utility>
 
 #include "platforms/boards/lm3s6965evb/pins.h"
@@ -25,7 +26,8 @@ constexpr std::uintptr_t kSpiStatus = 0x4000800C;
 constexpr std::uintptr_t kSpiPrescale = 0x40008010;
 constexpr std::uint32_t kSpiReceived = 1 << 2;
 
-// What a stream keeps. `transfer` takes all of `bytes`, and is told whether to fill them in.
+// The data of an open stream. `transfer` sends all of `bytes`, or fills them if `is_read` is true.
+// `setting` is the I2C address, or the value of the SPI format register.
 struct Device {
   Error (*transfer)(std::uint32_t setting, std::span<std::uint8_t> bytes, bool is_read);
   std::uint32_t setting;
@@ -50,9 +52,9 @@ Error TransferI2c(std::uint32_t address, std::span<std::uint8_t> bytes, bool is_
     Register(kI2cData) = byte;
     Register(kI2cControl) = command | (&byte == &bytes.back() ? kStop : is_read ? kAcknowledge : 0);
     command = kRun;
-    Spin(128);  // The busy bit rises a little late.
+    Spin(128);  // The busy bit is set only some cycles after the command.
     if (!BitsCome(kI2cControl, kBusy, 0) || (Register(kI2cControl) & kFailed) != 0) {
-      // After a lost arbitration, the bus is another master's.
+      // After lost arbitration another master owns the bus, so do not send a stop condition.
       if ((Register(kI2cControl) & kLostArbitration) == 0) Register(kI2cControl) = kStop;
       return Error::kNoAnswer;
     }
@@ -72,7 +74,8 @@ Error OpenI2c(Context& /*context*/, Stream& stream, Arguments arguments) {
   return Error::kNone;
 }
 
-// Each stream has its own value of the format register, since those that share the bus may differ.
+// Devices on the same bus may need different speeds and modes, so each transfer first applies its
+// stream's format.
 Error TransferSpi(std::uint32_t format, std::span<std::uint8_t> bytes, bool is_read) {
   if (Register(kSpiFormat) != format) {
     Register(kSpiControl) = 0;
@@ -98,7 +101,8 @@ Error OpenSpi(Context& /*context*/, Stream& stream, Arguments arguments) {
   stream.Begin(Device{TransferSpi, format});
   Clock(1, 1 << 4);
   Route(0, 0x34, kIsAlternate);
-  return TransferSpi(format, {}, false);  // The clock idles as it should before a chip is selected.
+  // An empty transfer sets the clock's idle level before the program selects a chip.
+  return TransferSpi(format, {}, false);
 }
 
 }  // namespace

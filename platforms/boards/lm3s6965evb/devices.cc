@@ -1,5 +1,5 @@
-// Pin 8 x P + N is pin N of port P, from A to G. The LED is on PF0. Port 1 is UART1, on PD2 (RX)
-// and PD3 (TX).
+// Pin number 8 x P + N is pin N of GPIO port P, where P is 0 to 6 for A to G. The LED is on PF0.
+// Serial port 1 is UART1, on PD2 (RX) and PD3 (TX).
 #include "platforms/bare_metal/pl011.h"
 #include "platforms/bare_metal/sp805.h"
 #include "platforms/bare_metal/uart_stream.h"
@@ -10,7 +10,7 @@ namespace {
 
 using namespace board;
 
-// The console's, and the debug port's: PB7 and PC0 to PC3.
+// Programs may not use the pins of the console (PA0, PA1) or of the debug port (PB7, PC0 to PC3).
 constexpr std::uint32_t kTakenPins = 3 | 0x1F << 15;
 // From port E on, the chip has only PE0 to PE3, PF0 to PF3, PG0 and PG1.
 constexpr std::uint32_t kHighPins = 0x030F0F;
@@ -24,7 +24,8 @@ void StartUart1(std::uint32_t baud) {
 }
 
 using Port1 = UartStream<Uart1, 6, 256, StartUart1>;
-// Its interrupt stays masked, so the reset comes after two periods.
+// The watchdog's interrupt stays masked, so the chip resets after two periods. `StartWatchdog`
+// therefore halves the time.
 using Watchdog = Sp805<0x40000000>;
 
 }  // namespace
@@ -41,7 +42,8 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   if (action == PinAction::kRead) {
     Modify(port + kDigital, 0, bit);
   } else {
-    // Only an output takes a level, so an input is cut off from its pad until it has the right one.
+    // The data register ignores writes to an input pin. To avoid a glitch, an input's digital
+    // function is disabled until its direction and level are both set.
     Modify(port + kDigital, bit & ~Register(port + kDirection), 0);
     Modify(port + kDirection, bit, action < PinAction::kFloat ? bit : 0);
     level = action == PinAction::kHigh ? bit : 0;
@@ -57,7 +59,7 @@ std::int32_t drivers::SetLed(std::uint32_t led, bool is_lit) {
   return led != 0 ? kNoSuchDevice : Pin(40, is_lit ? PinAction::kHigh : PinAction::kLow);
 }
 
-// Timer 0 starts the conversion, since QEMU's converter knows no other trigger.
+// Timer 0 starts the conversion, because QEMU's model of the ADC supports no other trigger.
 std::int32_t drivers::Analog(std::uint32_t channel) {
   constexpr std::uintptr_t kAdc = 0x40038000;
   constexpr std::uintptr_t kTimer = 0x40030000;

@@ -1,4 +1,4 @@
-// Clocks and pins, for the drivers. Ports count from 0 for A.
+// Clock gating and pin configuration, shared by this board's drivers. GPIO port A is number 0.
 #pragma once
 
 #include <array>
@@ -23,22 +23,24 @@ enum PinTrait : std::uint8_t {
   kIsPulledUp = 1,
   kIsPulledDown = 2,
   kIsOpenDrain = 4,
-  kIsAlternate = 8,  // It belongs to a peripheral.
+  kIsAlternate = 8,  // A peripheral controls the pin.
   kIsDigital = 16,
 };
 
-// A peripheral answers a few cycles after it gets its clock.
+// Sets `bits` in the clock gating register RCGC0, RCGC1 or RCGC2, which `gates` selects. It then
+// waits, because a peripheral responds only a few cycles after its clock is enabled.
 [[gnu::noinline]] inline void Clock(std::uintptr_t gates, std::uint32_t bits) {
   Modify(0x400FE100 + 4 * gates, 0, bits);
   Spin(8);
 }
 
+// Enables the clock of a GPIO port, and returns the port's base address.
 [[gnu::noinline]] inline std::uintptr_t ClockedPort(std::uintptr_t port) {
   Clock(2, 1 << port);
   return 0x40004000 + (port < 4 ? port : port + 0x1C) * 0x1000;
 }
 
-// Makes some pins of a port digital, with the given traits and no others.
+// Configures `pins` of a port as digital. It sets the given `PinTrait`s and clears the others.
 [[gnu::noinline]] inline void Route(std::uintptr_t port, std::uint32_t pins, std::uint32_t traits) {
   static constexpr std::array<PortRegister, 5> kRegisters{kPullUp, kPullDown, kOpenDrain,
                                                           kAlternate, kDigital};

@@ -8,7 +8,7 @@ hh_board(
         "unit.cc",
     ],
     core = "cortex-m0",
-    # The order numbers the builtins.
+    # The order determines the builtins' numbers.
     # do not sort
     devices = [
         "//platforms/devices:gpio",

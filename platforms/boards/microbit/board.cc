@@ -40,7 +40,8 @@ constexpr std::uintptr_t kTimerEnableInterrupt = 0x40008304;
 constexpr std::uint32_t kTimerInterrupt = 8;
 constexpr std::uint32_t kUartInterrupt = 2;
 
-// As `UartStream` wants it. A byte is sent whole, since the console's own output shares the line.
+// Adapts the console's UART to `UartStream`. `Put` waits until its byte has been sent, because
+// `port::Send` uses the same transmitter.
 struct ConsoleUart {
   static void Acknowledge() {}
   static void Listen() { board::Register(kUartEnableInterrupt) = 1 << 2; }
@@ -72,7 +73,8 @@ constinit const StreamKind drivers::kConsole{
 void board::Start() {
   Modify(kRamOn, 0, 0xF);  // Some revisions start with a bank switched off.
 
-  // The RC oscillator is too far off for a UART. The wait is bounded, and 10 ms or more.
+  // The RC oscillator is too inaccurate for a UART, so start the crystal. The wait for it times out
+  // after at least 10 ms.
   Register(kCrystalStarted) = 0;
   Register(kStartCrystal) = 1;
   for (int tries = 0; tries < 1000 && Register(kCrystalStarted) == 0; ++tries) Spin(160);
@@ -93,7 +95,7 @@ void board::Start() {
   Register(kTimerStart) = 1;
 }
 
-// The event is cleared before the read, which raises it again if the FIFO holds more.
+// Clear the event before reading the data, because the read raises it again if the FIFO holds more.
 std::uint8_t port::Receive() {
   board::AwaitBits(kUartReceived, 1, 1);
   board::Register(kUartReceived) = 0;
@@ -108,7 +110,8 @@ void port::Send(Bytes bytes) {
   }
 }
 
-// An interrupt that is held off still wakes the core, so the alarm cannot come too early.
+// Interrupts are masked while the alarm is set, so that it cannot be handled before the core
+// sleeps. A masked interrupt still wakes the core.
 void board::SleepCore() {
   asm volatile("cpsid i");
   Register(kTimerAlarm) = port::Microseconds() + 1000;
@@ -117,7 +120,8 @@ void board::SleepCore() {
   asm volatile("wfi; cpsie i");
 }
 
-// Reading it back makes sure that the event is gone before the handler returns.
+// The timer's event is read back after it is cleared. Otherwise the write might complete only after
+// the handler has returned, and the interrupt would fire again.
 extern "C" void Interrupt() {
   std::uint32_t exception = 0;
   asm volatile("mrs %0, ipsr" : "=r"(exception));

@@ -11,7 +11,7 @@ constexpr std::uintptr_t kPinsSetHigh = 0x50000508;
 constexpr std::uintptr_t kPinsSetLow = 0x5000050C;
 constexpr std::uintptr_t kPinLevels = 0x50000510;
 constexpr std::uintptr_t kPinConfigurations = 0x50000700;
-// The reset button's, and the console's.
+// Programs may not use the pins of the reset button (P0.19) or of the console (P0.24, P0.25).
 constexpr std::uint32_t kTakenPins = 1 << 19 | 3 << 24;
 constexpr std::uint32_t kInputOff = 2;
 constexpr std::uint32_t kFirstRow = 13;
@@ -47,7 +47,8 @@ std::int32_t drivers::SetLed(std::uint32_t led, bool is_lit) {
   return 0;
 }
 
-// Once it runs, it keeps its first period until a reset.
+// The nRF51's watchdog cannot be reconfigured while it runs, so the first period applies until a
+// reset.
 void port::StartWatchdog(std::uint32_t milliseconds) {
   Register(kWatchdogCycles) = milliseconds * 33;
   Register(kWatchdogStart) = 1;

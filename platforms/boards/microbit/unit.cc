@@ -1,5 +1,5 @@
-// The first 64 KiB of flash are the firmware's, and the last page is for provisioning. The store
-// lies between.
+// The drivers for field firmware. The first 64 KiB of flash hold the firmware, and the last page
+// holds the provisioning data. The image store is the flash in between.
 #include "platforms/bare_metal/board.h"
 #include "platforms/field/drivers.h"
 
@@ -50,7 +50,7 @@ bool drivers::Random(std::span<std::uint8_t> bytes) {
 
 Bytes drivers::ProvisioningPage() { return Flash(kProvisioning, kStorePageBytes); }
 
-// Firmware that reaches into it has none.
+// If the firmware is so large that it overlaps the store, the store is reported as empty.
 Bytes drivers::Store() {
   const auto firmware_end =
       reinterpret_cast<std::uintptr_t>(hh_data_load) + (hh_data_end - hh_data_start);

@@ -9,7 +9,7 @@ hh_board(
         "guest_memory.cc",
     ],
     core = "cortex-m3",
-    # The order numbers the builtins.
+    # The order determines the builtins' numbers.
     # do not sort
     devices = [
         "//platforms/devices:led",

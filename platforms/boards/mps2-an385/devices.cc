@@ -1,4 +1,4 @@
-// Port 1 is UART1. The LEDs are the two of the FPGA's own register.
+// Serial port 1 is UART1. The two LEDs are those of the FPGA's LED register.
 #include "platforms/bare_metal/cmsdk_uart.h"
 #include "platforms/bare_metal/sp805.h"
 #include "platforms/bare_metal/uart_stream.h"
@@ -8,7 +8,7 @@ namespace hh {
 
 using Uart1 = board::CmsdkUart<0x40005000, board::kMegahertz>;
 using Port1 = board::UartStream<Uart1, 2, 256, Uart1::Start>;
-// Its interrupt is the NMI, whose handler restarts the board.
+// The watchdog's interrupt is wired to the NMI, whose handler restarts the board after one period.
 using Watchdog = board::Sp805<0x40008000>;
 
 constinit const StreamKind drivers::kUart = Port1::kKind;

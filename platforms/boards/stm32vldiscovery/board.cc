@@ -20,7 +20,7 @@ using Console = board::Stm32Usart<0x40013800>;
 void board::Start() {
   Modify(kApb2Enable, 0, 1 << 2 | 1 << 14);  // GPIOA and USART1
   Spin(8);
-  Register(kPortASetReset) = 1 << 10;  // Makes the pull on RX go up.
+  Register(kPortASetReset) = 1 << 10;  // Selects a pull-up, not a pull-down, for RX.
   // PA9: alternate push-pull at 2 MHz. PA10: input with a pull.
   Modify(kPortAConfigurationHigh, 0xFF0, 0x8A0);
   Console::Start(kMegahertz * 1000000);

@@ -1,5 +1,5 @@
-// Pin 16 x P + N is pin N of port P, from A to C. The LEDs are on PC8 and PC9. Port 1 is USART2, on
-// PA2 (TX) and PA3 (RX).
+// Pin number 16 x P + N is pin N of GPIO port P, where P is 0 to 2 for A to C. The LEDs are on PC8
+// and PC9. Serial port 1 is USART2, on PA2 (TX) and PA3 (RX).
 #include "platforms/bare_metal/stm32_iwdg.h"
 #include "platforms/bare_metal/stm32_usart.h"
 #include "platforms/bare_metal/systick.h"
@@ -15,7 +15,8 @@ constexpr std::uintptr_t kApb2Enable = 0x40021018;
 constexpr std::uintptr_t kApb1Enable = 0x4002101C;
 constexpr std::uintptr_t kPortA = 0x40010800;
 constexpr std::uint32_t kPins = 48;
-// The console's, and the debug port's: PA13 to PA15, PB3 and PB4.
+// Programs may not use the pins of the console (PA9, PA10) or of the debug port (PA13 to PA15, PB3
+// and PB4).
 constexpr std::uint32_t kTakenPins = 3 << 9 | 7 << 13 | 3 << 19;
 
 enum PortRegister : std::uint8_t { kInput = 8, kSetReset = 0x10 };
@@ -42,7 +43,7 @@ using Watchdog = board::Stm32Watchdog<60>;
 constinit const StreamKind drivers::kUart = Port1::kKind;
 extern "C" void Interrupt() { Port1::OnInterrupt(); }
 
-// The output register also says which way an input is pulled.
+// On the STM32F1, an input pin's bit in the output register selects pull-up or pull-down.
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   if (pin >= kPins || (pin < 32 && (kTakenPins >> pin & 1) != 0)) return kNoSuchDevice;
   const std::uintptr_t port = kPortA + pin / 16 * std::uintptr_t{0x400};
@@ -51,7 +52,7 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   if (action != PinAction::kRead) {
     const bool is_high = action == PinAction::kHigh || action == PinAction::kPullUp;
     const bool is_output = action < PinAction::kFloat;
-    // In this order, the pin never drives a level that was not asked for.
+    // This order avoids glitches: the pin never drives a level that was not requested.
     if (!is_output) Configure(port, pin % 16, action == PinAction::kFloat ? kFloating : kPulled);
     Register(port + kSetReset) = (is_high ? 1U : 0x10000U) << pin % 16;
     if (is_output) Configure(port, pin % 16, kOutput);
