@@ -7,14 +7,14 @@ load("//tests:unit.bzl", "python_test")
 hh_config(
     name = "sensors",
     boards = ["//platforms/boards/mps2-an385"],
-    extensions = [":made_up_inputs"],
+    extensions = [":simulated_inputs"],
 )
 
 hh_extension(
-    name = "made_up_inputs",
-    srcs = ["made_up_inputs.cc"],
-    declarations = "hh::bench::kMadeUpInputs",
-    header = "made_up_inputs.h",
+    name = "simulated_inputs",
+    srcs = ["simulated_inputs.cc"],
+    declarations = "hh::bench::kSimulatedInputs",
+    header = "simulated_inputs.h",
     deps = ["//platforms/devices:declarations"],
 )
 

@@ -5,8 +5,8 @@
 //
 // It sends a zero byte, a byte that is 1 on success, and four 32-bit numbers: the ticks, the stack
 // size, the heap size, and a digest of the times at which the inputs were read.
-#include "bench/made_up_inputs.h"
 #include "bench/meter.h"
+#include "bench/simulated_inputs.h"
 #include "platforms/configs/linked.h"
 #include "vm/machine.h"
 
@@ -15,14 +15,14 @@ namespace {
 
 using namespace bench;
 
-constexpr std::size_t kAmple = 1024;  // Slots of stack, and twice as many words of heap.
+constexpr std::size_t kMaxSlots = 1024;  // Slots of stack, and twice as many words of heap.
 
 struct VirtualTime final : Host {
   bool Write(Bytes /*bytes*/) override { return false; }
   std::uint32_t Microseconds() override { return now; }
 };
 
-bool Survives(std::uint32_t seconds, std::size_t stack_slots, std::size_t heap_slots) {
+bool RunsFor(std::uint32_t seconds, std::size_t stack_slots, std::size_t heap_slots) {
   auto* const memory = reinterpret_cast<Value*>(port::Arena().data());
   VirtualTime host;
   Machine machine(kConfiguration, host, {memory, stack_slots},
@@ -36,9 +36,9 @@ bool Survives(std::uint32_t seconds, std::size_t stack_slots, std::size_t heap_s
   return true;
 }
 
-std::uint32_t LeastBytes(auto suffices) {
+std::uint32_t FindMinimumBytes(auto suffices) {
   std::size_t too_few = 0;
-  std::size_t enough = kAmple;
+  std::size_t enough = kMaxSlots;
   while (enough - too_few > 1) {
     const std::size_t probe = (too_few + enough) / 2;
     (suffices(probe) ? enough : too_few) = probe;
@@ -51,13 +51,13 @@ std::uint32_t LeastBytes(auto suffices) {
 int firmware::Main() {
   StartTicks();
   const std::uint32_t start = Ticks();
-  const bool is_whole = Survives(3600, kAmple, kAmple);
+  const bool is_complete = RunsFor(3600, kMaxSlots, kMaxSlots);
   const std::uint32_t ticks = Ticks() - start;
   const std::uint32_t inputs = digest;
-  port::Send({{0, is_whole ? std::uint8_t{1} : std::uint8_t{0}}});
+  port::Send({{0, is_complete ? std::uint8_t{1} : std::uint8_t{0}}});
   SendNumber(ticks);
-  SendNumber(LeastBytes([](std::size_t slots) { return Survives(630, slots, kAmple); }));
-  SendNumber(LeastBytes([](std::size_t slots) { return Survives(630, kAmple, slots); }));
+  SendNumber(FindMinimumBytes([](std::size_t slots) { return RunsFor(630, slots, kMaxSlots); }));
+  SendNumber(FindMinimumBytes([](std::size_t slots) { return RunsFor(630, kMaxSlots, slots); }));
   SendNumber(inputs);
   return 0;
 }

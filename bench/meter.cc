@@ -12,7 +12,7 @@ namespace {
 using namespace bench;
 
 constexpr std::size_t kStackBytes = 64 << 10;
-constexpr std::size_t kMostPauses = 1 << 17;
+constexpr std::size_t kMaxPauses = 1 << 17;
 
 struct Meter final : Host {
   explicit Meter(std::uint32_t* storage) : pauses(storage) {}
@@ -24,7 +24,7 @@ struct Meter final : Host {
   std::uint32_t Microseconds() override { return port::Microseconds(); }
   void OnCollection(Event event) override {
     if (event == Event::kBegin) start = Ticks();
-    if (event == Event::kEnd && count++ < kMostPauses) pauses[count - 1] = Ticks() - start;
+    if (event == Event::kEnd && count++ < kMaxPauses) pauses[count - 1] = Ticks() - start;
   }
 
   std::uint32_t* pauses;
@@ -38,7 +38,7 @@ int firmware::Main() {
   StartTicks();
   const std::span<std::uint8_t> arena = port::Arena();
   const std::span<std::uint8_t> heap =
-      arena.subspan(kStackBytes + kMostPauses * sizeof(std::uint32_t));
+      arena.subspan(kStackBytes + kMaxPauses * sizeof(std::uint32_t));
   Meter meter(reinterpret_cast<std::uint32_t*>(arena.data() + kStackBytes));
   Machine machine(kConfiguration, meter,
                   {reinterpret_cast<Value*>(arena.data()), kStackBytes / sizeof(Value)},
@@ -48,11 +48,11 @@ int firmware::Main() {
   while (state == State::kPaused) state = machine.Run(1000);
   const std::uint32_t ticks = Ticks() - start;
 
-  const bool is_whole = state == State::kFinished && meter.count <= kMostPauses;
-  port::Send({{0, is_whole ? std::uint8_t{1} : std::uint8_t{0}}});
+  const bool is_complete = state == State::kFinished && meter.count <= kMaxPauses;
+  port::Send({{0, is_complete ? std::uint8_t{1} : std::uint8_t{0}}});
   SendNumber(ticks);
-  SendNumber(is_whole ? meter.count : 0);
-  for (std::uint32_t i = 0; is_whole && i < meter.count; ++i) SendNumber(meter.pauses[i]);
+  SendNumber(is_complete ? meter.count : 0);
+  for (std::uint32_t i = 0; is_complete && i < meter.count; ++i) SendNumber(meter.pauses[i]);
   return 0;
 }
 

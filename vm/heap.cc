@@ -9,7 +9,7 @@ namespace {
 using Event = CollectionWatcher::Event;
 
 // A 64-bit host has an optimised memset. On a microcontroller, a loop over words is faster.
-constexpr bool kHasQuickMemset = sizeof(void*) > sizeof(Word);
+constexpr bool kHasFastMemset = sizeof(void*) > sizeof(Word);
 // The heap is divided into blocks of 32 words, so that one word holds a block's mark bits.
 constexpr std::uint32_t kBlock = 32;
 constexpr std::uint32_t kBlocksPerEvent = 256;
@@ -32,7 +32,7 @@ constexpr Word Bound(std::uint32_t index) { return Reference(Kind::kInt, index);
 
 // Computes where a surviving object is after compaction: the new position of its block's first
 // survivor, plus the marked words before it in that block.
-[[gnu::always_inline]] inline Word Slid(const Word* marks, const Word* ranks, Word reference) {
+[[gnu::always_inline]] inline Word Relocated(const Word* marks, const Word* ranks, Word reference) {
   const std::uint32_t block = IndexOf(reference) / kBlock;
   const Word before = marks[block] & BitsBelow(IndexOf(reference) % kBlock);
   return Bound(ranks[block] + CountBits(before)) | (reference & (kInHeap | kKindMask));
@@ -53,7 +53,7 @@ class Heap::Collection {
     const std::uint32_t blocks = (end_ + kBlock - 1) / kBlock;
     for (Word* mark = marks_ + first / kBlock; mark < marks_ + blocks; ++mark) {
       *mark = 0;
-      if (!kHasQuickMemset) asm("");
+      if (!kHasFastMemset) asm("");
     }
     for (const Value root : roots) Mark(marks_, root.word(), Bound(first));
     for (std::uint32_t block = blocks; block > first / kBlock;) {
@@ -66,7 +66,7 @@ class Heap::Collection {
 
     // Objects below the first dead word do not move. They point only downwards, so their fields
     // need no update either.
-    const std::uint32_t hole = Find(first, ~0U);
+    const std::uint32_t hole = FindMarkChange(first, ~0U);
     moving_ = Bound(hole);
     std::uint32_t live = hole / kBlock * kBlock;
     if (hole < end_) marks_[hole / kBlock] |= BitsBelow(hole % kBlock);
@@ -125,7 +125,7 @@ class Heap::Collection {
 
   // Returns the first word from `index` on whose mark bit differs from the bits of `unlike`, or the
   // end of the heap. Pass 0 to find a live word, and ~0 to find a dead one.
-  std::uint32_t Find(std::uint32_t index, Word unlike) const {
+  std::uint32_t FindMarkChange(std::uint32_t index, Word unlike) const {
     if (index >= end_) return end_;
     const Word* mark = marks_ + index / kBlock;
     const Word* const last = marks_ + (end_ - 1) / kBlock;
@@ -138,7 +138,7 @@ class Heap::Collection {
   }
 
   [[gnu::flatten]] Word Forward(Word reference) const {
-    return reference < moving_ ? reference : Slid(marks_, ranks_, reference);
+    return reference < moving_ ? reference : Relocated(marks_, ranks_, reference);
   }
 
   // Moves each run of adjacent survivors down, a word at a time, and updates the references in
@@ -150,7 +150,7 @@ class Heap::Collection {
     // updated.
     const Word* text_end = to;
     for (std::uint32_t index = hole, stretch_end = hole + kStretch;
-         (index = Find(index, 0)) < end_;) {
+         (index = FindMarkChange(index, 0)) < end_;) {
       if (index >= stretch_end) {
         stretch_end = index + kStretch;
         watcher_.OnCollection(Event::kStillBusy);
@@ -160,7 +160,7 @@ class Heap::Collection {
       const Word run = Bound(index);
       const Word* from = base_ + index;
       const Word distance = Bound(from - to);
-      index = std::min(Find(index, ~0U), stretch_end);
+      index = std::min(FindMarkChange(index, ~0U), stretch_end);
       const Word* const end = base_ + index;
       do {  // With -Os, testing at the top of the loop would cost one more jump for each word.
         Word word = *from++;
@@ -195,7 +195,7 @@ void Heap::Reset(const Word* image) {
   spaces_[0] = image;
   top_ = base();
   limit_ = top_ + std::min(young_words_, free_words());
-  aged_ = old_ = most_old_ = 0;
+  aged_ = old_ = max_old_ = 0;
   UpdateWeak(kEmptied);
 }
 
@@ -211,15 +211,15 @@ Word Heap::Survivor(Word reference) const {
   if (reference < moving_) return reference;
   if ((marks_[IndexOf(reference) / kBlock] >> IndexOf(reference) % kBlock & 1) == 0)
     return kNilWord;
-  return Slid(marks_, marks_ + capacity_words() / kBlock, reference);
+  return Relocated(marks_, marks_ + capacity_words() / kBlock, reference);
 }
 
 bool Heap::Collect(std::span<Value> roots, std::uint32_t words, CollectionWatcher& watcher) {
   watcher.OnCollection(Event::kBegin);
-  std::uint32_t first = old_ > most_old_ ? 0 : old_;
+  std::uint32_t first = old_ > max_old_ ? 0 : old_;
   for (;; first = 0) {
-    const bool has_let_go = UpdateWeak(Collection(*this, roots, first, watcher).moving());
-    if ((first == 0 && !has_let_go) || (words <= free_words() && !kCollectAlways)) break;
+    const bool cleared_root = UpdateWeak(Collection(*this, roots, first, watcher).moving());
+    if ((first == 0 && !cleared_root) || (words <= free_words() && !kCollectAlways)) break;
   }
   if constexpr (kCollectAlways) Displace(roots, words);
 
@@ -229,7 +229,7 @@ bool Heap::Collect(std::span<Value> roots, std::uint32_t words, CollectionWatche
   old_ = used - aged_ > young_words_ / 4 ? used : aged_;
   aged_ = used;
   if (first == 0)
-    most_old_ = used + std::min((kGrowth - 1) * used + 16 * young_words_, free_words() / 8 * 7);
+    max_old_ = used + std::min((kGrowth - 1) * used + 16 * young_words_, free_words() / 8 * 7);
   // Every collection scans the whole stack, so a deeper stack gets a longer interval between
   // collections.
   std::uint32_t wanted = young_words_ + roots.size();

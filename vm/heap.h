@@ -168,7 +168,7 @@ class Heap {
   std::uint32_t young_words_ = 0;
   std::uint32_t aged_ = 0;
   std::uint32_t old_ = 0;
-  std::uint32_t most_old_ = 0;
+  std::uint32_t max_old_ = 0;
   std::uint32_t displacement_ = 0;
   Word moving_ = 0;  // The last collection moved no object below this reference.
 };

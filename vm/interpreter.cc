@@ -32,7 +32,7 @@ constexpr Value Int32At(const std::uint8_t* at) { return Value::Bits(Read32(at))
 
 // Whether the comparison `op` jumps. `first` is the `JumpIfLess` of the same form. The distance
 // from it, plus 1, is a mask of outcomes: 1 less, 2 equal, 4 greater.
-constexpr bool Holds(std::uint32_t op, Op first, Value a, Value b) {
+constexpr bool ComparisonHolds(std::uint32_t op, Op first, Value a, Value b) {
   const std::uint32_t order = a.number() < b.number() ? 1 : a.number() == b.number() ? 2 : 4;
   return ((op - static_cast<std::uint32_t>(first) + 1) & order) != 0;
 }
@@ -95,13 +95,13 @@ State Machine::Run(std::int32_t fuel) {
   HANDLE_BINARY(name, name, *--sp, acc, wrong_popped) \
   HANDLE_BINARY(name##Int, name, acc, integer_at(pc + 1), wrong_type)
 
-#define HANDLE_BRANCH(name, form, opcode, left, right, wrong)      \
-  JumpIf##name##form : {                                           \
-    const Value a = (left);                                        \
-    const Value b = (right);                                       \
-    GOTO_FAILURE_UNLESS(BothInts(a, b), wrong);                    \
-    const bool holds = Holds(opcode, Op::kJumpIfLess##form, a, b); \
-    GOTO_TARGET_IF(JumpIf##name##form, holds);                     \
+#define HANDLE_BRANCH(name, form, opcode, left, right, wrong)                \
+  JumpIf##name##form : {                                                     \
+    const Value a = (left);                                                  \
+    const Value b = (right);                                                 \
+    GOTO_FAILURE_UNLESS(BothInts(a, b), wrong);                              \
+    const bool holds = ComparisonHolds(opcode, Op::kJumpIfLess##form, a, b); \
+    GOTO_TARGET_IF(JumpIf##name##form, holds);                               \
   }
 #define HANDLE_OWN_BRANCH(name, form, left, right, wrong) \
   HANDLE_BRANCH(name, form, static_cast<std::uint32_t>(Op::kJumpIf##name##form), left, right, wrong)
@@ -253,7 +253,7 @@ LoadLookup:
 Lookup:
   if (acc.Is(Kind::kNode)) [[likely]] {
     Word root = acc.word(Kind::kNode);
-    if (const Word* node = tree::Seek<kKindMask>(heap, root, Read16(pc + 1), tree::kIgnore)) [[likely]] {
+    if (const Word* node = tree::Seek<kKindMask>(heap, root, Read16(pc + 1), tree::kNoVisitor)) [[likely]] {
       acc = heap.Unpack(node[kNodeValue]);
       GOTO_NEXT(Lookup);
     }
@@ -296,7 +296,7 @@ with_symbol:
 Closure:
   // The function's number is passed to `MakeClosure` as an extra value after the captures.
   count = functions_[Read16(pc + 1)].captures();
-  registers.Gather(count++);
+  registers.PushLastValue(count++);
   acc = Value::Bits(Read16(pc + 1));
   make = MakeClosure;
   goto call_out_2;
@@ -318,7 +318,7 @@ called_out:
 
 Call: {
   const Function& callee = functions_[pc[1]];
-  registers.Gather(callee.parameters);
+  registers.PushLastValue(callee.parameters);
   GOTO_FAILURE_UNLESS(registers.Enter(callee, kSize<Op::kCall>), stack_overflow);
   GOTO_FUNCTION();
 }
@@ -326,18 +326,18 @@ Call: {
 CallFar:
 TailCall:
   callee = &functions_[Read16(pc + 1)];
-  registers.Gather(callee->parameters);
+  registers.PushLastValue(callee->parameters);
   count = kSize<Op::kCallFar>;
   if (static_cast<Op>(*pc) == Op::kCallFar) goto enter;
-  goto become;
+  goto tail_call;
 CallValue:
 TailCallValue:
   callee = registers.PrepareValueCall();
   GOTO_FAILURE_UNLESS(callee != nullptr, failed);
   count = kSize<Op::kCallValue>;
   if (static_cast<Op>(*pc) == Op::kCallValue) goto enter;
-become:
-  GOTO_FAILURE_UNLESS(registers.Become(*callee), stack_overflow);
+tail_call:
+  GOTO_FAILURE_UNLESS(registers.EnterTailCall(*callee), stack_overflow);
   GOTO_FUNCTION();
 Apply:
   callee = registers.PrepareApply();

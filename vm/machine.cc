@@ -18,7 +18,7 @@ Machine::Machine(const Configuration& configuration, Host& host, std::span<Value
 bool Machine::Attach(Streams& streams) {
   if (streams.capacity() > static_cast<std::size_t>(stack_end_ - context_.roots)) return false;
   context_.globals = context_.roots + streams.capacity();
-  streams.Serve(context_);
+  streams.AttachTo(context_);
   return true;
 }
 

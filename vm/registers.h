@@ -41,7 +41,7 @@ class Machine::Registers {
 
   // Pushes the accumulator, which holds the last of `count` values, so that all of them are on the
   // stack. Returns a pointer to the first.
-  [[gnu::always_inline]] Value* Gather(std::uint32_t count) {
+  [[gnu::always_inline]] Value* PushLastValue(std::uint32_t count) {
     *sp = acc;
     sp += count != 0 ? 1 : 0;
     return sp - count;
@@ -50,7 +50,7 @@ class Machine::Registers {
   // Calls `make`, which has a builtin's signature, on `count` values. Pops them, and leaves the
   // result in the accumulator. Returns whether the call succeeded.
   [[gnu::always_inline]] bool Replace(std::uint32_t count, auto make) {
-    Value* const first = Gather(count);
+    Value* const first = PushLastValue(count);
     Save();
     const bool succeeded = Restore(make(context(), first));
     if (!succeeded) [[unlikely]]
@@ -72,7 +72,7 @@ class Machine::Registers {
   [[gnu::always_inline]] const Function* PrepareValueCall() {
     const Value closure = fp[Read16(pc + 1)];
     const std::uint32_t count = pc[3];
-    Value* const arguments = Gather(count);
+    Value* const arguments = PushLastValue(count);
     const Function* const callee = FunctionOf(closure);
     if (callee == nullptr || (callee->parameters == count && callee->arity() == count)) {
       return callee;
@@ -102,7 +102,7 @@ class Machine::Registers {
   }
 
   // Makes a tail call: like `Enter`, but `callee` reuses the running function's frame.
-  [[gnu::always_inline]] bool Become(const Function& callee) {
+  [[gnu::always_inline]] bool EnterTailCall(const Function& callee) {
     if (!HasRoom(fp, callee)) return false;
     const Value* const end = sp;
     const Value* from = sp - callee.parameters;

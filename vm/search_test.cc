@@ -50,7 +50,7 @@ class SearchTest : public ::testing::Test, Host {
 
 // Turns the binary digits of `number` into a string. The numbers from 1 up give every string over a
 // two-letter alphabet, shortest first.
-std::string Spelled(std::uint32_t number) {
+std::string BinaryString(std::uint32_t number) {
   std::string text;
   for (; number > 1; number /= 2) text += number % 2 == 0 ? 'a' : '\xF0';
   return text;
@@ -59,13 +59,13 @@ std::string Spelled(std::uint32_t number) {
 TEST_F(SearchTest, AgreesWithTheStandardLibraryOnAllShortStrings) {
   for (std::uint32_t text = 1; text < 256; ++text) {
     for (std::uint32_t pattern = 1; pattern < 32; ++pattern)
-      ASSERT_NO_FATAL_FAILURE(ExpectBothWays(Spelled(text), Spelled(pattern)));
+      ASSERT_NO_FATAL_FAILURE(ExpectBothWays(BinaryString(text), BinaryString(pattern)));
   }
 }
 
 TEST_F(SearchTest, FindsAPatternAmongItsOwnPieces) {
   for (std::uint32_t number = 32; number < 2048; ++number) {
-    const std::string pattern = Spelled(number);
+    const std::string pattern = BinaryString(number);
     const std::string decoy = pattern.substr(1) + pattern.substr(0, pattern.size() - 1);
     std::string text = decoy;
     text.append(pattern).append(decoy);

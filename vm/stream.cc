@@ -7,7 +7,7 @@ namespace {
 
 constexpr Word kHandleHeader = Header(Layout::kFields, 1);
 
-void Shut(Stream& stream) {
+void CloseEntry(Stream& stream) {
   const StreamKind* kind = std::exchange(stream.kind, nullptr);
   if (kind != nullptr && kind->close != nullptr) kind->close(stream);
 }
@@ -16,10 +16,10 @@ void Shut(Stream& stream) {
 
 // The machine may already be destroyed, so this must not use `context_`.
 Streams::~Streams() {
-  for (Stream& stream : std::span(table_.data(), used_end_)) Shut(stream);
+  for (Stream& stream : std::span(table_.data(), used_end_)) CloseEntry(stream);
 }
 
-void Streams::Serve(Context& context) {
+void Streams::AttachTo(Context& context) {
   context_ = &context;
   context.heap.weak = this;
   for (Value& kept : std::span(context.roots, context.globals)) kept = Value::Bits(0);
@@ -69,18 +69,18 @@ Error Streams::Find(Context& context, Value handle, Stream*& stream) {
 }
 
 bool Streams::Release(Stream& stream) {
-  Shut(stream);
+  CloseEntry(stream);
   return std::exchange(Kept(*context_, stream), Value::Bits(0)).IsTrue();
 }
 
 bool Streams::Update() {
-  bool has_let_go = false;
+  bool cleared_root = false;
   for (Stream& stream : std::span(table_.data(), used_end_)) {
     if (stream.kind == nullptr) continue;
     stream.handle = context_->heap.Survivor(stream.handle);
-    if (stream.handle == kNilWord) has_let_go |= Release(stream);
+    if (stream.handle == kNilWord) cleared_root |= Release(stream);
   }
-  return has_let_go;
+  return cleared_root;
 }
 
 }  // namespace hh

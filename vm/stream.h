@@ -76,7 +76,7 @@ class Streams final : private WeakReferences {
   ~Streams();
 
   std::size_t capacity() const { return table_.size(); }
-  void Serve(Context& context);
+  void AttachTo(Context& context);
 
   // Opens a stream and sets the result to its handle, or to nil if `open` is not ready. If the
   // table is full or the device is busy, it collects garbage, which closes unreachable streams, and

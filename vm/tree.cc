@@ -103,7 +103,7 @@ Error Get(Context& context, Arguments arguments) {
   const Heap& heap = context.heap;
   if (!IsTree(arguments[0]) || !IsKey(arguments[1])) return Error::kWrongType;
   Word tree = arguments[0].word();
-  const Word* node = Descend(context, tree, arguments[1], kIgnore);
+  const Word* node = Descend(context, tree, arguments[1], kNoVisitor);
   if (node != nullptr) return context.Give(heap.Unpack(node[kNodeValue]));
   return tree == kNilWord ? context.Give(arguments[2]) : Error::kWrongType;
 }

@@ -60,7 +60,7 @@ const Word* Seek(const Heap& heap, Word& tree, Word key, auto pass) {
   return nullptr;
 }
 
-inline constexpr auto kIgnore = [](const Word* /*node*/, std::uint32_t /*side*/) {};
+inline constexpr auto kNoVisitor = [](const Word* /*node*/, std::uint32_t /*side*/) {};
 
 // Copies the nodes along a path while a search descends it. A child must lie below its parent in
 // the heap, so the copies fill a preallocated block from its end. The unused part of the block is

@@ -201,15 +201,15 @@ class Verifier {
   // Records a forward jump, to be checked when its target is reached. The pending jumps are sorted,
   // with the nearest target last.
   bool RememberJump() {
-    std::size_t place = pending_;
-    while (place > 0 && jumps_[place - 1].low() < jump_target_) --place;
-    if (place > 0 && jumps_[place - 1].low() == jump_target_) {
-      return jumps_[place - 1].high() == depth_;
+    std::size_t index = pending_;
+    while (index > 0 && jumps_[index - 1].low() < jump_target_) --index;
+    if (index > 0 && jumps_[index - 1].low() == jump_target_) {
+      return jumps_[index - 1].high() == depth_;
     }
     out_of_scratch_ = pending_ == jumps_.size();
     if (out_of_scratch_) return false;
-    for (std::size_t i = pending_++; i > place; --i) jumps_[i] = jumps_[i - 1];
-    jumps_[place] = Value::Raw(jump_target_, depth_);
+    for (std::size_t i = pending_++; i > index; --i) jumps_[i] = jumps_[i - 1];
+    jumps_[index] = Value::Raw(jump_target_, depth_);
     return true;
   }
 

@@ -3,17 +3,17 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 cc_library(
     name = "services",
     srcs = [
-        "allowance.cc",
         "application.cc",
         "database.cc",
         "distribution.cc",
+        "rate_limit.cc",
         "rollouts.cc",
         "session.cc",
         "status.cc",
     ],
     hdrs = [
-        "allowance.h",
         "database.h",
+        "rate_limit.h",
         "services.h",
     ],
     linkopts = ["-lsqlite3"],
@@ -24,11 +24,11 @@ cc_library(
 cc_binary(
     name = "sparrowd",
     srcs = [
-        "desk.cc",
-        "desk.h",
-        "lines.cc",
-        "lines.h",
+        "dispatcher.cc",
+        "dispatcher.h",
         "main.cc",
+        "transport.cc",
+        "transport.h",
     ],
     visibility = ["//visibility:public"],
     deps = [":services"],

@@ -41,7 +41,7 @@ std::optional<std::int64_t> TimeTaken(const Fields& header, std::int64_t now) {
 
 void StoreMeasurement(Database& database, const Request& request) {
   const std::int64_t now = std::time(nullptr);
-  database.Change(
+  database.Execute(
       "INSERT INTO measurements (unit, build, is_encrypted, taken, received, format, fields)"
       " SELECT id, (SELECT build FROM assignments WHERE offer = running AND NOT is_unsure),"
       " ?, ?, ?, ?, ? FROM units WHERE id = ?",
@@ -49,18 +49,18 @@ void StoreMeasurement(Database& database, const Request& request) {
        std::int64_t{request.format}, ToJson(request.message.payload), request.unit});
 }
 
-void Take(Database& database, const Request& request) {
+void ApplyRequest(Database& database, const Request& request) {
   if (request.format >= kFirstOfApplications) StoreMeasurement(database, request);
-  if (request.format == kHealthy) NoteHealthy(database, request.unit);
-  database.Change("DELETE FROM queue WHERE unit = ? AND number = ?",
-                  {request.unit, request.message.header.Integer(kAcknowledged)});
+  if (request.format == kHealthy) RecordHealthy(database, request.unit);
+  database.Execute("DELETE FROM queue WHERE unit = ? AND number = ?",
+                   {request.unit, request.message.header.Integer(kAcknowledged)});
 }
 
 // Returns the unit's oldest queued message, if any. A unit accepts only a sequence number above the
 // last one that it received. The number is assigned when the message is sent, not when it is
 // queued, because after a restore from backup the unit may be ahead of the database's counter.
-Message NextOfQueue(Database& database, const Request& request) {
-  const Row next = database.Ask(
+Message NextQueuedMessage(Database& database, const Request& request) {
+  const Row next = database.Query(
       "SELECT queue.id, format, fields, number, last_number FROM queue JOIN units ON units.id = "
       "unit"
       " WHERE unit = ? ORDER BY queue.id",
@@ -70,8 +70,8 @@ Message NextOfQueue(Database& database, const Request& request) {
   std::int64_t number = next[3].number;
   if (number == 0 || number <= acknowledged) {
     number = std::max(acknowledged, next[4].number) + 1;
-    database.Change("UPDATE queue SET number = ? WHERE id = ?", {number, next[0].number});
-    database.Change("UPDATE units SET last_number = ? WHERE id = ?", {number, request.unit});
+    database.Execute("UPDATE queue SET number = ? WHERE id = ?", {number, next[0].number});
+    database.Execute("UPDATE units SET last_number = ? WHERE id = ?", {number, request.unit});
   }
   return {{{kSequence, static_cast<std::int32_t>(number)},
            {kFormat, static_cast<std::int32_t>(next[1].number)}},
@@ -81,12 +81,12 @@ Message NextOfQueue(Database& database, const Request& request) {
 }  // namespace
 
 Message ServeApplication(Database& database, const Request& request) {
-  if (request.is_new) Take(database, request);
-  const Row unit = database.Ask(
+  if (request.is_new) ApplyRequest(database, request);
+  const Row unit = database.Query(
       "SELECT is_application, settings, is_unsure FROM units WHERE id = ?", {request.unit});
   if (unit.at(0).number == 0) return {};
   Message reply = request.format == kStart ? Message{{{kFormat, kStart}}, FromJson(unit[1].text)}
-                                           : NextOfQueue(database, request);
+                                           : NextQueuedMessage(database, request);
   if (unit[2].number != 0 || HasUpdate(database, request.unit)) reply.header[kNotice] = kUpdate;
   return reply;
 }

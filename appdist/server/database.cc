@@ -8,16 +8,16 @@ namespace {
 constexpr std::int64_t kFormat = 3;
 constexpr int kBusyMilliseconds = 5000;
 
-int Bind(sqlite3_stmt* statement, int place, const Argument& argument) {
+int Bind(sqlite3_stmt* statement, int index, const Argument& argument) {
   if (const auto* number = std::get_if<std::int64_t>(&argument))
-    return sqlite3_bind_int64(statement, place, *number);
+    return sqlite3_bind_int64(statement, index, *number);
   if (const auto* text = std::get_if<std::string>(&argument)) {
-    return sqlite3_bind_text64(statement, place, text->data(), text->size(), nullptr, SQLITE_UTF8);
+    return sqlite3_bind_text64(statement, index, text->data(), text->size(), nullptr, SQLITE_UTF8);
   }
   if (const auto* blob = std::get_if<Blob>(&argument)) {
-    return sqlite3_bind_blob64(statement, place, blob->bytes.data(), blob->bytes.size(), nullptr);
+    return sqlite3_bind_blob64(statement, index, blob->bytes.data(), blob->bytes.size(), nullptr);
   }
-  return sqlite3_bind_null(statement, place);
+  return sqlite3_bind_null(statement, index);
 }
 
 }  // namespace
@@ -28,8 +28,8 @@ Database::Database(const std::string& path) {
   connection_.reset(connection);
   Check(status);
   sqlite3_busy_timeout(connection, kBusyMilliseconds);
-  Ask("PRAGMA synchronous = FULL");
-  if (const std::int64_t format = Ask("PRAGMA user_version").at(0).number; format != kFormat) {
+  Query("PRAGMA synchronous = FULL");
+  if (const std::int64_t format = Query("PRAGMA user_version").at(0).number; format != kFormat) {
     throw std::runtime_error("it has format " + std::to_string(format) +
                              ", and this server reads " + std::to_string(kFormat));
   }
@@ -41,7 +41,7 @@ void Database::Check(int status) const {
   }
 }
 
-Row Database::Ask(const char* sql, std::initializer_list<Argument> arguments) {
+Row Database::Query(const char* sql, std::initializer_list<Argument> arguments) {
   if (!statements_.contains(sql)) {
     sqlite3_stmt* prepared = nullptr;
     Check(sqlite3_prepare_v2(connection_.get(), sql, -1, &prepared, nullptr));
@@ -49,8 +49,8 @@ Row Database::Ask(const char* sql, std::initializer_list<Argument> arguments) {
   }
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(statements_.at(sql).get(),
                                                                           sqlite3_reset);
-  int place = 0;
-  for (const Argument& argument : arguments) Check(Bind(statement.get(), ++place, argument));
+  int index = 0;
+  for (const Argument& argument : arguments) Check(Bind(statement.get(), ++index, argument));
   Check(sqlite3_step(statement.get()));
   Row row(sqlite3_data_count(statement.get()));
   for (int column = 0; Cell & cell : row) {
@@ -65,17 +65,17 @@ Row Database::Ask(const char* sql, std::initializer_list<Argument> arguments) {
   return row;
 }
 
-void Database::Change(const char* sql, std::initializer_list<Argument> arguments) {
-  if (!InTransaction()) Ask("BEGIN IMMEDIATE");
-  Ask(sql, arguments);
+void Database::Execute(const char* sql, std::initializer_list<Argument> arguments) {
+  if (!InTransaction()) Query("BEGIN IMMEDIATE");
+  Query(sql, arguments);
 }
 
 void Database::Commit() {
-  if (InTransaction()) Ask("COMMIT");
+  if (InTransaction()) Query("COMMIT");
 }
 
 void Database::RollBack() {
-  if (InTransaction()) Ask("ROLLBACK");
+  if (InTransaction()) Query("ROLLBACK");
 }
 
 }  // namespace hh::server

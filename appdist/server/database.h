@@ -39,9 +39,9 @@ class Database {
   explicit Database(const std::string& path);
 
   // Runs a statement, and returns its first row, or an empty row if there is none.
-  Row Ask(const char* sql, std::initializer_list<Argument> arguments = {});
+  Row Query(const char* sql, std::initializer_list<Argument> arguments = {});
   // Runs a statement that writes. All writes go into one transaction, until `Commit` or `RollBack`.
-  void Change(const char* sql, std::initializer_list<Argument> arguments);
+  void Execute(const char* sql, std::initializer_list<Argument> arguments);
   void Commit();
   void RollBack();
 

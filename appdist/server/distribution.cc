@@ -9,8 +9,8 @@ namespace {
 
 using namespace sparrow;
 
-constexpr std::int32_t kLongestChunk = 1024;
-constexpr std::size_t kLongestRefusal = 72;  // So that it fits an SMS.
+constexpr std::int32_t kMaxChunkBytes = 1024;
+constexpr std::size_t kMaxRefusalBytes = 72;  // So that it fits an SMS.
 
 enum Column : std::uint8_t {
   kAssignedOffer,
@@ -25,7 +25,7 @@ enum Column : std::uint8_t {
 };
 
 Row Assigned(Database& database, std::int64_t unit) {
-  return database.Ask(
+  return database.Query(
       "SELECT offer, trial_seconds, name, units.interpreter, running, failed, image,"
       " length(bytes), sha256"
       " FROM units JOIN assigned ON unit = units.id LEFT JOIN images ON images.rowid = image"
@@ -33,7 +33,7 @@ Row Assigned(Database& database, std::int64_t unit) {
       {unit});
 }
 
-std::optional<std::string> Obstacle(const Row& assigned) {
+std::optional<std::string> RefusalReason(const Row& assigned) {
   if (assigned.empty()) return "no application is assigned";
   if (assigned[kImage].number == 0) {
     return "no image for " + assigned[kInterpreter].text + " with this seed in " +
@@ -45,18 +45,18 @@ std::optional<std::string> Obstacle(const Row& assigned) {
 }
 
 Message Refusal(const std::string& why) {
-  return {{{kFormat, kRefusal}}, {{kText, why.substr(0, kLongestRefusal)}}};
+  return {{{kFormat, kRefusal}}, {{kText, why.substr(0, kMaxRefusalBytes)}}};
 }
 
 }  // namespace
 
 Message OfferImage(Database& database, const Request& request) {
   const Row assigned = Assigned(database, request.unit);
-  const std::optional<std::string> obstacle = Obstacle(assigned);
+  const std::optional<std::string> refusal_reason = RefusalReason(assigned);
   if (request.is_new)
-    database.Change("UPDATE units SET refusal = ? WHERE id = ?", {obstacle, request.unit});
-  if (obstacle) return Refusal(*obstacle);
-  database.Change(
+    database.Execute("UPDATE units SET refusal = ? WHERE id = ?", {refusal_reason, request.unit});
+  if (refusal_reason) return Refusal(*refusal_reason);
+  database.Execute(
       "UPDATE admitted SET was_offered = 1"
       " WHERE unit = ? AND rollout = (SELECT id FROM assignments WHERE offer = ?)",
       {request.unit, assigned[kAssignedOffer].number});
@@ -70,16 +70,16 @@ Message OfferImage(Database& database, const Request& request) {
            {kOfferTrialSeconds, number(kTrial)}}};
 }
 
-Message GiveChunk(Database& database, const Request& request) {
+Message ServeChunk(Database& database, const Request& request) {
   const Fields& asked = request.message.payload;
   const Row assigned = Assigned(database, request.unit);
-  if (Obstacle(assigned) || assigned[kAssignedOffer].number != asked.Integer(kChunkOffer)) {
+  if (RefusalReason(assigned) || assigned[kAssignedOffer].number != asked.Integer(kChunkOffer)) {
     return Refusal("the offer no longer stands");
   }
   const std::int64_t start = std::max(asked.Integer(kChunkStart).value_or(0), 0);
-  const std::int64_t size = std::clamp(asked.Integer(kChunkSize).value_or(0), 0, kLongestChunk);
-  const Row chunk = database.Ask("SELECT substr(bytes, ?, ?) FROM images WHERE rowid = ?",
-                                 {start + 1, size, assigned[kImage].number});
+  const std::int64_t size = std::clamp(asked.Integer(kChunkSize).value_or(0), 0, kMaxChunkBytes);
+  const Row chunk = database.Query("SELECT substr(bytes, ?, ?) FROM images WHERE rowid = ?",
+                                   {start + 1, size, assigned[kImage].number});
   return {{{kFormat, kChunk}}, {{kText, chunk.at(0).text}}};
 }
 
@@ -87,7 +87,7 @@ Message GiveChunk(Database& database, const Request& request) {
 // install an update, so it is never told of one.
 bool HasUpdate(Database& database, std::int64_t unit) {
   const Row assigned = Assigned(database, unit);
-  return !Obstacle(assigned) && assigned[kRuns].number != 0 &&
+  return !RefusalReason(assigned) && assigned[kRuns].number != 0 &&
          assigned[kRuns].number != assigned[kAssignedOffer].number;
 }
 

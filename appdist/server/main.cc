@@ -6,7 +6,7 @@
 #include <iostream>
 #include <string_view>
 
-#include "appdist/server/lines.h"
+#include "appdist/server/transport.h"
 
 namespace {
 

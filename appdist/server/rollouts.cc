@@ -14,7 +14,7 @@ struct Rollout {
 };
 
 std::optional<Rollout> NextRunning(Database& database, std::int64_t after) {
-  const Row row = database.Ask(
+  const Row row = database.Query(
       "SELECT rollouts.id, stage, percents ->> stage, halt_percent,"
       " 'the roll-out of ' || name || ' to group ' || group_name"
       " FROM rollouts JOIN assignments USING (id) JOIN builds ON builds.id = build"
@@ -26,17 +26,17 @@ std::optional<Rollout> NextRunning(Database& database, std::int64_t after) {
 
 void Update(Database& database, const Rollout& rollout, const std::string& state,
             std::int64_t stage, const std::string& what) {
-  database.Change(
+  database.Execute(
       "UPDATE rollouts SET state = ?1, has_halted = ?1 = 'halted', stage = ?2"
       " WHERE id = ?3 AND state = 'running'",
       {state, stage, rollout.id});
-  database.Change("INSERT INTO changes (who, what) SELECT 'the server', ? WHERE changes() > 0",
-                  {what});
+  database.Execute("INSERT INTO changes (who, what) SELECT 'the server', ? WHERE changes() > 0",
+                   {what});
 }
 
 // Halts the roll-out if any stage has reached its failure threshold. Returns whether it did.
 bool HaltIfFailing(Database& database, const Rollout& rollout) {
-  const Row failing = database.Ask(
+  const Row failing = database.Query(
       "SELECT failed || ' of ' || total || ' units of stage ' || (stage + 1) FROM stages"
       " WHERE rollout = ? AND 100 * failed >= ? * total",
       {rollout.id, rollout.halt_percent});
@@ -50,14 +50,14 @@ bool HaltIfFailing(Database& database, const Rollout& rollout) {
 // It prefers units that were in contact within the last hour, and spreads the choice evenly over
 // the images that they need.
 std::int64_t FillStage(Database& database, const Rollout& rollout) {
-  const Row counts = database.Ask(
+  const Row counts = database.Query(
       "SELECT (SELECT sum(total) FROM stages WHERE rollout = ?1),"
       " (SELECT count(*) FROM candidates WHERE rollout = ?1)",
       {rollout.id});
   const std::int64_t admitted = counts.at(0).number;
   const std::int64_t wanted = ((admitted + counts.at(1).number) * rollout.percent + 99) / 100;
   if (wanted <= admitted) return admitted;
-  database.Change(
+  database.Execute(
       "INSERT INTO admitted (rollout, unit, stage) SELECT rollout, unit, ? FROM candidates"
       " WHERE rollout = ? ORDER BY is_active DESC,"
       " row_number() OVER (PARTITION BY is_active, image ORDER BY random()) LIMIT ?",
@@ -68,9 +68,9 @@ std::int64_t FillStage(Database& database, const Rollout& rollout) {
 // Whether the stage has passed: so many of its units are healthy that it would stay below the
 // failure threshold even if all the others failed. In a small group a stage may have no units, and
 // then passes at once.
-bool IsProven(Database& database, const Rollout& rollout) {
+bool HasStagePassed(Database& database, const Rollout& rollout) {
   return database
-      .Ask(
+      .Query(
           "SELECT 1 FROM stages WHERE rollout = ? AND stage = ?"
           " AND 100 * (total - healthy) >= ? * total",
           {rollout.id, rollout.stage, rollout.halt_percent})
@@ -79,7 +79,7 @@ bool IsProven(Database& database, const Rollout& rollout) {
 
 void Advance(Database& database, const Rollout& rollout) {
   if (HaltIfFailing(database, rollout) || FillStage(database, rollout) == 0 ||
-      !IsProven(database, rollout)) {
+      !HasStagePassed(database, rollout)) {
     return;
   }
   if (rollout.percent == 100) {

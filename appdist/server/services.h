@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "appdist/server/allowance.h"
 #include "appdist/server/database.h"
+#include "appdist/server/rate_limit.h"
 #include "appdist/sparrow/seal.h"
 
 namespace hh::server {
@@ -23,12 +23,12 @@ struct Request {
 };
 
 // In status.cc.
-void NoteStatus(Database& database, const Request& request);
-void NoteHealthy(Database& database, std::int64_t unit);
+void RecordStatus(Database& database, const Request& request);
+void RecordHealthy(Database& database, std::int64_t unit);
 
 // In distribution.cc.
 sparrow::Message OfferImage(Database& database, const Request& request);
-sparrow::Message GiveChunk(Database& database, const Request& request);
+sparrow::Message ServeChunk(Database& database, const Request& request);
 bool HasUpdate(Database& database, std::int64_t unit);
 
 // In rollouts.cc. Halts each running roll-out, finishes it or starts its next stage, as needed.
@@ -39,10 +39,10 @@ sparrow::Message ServeApplication(Database& database, const Request& request);
 
 struct Answer {
   std::string reply{};
-  std::string objection{};  // If `reply` is empty, why the message was ignored.
+  std::string ignore_reason{};  // If `reply` is empty, why the message was ignored.
 };
 
 // In session.cc. Handles one message. The reply must not be sent until the database has committed.
-Answer Respond(Database& database, std::string_view bytes, const Allowance& quota);
+Answer Respond(Database& database, std::string_view bytes, const RateLimit& quota);
 
 }  // namespace hh::server

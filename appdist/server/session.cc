@@ -24,7 +24,7 @@ enum UnitColumn : std::uint8_t {
 };
 
 Row FindUnit(Database& database, const Fields& header, bool is_hello) {
-  return database.Ask(
+  return database.Query(
       "SELECT id, serial, secret, epoch, nonce, sequence, rate_until, quota_until, is_encrypted"
       " FROM units WHERE (serial = ? OR id = ?) AND NOT is_revoked",
       {is_hello ? Argument(header.Text(kSerial)) : Argument(),
@@ -35,8 +35,8 @@ Row FindUnit(Database& database, const Fields& header, bool is_hello) {
 // numbers, so it got replies that the database does not record, or its `row` has changed since it
 // was read before this transaction. The unit is then marked as unsure until it restarts, since it
 // reports its status only then.
-void NoteAnyGap(Database& database, const Request& request, const Row& row, bool has_skipped) {
-  database.Change(
+void DetectRestore(Database& database, const Request& request, const Row& row, bool has_skipped) {
+  database.Execute(
       "UPDATE units SET is_unsure = 1, is_application = ?"
       " WHERE id = ? AND (? OR epoch != ? OR sequence != ?)",
       {std::int64_t{request.format == kChunk ? 0 : 1}, request.unit,
@@ -45,9 +45,9 @@ void NoteAnyGap(Database& database, const Request& request, const Row& row, bool
 
 Message Serve(Database& database, const Request& request) {
   if (request.is_new && (request.format == kBoot || request.format == kStart))
-    NoteStatus(database, request);
+    RecordStatus(database, request);
   if (request.format == kBoot) return OfferImage(database, request);
-  return request.format == kChunk ? GiveChunk(database, request)
+  return request.format == kChunk ? ServeChunk(database, request)
                                   : ServeApplication(database, request);
 }
 
@@ -65,7 +65,7 @@ std::string SealReply(const Session& session, Message reply, bool is_encrypted) 
 
 // Answers an authentic message from the unit of `row`.
 Answer RespondInSession(Database& database, const Row& row, const Session& session, Request request,
-                        std::size_t size, const Allowance& quota) {
+                        std::size_t size, const RateLimit& quota) {
   const Fields& header = request.message.header;
   const auto unit = static_cast<std::int32_t>(request.unit);
   const std::string& serial = row[kSerialText].text;
@@ -83,18 +83,19 @@ Answer RespondInSession(Database& database, const Row& row, const Session& sessi
   Message reply{{{kNotice, kStale}}};
   if (begins || (epoch == known_epoch && session.nonce == row[kLastNonce].text)) {
     const std::int64_t latest = begins ? 0 : row[kLastSequence].number;
-    if (sequence < latest || sequence < 1) return {.objection = "an old message from " + serial};
+    if (sequence < latest || sequence < 1)
+      return {.ignore_reason = "an old message from " + serial};
     request.is_new = sequence > latest;
     if (request.is_new) {
       const auto stored =
           static_cast<std::int64_t>(request.format >= kFirstOfApplications ? size : 0);
-      const auto rate_until = kMessages.Spend(1, row[kRateUntil].number);
-      const auto quota_until = quota.Spend(stored, row[kQuotaUntil].number);
-      if (!rate_until) return {.objection = serial + ", which is over its rate"};
-      if (!quota_until) return {.objection = serial + ", which is over its quota"};
-      NoteAnyGap(database, request, row, sequence > latest + 1);
+      const auto rate_until = kMessageRate.Consume(1, row[kRateUntil].number);
+      const auto quota_until = quota.Consume(stored, row[kQuotaUntil].number);
+      if (!rate_until) return {.ignore_reason = serial + ", which is over its rate"};
+      if (!quota_until) return {.ignore_reason = serial + ", which is over its quota"};
+      DetectRestore(database, request, row, sequence > latest + 1);
       // A unit that has once encrypted must do so from then on.
-      database.Change(
+      database.Execute(
           "UPDATE units SET epoch = ?, nonce = ?, sequence = ?, contact = unixepoch(),"
           " rate_until = ?, quota_until = ?, is_encrypted = max(is_encrypted, ?) WHERE id = ?",
           {std::int64_t{epoch}, Blob{std::string(session.nonce)}, std::int64_t{sequence},
@@ -108,16 +109,16 @@ Answer RespondInSession(Database& database, const Row& row, const Session& sessi
 
 }  // namespace
 
-Answer Respond(Database& database, std::string_view bytes, const Allowance& quota) {
+Answer Respond(Database& database, std::string_view bytes, const RateLimit& quota) {
   const std::optional<Message> sealed = Decode(bytes);
-  if (!sealed) return {.objection = "a malformed message"};
+  if (!sealed) return {.ignore_reason = "a malformed message"};
   const Fields& header = sealed->header;
   const std::int32_t format = header.Integer(kFormat).value_or(kPoll);
   const Row row = FindUnit(database, header, format == kHello);
   if (row.empty()) {
     const std::string id = "id " + std::to_string(header.Integer(kUnit).value_or(0));
-    return {.objection = "a message from a unit that is not enrolled, or is revoked: " +
-                         header.Text(kSerial).value_or(id).substr(0, 24)};
+    return {.ignore_reason = "a message from a unit that is not enrolled, or is revoked: " +
+                             header.Text(kSerial).value_or(id).substr(0, 24)};
   }
   const std::string& serial = row[kSerialText].text;
   const std::string nonce = header.Text(kNonce).value_or("");
@@ -125,11 +126,12 @@ Answer Respond(Database& database, std::string_view bytes, const Allowance& quot
   const bool is_encrypted = header.contains(kSealed);
   const std::optional<Message> message =
       (is_encrypted ? Open : OpenUnencrypted)(session, Side::kUnit, *sealed);
-  if (!message) return {.objection = "a wrong seal in the name of " + serial};
+  if (!message) return {.ignore_reason = "a wrong seal in the name of " + serial};
   if (!is_encrypted && row[kMustEncrypt].number != 0) {
-    return {.objection = "an unencrypted message from " + serial +
-                         ", which must encrypt; was it flashed with an older release than it was"
-                         " enrolled with?"};
+    return {.ignore_reason =
+                "an unencrypted message from " + serial +
+                ", which must encrypt; was it flashed with an older release than it was"
+                " enrolled with?"};
   }
   const Request request{row[kId].number, row[kSecret].text, format, *message, is_encrypted, false};
   return RespondInSession(database, row, session, request, bytes.size(), quota);

@@ -9,15 +9,16 @@ namespace {
 
 using namespace sparrow;
 
-constexpr std::int64_t kCrashesOfALoop = 3;
+constexpr std::int64_t kCrashLoopThreshold = 3;
 constexpr std::int64_t kSecondsBetweenCrashes = 600;
-constexpr std::size_t kLongestText = 80;
+constexpr std::size_t kMaxTextBytes = 80;
 
 std::optional<std::string> Printable(std::optional<std::string> text) {
   if (!text) return text;
-  text->resize(std::min(text->size(), kLongestText));
+  text->resize(std::min(text->size(), kMaxTextBytes));
   std::replace_if(
-      text->begin(), text->end(), [](char it) { return it < ' ' || it > '~'; }, '?');
+      text->begin(), text->end(), [](char character) { return character < ' ' || character > '~'; },
+      '?');
   return text;
 }
 
@@ -28,8 +29,8 @@ std::optional<std::string> Version(const Fields& status) {
   return !text || std::regex_match(*text, kShape) ? text : "0.0.0";
 }
 
-void NoteFailed(Database& database, std::int64_t unit, std::int64_t offer) {
-  database.Change(
+void RecordFailedOffer(Database& database, std::int64_t unit, std::int64_t offer) {
+  database.Execute(
       "INSERT INTO outcomes (unit, build, failed) SELECT ?, build, id FROM assignments"
       " WHERE offer = ? ON CONFLICT DO UPDATE SET failed = max(failed, excluded.failed)",
       {unit, offer});
@@ -38,17 +39,17 @@ void NoteFailed(Database& database, std::int64_t unit, std::int64_t offer) {
 // Assigns the unit the last build that was healthy on it. Does nothing if there is none, or if the
 // unit has already been assigned something other than `offer`.
 void FallBack(Database& database, std::int64_t unit, std::int64_t offer) {
-  const Row earlier = database.Ask(
+  const Row earlier = database.Query(
       "SELECT proven.build, proven.trial_seconds, assigned.build FROM assigned JOIN proven"
       " ON proven.unit = assigned.unit AND proven.build != assigned.build"
       " WHERE assigned.unit = ? AND offer = ? ORDER BY proven.assignment DESC",
       {unit, offer});
   if (earlier.empty()) return;
   const std::int64_t build = earlier[0].number;
-  database.Change(
+  database.Execute(
       "INSERT INTO assignments (unit, build, trial_seconds, instead_of) VALUES (?, ?, ?, ?)",
       {unit, build, earlier[1].number, earlier[2].number});
-  database.Change(
+  database.Execute(
       "INSERT INTO changes (who, what) SELECT 'the server', 'took unit ' || serial ||"
       " ' from a crash loop back to ' || name FROM units, builds"
       " WHERE units.id = ? AND builds.id = ?",
@@ -60,7 +61,7 @@ void FallBack(Database& database, std::int64_t unit, std::int64_t offer) {
 // reports in right after the application crashed.
 void CountFailure(Database& database, const Request& request) {
   const Fields& status = request.message.payload;
-  const Row before = database.Ask(
+  const Row before = database.Query(
       "SELECT failed, iif(running IS ? AND unixepoch() - failure_time <= ?, crashes_in_a_row, 0)"
       " FROM units WHERE id = ?",
       {status.Integer(kRunning), kSecondsBetweenCrashes, request.unit});
@@ -70,44 +71,44 @@ void CountFailure(Database& database, const Request& request) {
   const bool has_crashed =
       !has_given_up && request.format == kBoot && running != 0 && status.Text(kFailure);
   const std::int64_t in_a_row = before.at(1).number + (has_crashed ? 1 : 0);
-  database.Change(
+  database.Execute(
       "UPDATE units SET crashes_in_a_row = ?1, failures = failures + ?2,"
       " failure_time = iif(?2, unixepoch(), failure_time) WHERE id = ?3",
       {in_a_row, std::int64_t{has_given_up || has_crashed ? 1 : 0}, request.unit});
   if (has_given_up || has_crashed) {
-    database.Change(
+    database.Execute(
         "UPDATE admitted SET has_failed = 1"
         " WHERE unit = ? AND rollout = (SELECT id FROM assignments WHERE offer = ?)",
         {request.unit, has_given_up ? failed : running});
   }
-  if (has_given_up) NoteFailed(database, request.unit, failed);
-  if (has_crashed && in_a_row >= kCrashesOfALoop) {
-    NoteFailed(database, request.unit, running);
+  if (has_given_up) RecordFailedOffer(database, request.unit, failed);
+  if (has_crashed && in_a_row >= kCrashLoopThreshold) {
+    RecordFailedOffer(database, request.unit, running);
     FallBack(database, request.unit, running);
   }
 }
 
 }  // namespace
 
-void NoteHealthy(Database& database, std::int64_t unit) {
-  database.Change(
+void RecordHealthy(Database& database, std::int64_t unit) {
+  database.Execute(
       "UPDATE units SET on_trial = NULL, healthy_since = coalesce(healthy_since, unixepoch())"
       " WHERE id = ?",
       {unit});
   // Skip a unit marked as unsure: after a restore, it may run another build than the database says.
-  database.Change(
+  database.Execute(
       "INSERT INTO outcomes (unit, build, healthy) SELECT units.id, build, assignments.id"
       " FROM units JOIN assignments ON offer = running WHERE units.id = ? AND NOT is_unsure"
       " ON CONFLICT DO UPDATE SET healthy = max(healthy, excluded.healthy)",
       {unit});
 }
 
-void NoteStatus(Database& database, const Request& request) {
+void RecordStatus(Database& database, const Request& request) {
   CountFailure(database, request);
   const Fields& status = request.message.payload;
   const auto seed = status.Integer(kSeed);
   const bool has_started = request.format == kStart;
-  database.Change(
+  database.Execute(
       "UPDATE units SET interpreter = coalesce(?, interpreter), seed = ?, running = ?, failed = ?,"
       " on_trial = ?, failure = coalesce(?, failure), is_application = ?, is_unsure = 0,"
       " healthy_since = NULL WHERE id = ?",
@@ -115,7 +116,7 @@ void NoteStatus(Database& database, const Request& request) {
        seed ? Argument(std::int64_t{static_cast<std::uint32_t>(*seed)}) : Argument(),
        status.Integer(kRunning), status.Integer(kFailed), status.Integer(kOnTrial),
        Printable(status.Text(kFailure)), std::int64_t{has_started ? 1 : 0}, request.unit});
-  if (has_started && !status.Integer(kOnTrial)) NoteHealthy(database, request.unit);
+  if (has_started && !status.Integer(kOnTrial)) RecordHealthy(database, request.unit);
 }
 
 }  // namespace hh::server

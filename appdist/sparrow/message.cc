@@ -90,7 +90,7 @@ std::string Encode(const Message& message) {
 
 std::optional<Message> Decode(std::string_view bytes) {
   Message message;
-  if (bytes.size() > kLongestMessage || !DecodeFields(bytes, message.header) || bytes.empty())
+  if (bytes.size() > kMaxMessageBytes || !DecodeFields(bytes, message.header) || bytes.empty())
     return std::nullopt;
   bytes.remove_prefix(1);
   if (!DecodeFields(bytes, message.payload) || !bytes.empty()) return std::nullopt;
@@ -106,14 +106,14 @@ std::string Frame(std::string_view message) {
   return frame + kEnd;
 }
 
-std::vector<std::string> Unframer::Feed(std::string_view input) {
+std::vector<std::string> FrameDecoder::Feed(std::string_view input) {
   std::vector<std::string> messages;
   for (const char byte : input) {
     const bool was_escaped = std::exchange(is_escaped_, byte == kEscape);
     if (byte == kEnd) {
-      if (!message_.empty() && !is_overfull()) messages.push_back(message_);
+      if (!message_.empty() && !is_too_long()) messages.push_back(message_);
       message_.clear();
-    } else if (byte != kEscape && !is_overfull()) {
+    } else if (byte != kEscape && !is_too_long()) {
       message_ += !was_escaped ? byte : byte == kEscapedEnd ? kEnd : kEscape;
     }
   }

@@ -11,7 +11,7 @@
 
 namespace hh::sparrow {
 
-inline constexpr std::size_t kLongestMessage = 1200;
+inline constexpr std::size_t kMaxMessageBytes = 1200;
 inline constexpr std::size_t kNonceBytes = 8;
 inline constexpr std::size_t kSaltBytes = 11;
 
@@ -70,12 +70,12 @@ std::optional<Message> Decode(std::string_view bytes);
 // Wraps a message in a SLIP frame, for a serial line or TCP.
 std::string Frame(std::string_view message);
 
-class Unframer {
+class FrameDecoder {
  public:
   // Consumes `input`, and returns the messages whose frames it completes.
   std::vector<std::string> Feed(std::string_view input);
   // Whether the current frame is longer than any message, and so will be dropped.
-  bool is_overfull() const { return message_.size() > kLongestMessage; }
+  bool is_too_long() const { return message_.size() > kMaxMessageBytes; }
 
  private:
   std::string message_;

@@ -69,15 +69,15 @@ TEST(Vectors, Seals) {
 TEST(Vectors, Frames) {
   for (const Row& row : Vectors("frame", 2)) {
     EXPECT_EQ(ToHex(Frame(FromHex(row[0]))), row[1]);
-    EXPECT_EQ(Unframer().Feed(FromHex(row[1])), Row{FromHex(row[0])});
+    EXPECT_EQ(FrameDecoder().Feed(FromHex(row[1])), Row{FromHex(row[0])});
   }
 }
 
-TEST(Unframer, DropsAFrameThatIsTooLongAndTakesTheNext) {
-  Unframer unframer;
-  EXPECT_TRUE(unframer.Feed(std::string(100000, 'x')).empty());
-  EXPECT_TRUE(unframer.is_overfull());
-  EXPECT_EQ(unframer.Feed(Frame("next")), Row{"next"});
+TEST(FrameDecoder, DropsAFrameThatIsTooLongAndTakesTheNext) {
+  FrameDecoder decoder;
+  EXPECT_TRUE(decoder.Feed(std::string(100000, 'x')).empty());
+  EXPECT_TRUE(decoder.is_too_long());
+  EXPECT_EQ(decoder.Feed(Frame("next")), Row{"next"});
 }
 
 }  // namespace

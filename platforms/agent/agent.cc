@@ -11,19 +11,19 @@ namespace hh::agent {
 namespace {
 
 constexpr std::int32_t kFuelPerSlice = 1000;
-constexpr std::uint32_t kMicrosecondsPerBeat = 100000;
+constexpr std::uint32_t kMicrosecondsPerHeartbeat = 100000;
 constexpr std::size_t kMaxBacktrace = 16;
 constexpr std::size_t kMemoryPerStream = 2048;
-constexpr std::size_t kMostStreams = 64;
+constexpr std::size_t kMaxStreams = 64;
 
-constexpr std::size_t WholeSlots(std::size_t bytes) {
+constexpr std::size_t RoundUpToSlots(std::size_t bytes) {
   return (bytes + sizeof(Value) - 1) / sizeof(Value) * sizeof(Value);
 }
 
 #ifdef HH_PROFILER
-std::span<std::uint8_t> TakeAnEighth(std::span<std::uint8_t>& memory) {
+std::span<std::uint8_t> TakeProfileMemory(std::span<std::uint8_t>& memory) {
   const auto taken = memory.first(
-      WholeSlots(std::clamp<std::size_t>(memory.size() / 8, Profile::kLeastBytes, 1 << 16)));
+      RoundUpToSlots(std::clamp<std::size_t>(memory.size() / 8, Profile::kMinBytes, 1 << 16)));
   memory = memory.subspan(taken.size());
   return taken;
 }
@@ -35,13 +35,13 @@ Agent::Agent(const Configuration& configuration, std::span<std::uint8_t> memory,
              std::size_t window)
     :
 #ifdef HH_PROFILER
-      profile_(TakeAnEighth(memory)),
+      profile_(TakeProfileMemory(memory)),
 #endif
       configuration_(configuration),
-      streams_(std::min(memory.size() / kMemoryPerStream + 1, kMostStreams)),
+      stream_count_(std::min(memory.size() / kMemoryPerStream + 1, kMaxStreams)),
       memory_(memory.data()),
-      arena_(memory.subspan(streams_ * sizeof(Stream),
-                            memory.size() - streams_ * Streams::kBytesEach)),
+      arena_(memory.subspan(stream_count_ * sizeof(Stream),
+                            memory.size() - stream_count_ * Streams::kBytesEach)),
       build_id_(build_id.first(std::min(build_id.size(), kBuildIdBytes))),
       window_(std::min(window, kFrameCapacity)),
       upload_(arena_) {
@@ -49,17 +49,17 @@ Agent::Agent(const Configuration& configuration, std::span<std::uint8_t> memory,
 
 void Agent::Serve() {
   while (true) {
-    if (std::exchange(abandoned_, false)) Greet();
+    if (std::exchange(is_aborted_, false)) SendGreeting();
     const Message message = link_.Await();
     const auto request = static_cast<Request>(message.type);
     if (request == Request::kHello) {
-      Greet();
+      SendGreeting();
     } else if (request == Request::kLoad && message.body.size() >= sizeof(Sizes)) {
       BeginUpload(message.body);
-    } else if (request == Request::kData && is_loading_ && upload_.Take(message.body)) {
+    } else if (request == Request::kData && is_loading_ && upload_.AddPieces(message.body)) {
       link_.Reply(Record::kAccepted);
     } else if (request == Request::kNext && std::exchange(is_loading_, false) &&
-               upload_.Take(message.body)) {
+               upload_.AddPieces(message.body)) {
       Run();
 #ifdef HH_PROFILER
     } else if (request == Request::kCountFlat) {
@@ -72,7 +72,7 @@ void Agent::Serve() {
   }
 }
 
-void Agent::Greet() {
+void Agent::SendGreeting() {
 #ifdef HH_PROFILER
   profile_.set_flat(false);
 #endif
@@ -89,11 +89,11 @@ void Agent::Greet() {
   is_loading_ = false;
   // The first comparison makes sure that the sum in the second cannot overflow.
   if (std::max(std::max(sizes_.image, sizes_.stack), sizes_.heap) > arena_.size() ||
-      WholeSlots(sizes_.image) + WholeSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
+      RoundUpToSlots(sizes_.image) + RoundUpToSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
     return Refuse(Refusal::kTooLarge);
   }
   upload_.Begin(sizes_.image);
-  is_loading_ = body.size() == sizeof(Sizes) || upload_.Keep(body.subspan(sizeof(Sizes)));
+  is_loading_ = body.size() == sizeof(Sizes) || upload_.BeginPacked(body.subspan(sizeof(Sizes)));
   link_.Reply(is_loading_ ? Record::kAccepted : Record::kIgnored);
 }
 
@@ -103,23 +103,23 @@ void Agent::Refuse(Refusal refusal) {
 }
 
 void Agent::Run() {
-  auto* const stack = reinterpret_cast<Value*>(arena_.data() + WholeSlots(sizes_.image));
-  Value* const heap = stack + streams_ + WholeSlots(sizes_.stack) / sizeof(Value);
-  Machine machine(configuration_, *this, {stack, streams_ + sizes_.stack / sizeof(Value)},
+  auto* const stack = reinterpret_cast<Value*>(arena_.data() + RoundUpToSlots(sizes_.image));
+  Value* const heap = stack + stream_count_ + RoundUpToSlots(sizes_.stack) / sizeof(Value);
+  Machine machine(configuration_, *this, {stack, stream_count_ + sizes_.stack / sizeof(Value)},
                   {reinterpret_cast<Word*>(heap), sizes_.heap / sizeof(Word)});
-  Streams streams({reinterpret_cast<Stream*>(memory_), streams_});
+  Streams streams({reinterpret_cast<Stream*>(memory_), stream_count_});
   const Refusal refusal =
       machine.Attach(streams) ? machine.Load(upload_.received()) : Refusal::kTooLarge;
   if (refusal != Refusal::kNone) return Refuse(refusal);
 
-  last_beat_ = Microseconds();
+  last_heartbeat_ = Microseconds();
   milliseconds_run_ = watchdog_microseconds_ = bytes_printed_ = panic_start_ = 0;
   test_began_ = false;
 #ifdef HH_PROFILER
   profile_.Begin(machine);
 #endif
   State state = State::kPaused;
-  while (state == State::kPaused && !abandoned_ && !IsBitten()) {
+  while (state == State::kPaused && !is_aborted_ && !HasWatchdogExpired()) {
     state = machine.Run(kFuelPerSlice);
 #ifdef HH_PROFILER
     if (CountProbe(machine)) continue;
@@ -131,10 +131,10 @@ void Agent::Run() {
   SendProfile();
 #endif
   FlushOutput();
-  if (state != State::kFinished && !abandoned_) {
+  if (state != State::kFinished && !is_aborted_) {
     ReportError(machine, state == State::kFailed ? machine.error() : Error::kWatchdog);
   }
-  if (abandoned_) return;
+  if (is_aborted_) return;
   link_.Put(state == State::kFinished ? 0 : 1, 1);
   link_.Put(machine.checks(), 4);
   PutMilestones();
@@ -146,7 +146,7 @@ bool Agent::CountProbe(const Machine& machine) {
   if ((machine.sleep_microseconds() & kProbe) == 0) return false;
   profile_.Count(machine.sleep_microseconds());
   if (profile_.is_full()) SendProfile();
-  Beat(machine);
+  SendHeartbeatIfDue(machine);
   return true;
 }
 
@@ -155,15 +155,15 @@ bool Agent::CountProbe(const Machine& machine) {
 void Agent::SendProfile() {
   constexpr std::size_t kNodeBytes = 16;
   FlushOutput();
-  for (std::uint32_t place = 0; const Profile::Node& node : profile_.nodes()) {
-    if (++place, node.key == 0 || abandoned_) continue;
-    link_.Put(place, 2);
+  for (std::uint32_t index = 0; const Profile::Node& node : profile_.nodes()) {
+    if (++index, node.key == 0 || is_aborted_) continue;
+    link_.Put(index, 2);
     link_.Put(node.parent, 2);
     for (const std::uint32_t field : {node.key, node.count, node.bytes}) link_.Put(field, 4);
     if (link_.room() < kNodeBytes) Report(Record::kProfile);
   }
-  if (link_.size() > 0 && !abandoned_) Report(Record::kProfile);
-  if (!abandoned_) Report(Record::kProfile);
+  if (link_.size() > 0 && !is_aborted_) Report(Record::kProfile);
+  if (!is_aborted_) Report(Record::kProfile);
   profile_.Clear();
 }
 #endif
@@ -171,10 +171,10 @@ void Agent::SendProfile() {
 [[gnu::always_inline]] inline void Agent::Sleep(const Machine& machine) {
   const std::uint32_t microseconds = machine.sleep_microseconds();
   for (const std::uint32_t start = Microseconds();;) {
-    Beat(machine);
+    SendHeartbeatIfDue(machine);
     const std::uint32_t slept = Microseconds() - start;
-    if (slept >= microseconds || abandoned_ || IsBitten() ||
-        port::Doze(std::min(microseconds - slept, kMicrosecondsPerBeat))) {
+    if (slept >= microseconds || is_aborted_ || HasWatchdogExpired() ||
+        port::Doze(std::min(microseconds - slept, kMicrosecondsPerHeartbeat))) {
       return;
     }
   }
@@ -183,12 +183,12 @@ void Agent::SendProfile() {
 // The agent emulates the watchdog in software. The hardware watchdog cannot be stopped once
 // started, so it would reset the board during later test cases.
 void Agent::FeedWatchdog(std::uint32_t milliseconds) {
-  if (IsBitten()) return;
+  if (HasWatchdogExpired()) return;
   if (milliseconds != 0) watchdog_microseconds_ = milliseconds * 1000;
   last_fed_ = Microseconds();
 }
 
-bool Agent::IsBitten() {
+bool Agent::HasWatchdogExpired() {
   return watchdog_microseconds_ != 0 && Microseconds() - last_fed_ > watchdog_microseconds_;
 }
 
@@ -220,9 +220,10 @@ void Agent::ReportError(Machine& machine, Error error) {
 }
 
 void Agent::ReportCrash(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address) {
-  if (!link_.owes_reply() && static_cast<Request>(link_.Await().type) == Request::kHello) return;
+  if (!link_.has_pending_request() && static_cast<Request>(link_.Await().type) == Request::kHello)
+    return;
   FlushOutput();
-  if (abandoned_) return;
+  if (is_aborted_) return;
   link_.Put(cause, 4);
   link_.Put(pc, 4);
   link_.Put(return_address, 4);
@@ -231,29 +232,29 @@ void Agent::ReportCrash(std::uint32_t cause, std::uint32_t pc, std::uint32_t ret
 
 bool Agent::Write(Bytes bytes) {
   bytes_printed_ += bytes.size();
-  while (!bytes.empty() && !abandoned_) {
+  while (!bytes.empty() && !is_aborted_) {
     const std::size_t taken = std::min(bytes.size(), link_.room());
     link_.Put(bytes.first(taken));
     bytes = bytes.subspan(taken);
     if (link_.room() == 0) FlushOutput();
   }
-  return !abandoned_;
+  return !is_aborted_;
 }
 
 // The program's clock excludes the time spent waiting for the host. A slow link or a busy host
 // therefore changes neither the program's behaviour nor whether it times out.
 std::uint32_t Agent::Microseconds() { return port::Microseconds() - time_waiting_for_host_; }
 
-void Agent::Beat(const Machine& machine) {
-  const std::uint32_t elapsed = Microseconds() - last_beat_;
-  if (elapsed < kMicrosecondsPerBeat) return;
-  last_beat_ += elapsed;
+void Agent::SendHeartbeatIfDue(const Machine& machine) {
+  const std::uint32_t elapsed = Microseconds() - last_heartbeat_;
+  if (elapsed < kMicrosecondsPerHeartbeat) return;
+  last_heartbeat_ += elapsed;
   milliseconds_run_ += elapsed / 1000;
 #ifdef HH_PROFILER
   SendProfile();  // The host may stop the run at any heartbeat, so it needs the counts so far.
 #endif
   FlushOutput();
-  if (abandoned_) return;
+  if (is_aborted_) return;
   link_.Put(milliseconds_run_, 4);
   PutBacktrace(machine);
   Report(Record::kHeartbeat);
@@ -265,7 +266,7 @@ void Agent::FlushOutput() {
 
 void Agent::Report(Record record) {
   const std::uint32_t start = port::Microseconds();
-  abandoned_ = !link_.Report(record);
+  is_aborted_ = !link_.Report(record);
   time_waiting_for_host_ += port::Microseconds() - start;
 }
 

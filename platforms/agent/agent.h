@@ -40,21 +40,21 @@ class Agent final : private Host {
   void FeedWatchdog(std::uint32_t milliseconds) override;
   void OnMilestone(Milestone milestone) override;
 
-  void Greet();
+  void SendGreeting();
   void BeginUpload(Bytes body);
   void Refuse(Refusal refusal);
   void Run();
   void Sleep(const Machine& machine);
-  bool IsBitten();
+  bool HasWatchdogExpired();
   void ReportError(Machine& machine, Error error);
   void PutBacktrace(const Machine& machine);
   void PutMilestones();
-  void Beat(const Machine& machine);
+  void SendHeartbeatIfDue(const Machine& machine);
   void FlushOutput();
   void Report(Record record);
 
   bool is_loading_ = false;  // An upload with `sizes_` is in progress.
-  bool abandoned_ = false;   // The host has started a new session, and waits for a greeting.
+  bool is_aborted_ = false;  // The host has started a new session, and waits for a greeting.
   bool test_began_ = false;
 #ifdef HH_PROFILER
   void OnCollection(Event event) override { profile_.OnCollection(event); }
@@ -66,7 +66,7 @@ class Agent final : private Host {
 #endif
 
   const Configuration& configuration_;
-  std::size_t streams_;
+  std::size_t stream_count_;
   std::uint8_t* memory_;           // Starts with the table of streams.
   std::span<std::uint8_t> arena_;  // The rest of the memory, less one stack slot for each stream.
   Bytes build_id_;
@@ -74,7 +74,7 @@ class Agent final : private Host {
   Upload upload_;
   Sizes sizes_{};
   std::uint32_t time_waiting_for_host_ = 0;
-  std::uint32_t last_beat_ = 0;
+  std::uint32_t last_heartbeat_ = 0;
   std::uint32_t milliseconds_run_ = 0;
   std::uint32_t watchdog_microseconds_ = 0;
   std::uint32_t last_fed_ = 0;

@@ -12,8 +12,8 @@ constexpr std::size_t kHeadSize = 7;
 
 // Consistent Overhead Byte Stuffing (COBS) is simple here, because a message is shorter than 254
 // bytes: each zero is replaced by the distance to the next zero.
-Bytes SealFrame(std::span<std::uint8_t> buffer, std::uint8_t type, std::uint32_t nonce,
-                std::uint16_t sequence, std::size_t body_size) {
+Bytes EncodeFrame(std::span<std::uint8_t> buffer, std::uint8_t type, std::uint32_t nonce,
+                  std::uint16_t sequence, std::size_t body_size) {
   const std::span<std::uint8_t> frame = buffer.first(kFrameOverhead + body_size);
   frame[0] = frame[1] = frame.back() = 0;
   frame[2] = type;

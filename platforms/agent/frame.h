@@ -26,8 +26,8 @@ inline constexpr std::size_t kFrameCapacity = 128;
 
 // Builds a frame in place, around the `body_size` bytes that already lie at `kBodyOffset` of
 // `buffer`.
-Bytes SealFrame(std::span<std::uint8_t> buffer, std::uint8_t type, std::uint32_t nonce,
-                std::uint16_t sequence, std::size_t body_size);
+Bytes EncodeFrame(std::span<std::uint8_t> buffer, std::uint8_t type, std::uint32_t nonce,
+                  std::uint16_t sequence, std::size_t body_size);
 
 class FrameDecoder {
  public:

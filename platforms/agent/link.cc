@@ -24,8 +24,8 @@ Message Link::Await() {
       // The request belongs to an unknown session. This reply tells the host that the board has
       // rebooted.
       std::array<std::uint8_t, kFrameOverhead> stranger{};
-      port::Send(SealFrame(stranger, static_cast<std::uint8_t>(Record::kStranger), request->nonce,
-                           request->sequence, 0));
+      port::Send(EncodeFrame(stranger, static_cast<std::uint8_t>(Record::kStranger), request->nonce,
+                             request->sequence, 0));
     } else if (request->sequence == sequence_) {
       port::Send(sent_);
     }
@@ -42,8 +42,8 @@ void Link::Put(Bytes bytes) {
 }
 
 void Link::Reply(Record record) {
-  sent_ = SealFrame(buffer_, static_cast<std::uint8_t>(record), nonce_, sequence_,
-                    std::exchange(body_size_, 0));
+  sent_ = EncodeFrame(buffer_, static_cast<std::uint8_t>(record), nonce_, sequence_,
+                      std::exchange(body_size_, 0));
   port::Send(sent_);
 }
 

@@ -29,7 +29,7 @@ class Link {
   std::size_t room() const { return kFrameCapacity - kFrameOverhead - body_size_; }
 
   void Reply(Record record);
-  bool owes_reply() const { return in_session_ && sent_.empty(); }
+  bool has_pending_request() const { return in_session_ && sent_.empty(); }
 
   // Sends `record`, and waits until the host asks for the next one. Returns false if the host
   // starts a new session instead. This function and the next are forced inline, to save flash.

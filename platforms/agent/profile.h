@@ -33,12 +33,12 @@ class Profile {
   void OnCollection(CollectionWatcher::Event event);
 
   // When this is true, the table must be sent and cleared before the next `Count`.
-  bool is_full() const { return used_ + kMostFrames + 2 > nodes_.size() * 7 / 8; }
+  bool is_full() const { return used_ + kMaxFrames + 2 > nodes_.size() * 7 / 8; }
   std::span<const Node> nodes() const { return nodes_; }
   void Clear();
 
-  static constexpr std::size_t kMostFrames = kThisSystem.is_linux ? 200 : 20;
-  static constexpr std::size_t kLeastBytes = 2 * kMostFrames * sizeof(Node);
+  static constexpr std::size_t kMaxFrames = kThisSystem.is_linux ? 200 : 20;
+  static constexpr std::size_t kMinBytes = 2 * kMaxFrames * sizeof(Node);
 
  private:
   std::uint32_t Child(std::uint32_t parent, std::uint32_t key);
@@ -49,7 +49,7 @@ class Profile {
   const Machine* machine_ = nullptr;
   std::uint32_t previous_ = 0;
   std::uint32_t heap_mark_ = 0;
-  std::array<std::uint32_t, kMostFrames + 1> offsets_{};
+  std::array<std::uint32_t, kMaxFrames + 1> offsets_{};
 };
 
 }  // namespace hh::agent

@@ -47,15 +47,15 @@ constexpr std::size_t kLongCount = 31;  // The next byte is added to this count.
 
 // The offset in the arena at which the kept images end. If they are to survive the next program,
 // they must stay below the collector's side tables, which every collection overwrites.
-std::size_t Upload::Top() const {
+std::size_t Upload::KeptEnd() const {
   return kept_ == 0 ? arena_.size() / kWord * kWord : arena_.size() / 64 * 60;
 }
 
 std::uint32_t Upload::SumOfPrevious() const {
-  return Sum(arena_.data(), std::min(received_, kMostKept) / kWord * kWord);
+  return Sum(arena_.data(), std::min(received_, kMaxKept) / kWord * kWord);
 }
 
-std::uint32_t Upload::SumOfKept() const { return Sum(arena_.data() + Top() - kept_, kept_); }
+std::uint32_t Upload::SumOfKept() const { return Sum(arena_.data() + KeptEnd() - kept_, kept_); }
 
 void Upload::Begin(std::size_t length) {
   length_ = length;
@@ -63,30 +63,30 @@ void Upload::Begin(std::size_t length) {
   is_packed_ = false;
 }
 
-bool Upload::Keep(Bytes request) {
+bool Upload::BeginPacked(Bytes request) {
   if (request.size() < 4) return false;
   const std::size_t previous = Read16(request.data());
   const std::size_t kept = Read16(&request[2]);
   kept_ = kept;
-  if ((previous | kept) % kWord != 0 || std::max(previous, kept) > std::min(Top(), kMostKept)) {
+  if ((previous | kept) % kWord != 0 || std::max(previous, kept) > std::min(KeptEnd(), kMaxKept)) {
     kept_ = 0;
     return false;
   }
-  std::uint8_t* const end = arena_.data() + Top();
+  std::uint8_t* const end = arena_.data() + KeptEnd();
   if (kept > previous) Move(end - kept, end - kept + previous, kept - previous);
   Move(end - previous, arena_.data(), previous);
   distance_ = previous;
   is_packed_ = true;
-  return Take(request.subspan(4));
+  return AddPieces(request.subspan(4));
 }
 
 // The byte that lies `distance` before the next one to be written. The kept bytes are addressed as
 // if they came directly before the image.
-std::uint8_t Upload::Behind(std::size_t distance) const {
-  return arena_[received_ - distance + (distance > received_ ? Top() : 0)];
+std::uint8_t Upload::ByteAtDistance(std::size_t distance) const {
+  return arena_[received_ - distance + (distance > received_ ? KeptEnd() : 0)];
 }
 
-bool Upload::Take(Bytes pieces) {
+bool Upload::AddPieces(Bytes pieces) {
   for (std::size_t at = 0; at < pieces.size();) {
     const std::uint8_t first = pieces[at++];
     std::size_t kind = kLiteral;
@@ -118,11 +118,11 @@ bool Upload::Take(Bytes pieces) {
       count = (count >> 3) + 3;
     }
     const std::size_t changed = kChangedBytes[kind];
-    if (distance > Top() || count + changed > length_ - received_) return false;
+    if (distance > KeptEnd() || count + changed > length_ - received_) return false;
     if (kind != kShortCopy) distance_ = distance;
 
     for (; count > 0; --count, ++received_) {
-      arena_[received_] = kind == kLiteral ? *operand++ : Behind(distance);
+      arena_[received_] = kind == kLiteral ? *operand++ : ByteAtDistance(distance);
     }
     if (changed == 0) continue;
     // Each changed byte is its source plus a difference. `kCopyAndAdd` reuses the last difference.
@@ -130,7 +130,7 @@ bool Upload::Take(Bytes pieces) {
     std::uint32_t carried = difference_;
     std::uint32_t difference = 0;
     for (std::size_t i = 0; i < changed; ++i, ++received_, carried >>= 8) {
-      const std::uint32_t source = Behind(distance);
+      const std::uint32_t source = ByteAtDistance(distance);
       carried += source;
       const std::uint8_t byte = kind == kCopyAndAdd ? carried : operand[i];
       difference += (byte - source) << 8 * i;

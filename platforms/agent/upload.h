@@ -20,7 +20,7 @@ namespace hh::agent {
 class Upload {
  public:
   // The limit on kept bytes. It bounds the time needed to checksum them for a greeting.
-  static constexpr std::size_t kMostKept = 32768;
+  static constexpr std::size_t kMaxKept = 32768;
 
   // `arena` must be aligned for 32-bit words, unless only plain pieces are used.
   explicit Upload(std::span<std::uint8_t> arena) : arena_(arena) {}
@@ -34,16 +34,16 @@ class Upload {
   void Begin(std::size_t length);
   // Switches to packed pieces. `request` is the part of a Load request after the sizes: how much to
   // keep, and then the first pieces. Returns false if it is invalid.
-  bool Keep(Bytes request);
+  bool BeginPacked(Bytes request);
   // Applies the pieces of one request. Returns false if a piece is invalid or reaches out of
   // bounds.
-  bool Take(Bytes pieces);
+  bool AddPieces(Bytes pieces);
 
   Bytes received() const { return arena_.first(received_); }
 
  private:
-  std::size_t Top() const;
-  std::uint8_t Behind(std::size_t distance) const;
+  std::size_t KeptEnd() const;
+  std::uint8_t ByteAtDistance(std::size_t distance) const;
 
   // Keep these three members together and in this order. To load an image through an emulator's
   // debug port, the host searches RAM for their values and then writes `received_`.

@@ -15,7 +15,7 @@ using ByteVector = std::vector<std::uint8_t>;
 ByteVector Framed(const ByteVector& body) {
   ByteVector buffer(kFrameOverhead + body.size());
   std::copy(body.begin(), body.end(), buffer.begin() + kBodyOffset);
-  SealFrame(buffer, 0x03, 0x00AB00CD, 256, body.size());
+  EncodeFrame(buffer, 0x03, 0x00AB00CD, 256, body.size());
   return buffer;
 }
 
@@ -66,14 +66,14 @@ class UploadTest : public ::testing::Test {
  protected:
   UploadTest() {
     upload_.Begin(8);
-    EXPECT_TRUE(Take({7, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'}));
+    EXPECT_TRUE(AddPieces({7, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'}));
   }
 
   bool Load(std::size_t length, std::uint8_t previous = 8, std::uint8_t kept = 8) {
     upload_.Begin(length);
-    return upload_.Keep(ByteVector{previous, 0, kept, 0});
+    return upload_.BeginPacked(ByteVector{previous, 0, kept, 0});
   }
-  bool Take(const ByteVector& pieces) { return upload_.Take(pieces); }
+  bool AddPieces(const ByteVector& pieces) { return upload_.AddPieces(pieces); }
   std::string Received() const { return {upload_.received().begin(), upload_.received().end()}; }
 
   ByteVector arena_ = ByteVector(64);
@@ -82,48 +82,48 @@ class UploadTest : public ::testing::Test {
 
 TEST_F(UploadTest, RefusesPlainPiecesThatReachOutOfBounds) {
   upload_.Begin(2);
-  EXPECT_FALSE(Take({0x80, 0, 0})) << "a copy";
-  EXPECT_FALSE(Take({2, 'x', 'y', 'z'})) << "past this image";
-  EXPECT_FALSE(Take({1, 'x'})) << "past the request";
+  EXPECT_FALSE(AddPieces({0x80, 0, 0})) << "a copy";
+  EXPECT_FALSE(AddPieces({2, 'x', 'y', 'z'})) << "past this image";
+  EXPECT_FALSE(AddPieces({1, 'x'})) << "past the request";
   EXPECT_EQ(Received(), "");
 }
 
 TEST_F(UploadTest, CopiesThePreviousImageAndChangesOperands) {
   ASSERT_TRUE(Load(8));
-  EXPECT_TRUE(Take({0x41, 'd', 0x81, 0x61, 'X', 'Y'}));
+  EXPECT_TRUE(AddPieces({0x41, 'd', 0x81, 0x61, 'X', 'Y'}));
   EXPECT_EQ(Received(), "adcfefXY");
 }
 
 TEST_F(UploadTest, AnAdditionCarriesIntoTheSecondByte) {
   ASSERT_TRUE(Load(4));
-  EXPECT_TRUE(Take({0x40, 0xFF, 0x81}));
+  EXPECT_TRUE(AddPieces({0x40, 0xFF, 0x81}));
   EXPECT_EQ(Received(), std::string({'\xFF', 'b', 1, 'e'}));
 }
 
 TEST_F(UploadTest, AShortCopyLeavesTheDistanceAlone) {
   ASSERT_TRUE(Load(14));
-  EXPECT_TRUE(Take({0x01, 'x', 0xE0, 1, 0x22, 0xC0, 2, 0x23, 0xA5, 13, 0}));
+  EXPECT_TRUE(AddPieces({0x01, 'x', 0xE0, 1, 0x22, 0xC0, 2, 0x23, 0xA5, 13, 0}));
   EXPECT_EQ(Received(), "xxxxefefeefghx");
 }
 
 TEST_F(UploadTest, KeepsOlderImagesBeforeThePreviousOne) {
   ASSERT_TRUE(Load(4));
-  EXPECT_TRUE(Take({0x04, '1', '2', '3', '4'}));
+  EXPECT_TRUE(AddPieces({0x04, '1', '2', '3', '4'}));
   ASSERT_TRUE(Load(8, 4, 8));
-  EXPECT_TRUE(Take({0xA8, 8, 0}));
+  EXPECT_TRUE(AddPieces({0xA8, 8, 0}));
   EXPECT_EQ(Received(), "efgh1234");
 }
 
 TEST_F(UploadTest, AnImageGrowsOverItsOwnSource) {
   ASSERT_TRUE(Load(56));
-  EXPECT_TRUE(Take({0x3F, 25}));
+  EXPECT_TRUE(AddPieces({0x3F, 25}));
   const std::string before = Received();
   ASSERT_TRUE(Load(64, 56));
-  EXPECT_TRUE(Take({0x04, '1', '2', '3', '4', 0xBF, 29, 60, 0}));
+  EXPECT_TRUE(AddPieces({0x04, '1', '2', '3', '4', 0xBF, 29, 60, 0}));
   const std::string whole = "1234" + before + "1234";
   EXPECT_EQ(Received(), whole);
   ASSERT_TRUE(Load(64, 64, 0)) << "with nothing kept, the top is the arena's end";
-  EXPECT_TRUE(Take({0x3F, 33}));
+  EXPECT_TRUE(AddPieces({0x3F, 33}));
   EXPECT_EQ(Received(), whole);
 }
 
@@ -140,7 +140,7 @@ TEST_F(UploadTest, TheSumsFollowTheMemory) {
 }
 
 TEST_F(UploadTest, RefusesPackedPiecesThatReachOutOfBounds) {
-  EXPECT_FALSE(upload_.Keep(ByteVector{8, 0, 8}));
+  EXPECT_FALSE(upload_.BeginPacked(ByteVector{8, 0, 8}));
   EXPECT_FALSE(Load(4, 68, 0));
   EXPECT_FALSE(Load(4, 64, 4));
   EXPECT_FALSE(Load(4, 0, 64));
@@ -162,7 +162,7 @@ TEST_F(UploadTest, RefusesPackedPiecesThatReachOutOfBounds) {
            {0xC0, 61},
            {0xE0, 61},  // Past the arena.
        }) {
-    EXPECT_FALSE(Take(pieces)) << int{pieces[0]};
+    EXPECT_FALSE(AddPieces(pieces)) << int{pieces[0]};
   }
   EXPECT_EQ(Received(), "");
 }
@@ -179,11 +179,11 @@ TEST(Upload, RandomRequestsStayInBounds) {
       ByteVector keep(4);
       WriteLittle(keep.data(), 2, random() % (size + 8) / 4 * 4);
       WriteLittle(&keep[2], 2, random() % (size + 8) / 4 * 4);
-      if (!upload.Keep(keep)) continue;
+      if (!upload.BeginPacked(keep)) continue;
       for (int request = 0; request < 40; ++request) {
         ByteVector pieces(random() % 5);
         for (std::uint8_t& byte : pieces) byte = random() & (random() % 2 == 0 ? 0xE1 : 0xFF);
-        upload.Take(pieces);
+        upload.AddPieces(pieces);
       }
       ASSERT_LE(upload.received().size(), length);
       upload.SumOfPrevious();

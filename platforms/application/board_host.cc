@@ -17,11 +17,11 @@ namespace hh::port {
 namespace hh::application {
 namespace {
 
-constexpr std::uint32_t kLongestNap = 1000000;
+constexpr std::uint32_t kMaxDozeMicroseconds = 1000000;
 
 // Takes up to `count` items off the front of `memory`.
 template <typename T>
-std::span<T> Carve(std::span<std::uint8_t>& memory, std::size_t count) {
+std::span<T> Allocate(std::span<std::uint8_t>& memory, std::size_t count) {
   const std::span items(reinterpret_cast<T*>(memory.data()),
                         std::min(count, memory.size() / sizeof(T)));
   memory = memory.subspan(items.size_bytes());
@@ -33,7 +33,7 @@ std::span<T> Carve(std::span<std::uint8_t>& memory, std::size_t count) {
 bool BoardHost::Write(Bytes bytes) {
   for (const std::uint8_t& byte : bytes) {
     port::Send({&byte, 1});
-    TendWatchdog();
+    FeedForFirmware();
   }
   return true;
 }
@@ -43,7 +43,7 @@ std::uint32_t BoardHost::Microseconds() { return port::Microseconds(); }
 // The program cannot feed its watchdog during a long collection, so this does it for the program.
 void BoardHost::OnCollection(Event event) {
   if (event == Event::kStillBusy && feeder_ == Feeder::kProgram) port::FeedWatchdog();
-  TendWatchdog();
+  FeedForFirmware();
 }
 
 void BoardHost::FeedWatchdog(std::uint32_t milliseconds) {
@@ -63,29 +63,30 @@ void BoardHost::TakeOverWatchdog() {
   if (feeder_ == Feeder::kProgram) feeder_ = Feeder::kFirmware;
 }
 
-void BoardHost::TendWatchdog() const {
+void BoardHost::FeedForFirmware() const {
   if (feeder_ == Feeder::kFirmware) port::FeedWatchdog();
 }
 
-void BoardHost::Say(std::string_view text) {
+void BoardHost::Print(std::string_view text) {
   Write({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
 }
 
 void BoardHost::Sleep(std::uint32_t microseconds) {
   for (const std::uint32_t start = Microseconds();;) {
-    TendWatchdog();
+    FeedForFirmware();
     const std::uint32_t slept = Microseconds() - start;
-    if (slept >= microseconds || port::Doze(std::min(microseconds - slept, kLongestNap))) return;
+    if (slept >= microseconds || port::Doze(std::min(microseconds - slept, kMaxDozeMicroseconds)))
+      return;
   }
 }
 
 Workspace::Workspace(Host& host)
     : memory_(port::Arena()),
-      streams_(Carve<Stream>(memory_, kStreams)),
-      stack_(Carve<Value>(
+      streams_(Allocate<Stream>(memory_, kStreams)),
+      stack_(Allocate<Value>(
           memory_, streams_.capacity() +
                        (kStackBytes != 0 ? kStackBytes : memory_.size() / 4) / sizeof(Value))),
-      machine(kConfiguration, host, stack_, Carve<Word>(memory_, memory_.size())) {}
+      machine(kConfiguration, host, stack_, Allocate<Word>(memory_, memory_.size())) {}
 
 Refusal Workspace::Load(Bytes image) {
   return machine.Attach(streams_) ? machine.Load(image) : Refusal::kTooLarge;

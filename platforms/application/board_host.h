@@ -25,7 +25,7 @@ class BoardHost final : public Host {
   // starts it again.
   void TakeOverWatchdog();
 
-  void Say(std::string_view text);
+  void Print(std::string_view text);
   // Returns early if a stream may have become ready.
   void Sleep(std::uint32_t microseconds);
 
@@ -33,7 +33,7 @@ class BoardHost final : public Host {
   // Who is responsible for feeding the hardware watchdog.
   enum class Feeder : std::uint8_t { kNobody, kFirmware, kProgram };
 
-  void TendWatchdog() const;
+  void FeedForFirmware() const;
 
   Feeder feeder_ = Feeder::kNobody;
 };

@@ -14,9 +14,9 @@ int firmware::Main() {
   Machine& machine = workspace.machine;
   const Refusal refusal = workspace.Load(application::Image());
   if (refusal != Refusal::kNone) {
-    board.Say("refused: ");
-    board.Say(Explain(refusal).name);
-    board.Say("\n");
+    board.Print("refused: ");
+    board.Print(Explain(refusal).name);
+    board.Print("\n");
     return 2;
   }
 
@@ -25,17 +25,17 @@ int firmware::Main() {
   while ((state = machine.Run(application::kFuelPerSlice)) == State::kPaused)
     board.Sleep(machine.sleep_microseconds());
   if (state == State::kFinished) return 0;
-  board.Say("error: ");
-  board.Say(Explain(machine.error()).name);
-  board.Say(" at code offset");
+  board.Print("error: ");
+  board.Print(Explain(machine.error()).name);
+  board.Print(" at code offset");
   std::array<std::uint32_t, 8> offsets{};
   for (const std::uint32_t offset : std::span(offsets).first(machine.Backtrace(offsets))) {
-    board.Say(" ");
+    board.Print(" ");
     board.Write(Digits(static_cast<std::int32_t>(offset), 10).bytes());
   }
-  board.Say(" of image ");
+  board.Print(" of image ");
   board.Write(Digits(ShortChecksum(application::Image()), 16).bytes());
-  board.Say("\n");
+  board.Print("\n");
   return 1;
 }
 

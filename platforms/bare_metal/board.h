@@ -43,7 +43,7 @@ inline void AwaitBits(std::uintptr_t address, std::uint32_t mask, std::uint32_t 
 
 // Like `AwaitBits`, for a device that may never respond. Returns false on a timeout, which is about
 // 30 ms at 50 MHz and longer on a slower clock.
-inline bool BitsCome(std::uintptr_t address, std::uint32_t mask, std::uint32_t wanted) {
+inline bool TryAwaitBits(std::uintptr_t address, std::uint32_t mask, std::uint32_t wanted) {
   for (std::uint32_t tries = 1 << 18; tries > 0; --tries) {
     if ((Register(address) & mask) == wanted) return true;
   }

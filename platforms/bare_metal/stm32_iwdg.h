@@ -10,34 +10,34 @@
 
 namespace hh::board {
 
-template <std::uint32_t kMostKilohertz>
+template <std::uint32_t kMaxKilohertz>
 class Stm32Watchdog {
  public:
   static void Start(std::uint32_t milliseconds) {
-    const std::uint32_t counted = std::min(milliseconds, kLongestMilliseconds);
-    const std::uint32_t cycles = counted * kMostKilohertz;
+    const std::uint32_t counted = std::min(milliseconds, kMaxMilliseconds);
+    const std::uint32_t cycles = counted * kMaxKilohertz;
     std::uint32_t prescaler = 0;
-    while (cycles > kLargestReload * (4 << prescaler)) ++prescaler;
-    surplus = milliseconds - counted;
+    while (cycles > kMaxReload * (4 << prescaler)) ++prescaler;
+    extra_milliseconds = milliseconds - counted;
     Register(kKey) = 0xCCCC;  // Start.
     FeedUntilUpdated();
-    grace = 0;                // Stop the timer's reloads, which would lock the registers again.
-    Register(kKey) = 0x5555;  // Unlock.
+    extra_milliseconds_left = 0;  // Stop the timer's reloads, which would lock the registers again.
+    Register(kKey) = 0x5555;      // Unlock.
     Register(kPrescaler) = prescaler;
     Register(kReload) = (cycles - 1) / (4 << prescaler) + 1;
     FeedUntilUpdated();
   }
 
   static void Feed() {
-    grace = surplus;
+    extra_milliseconds_left = extra_milliseconds;
     Reload();
   }
 
   // Extends a period that is too long for the hardware counter. After each feed, the system timer
   // keeps reloading the watchdog for the extra milliseconds.
   static void OnMillisecond() {
-    if (grace == 0) return;
-    grace = grace - 1;
+    if (extra_milliseconds_left == 0) return;
+    extra_milliseconds_left = extra_milliseconds_left - 1;
     Reload();
   }
 
@@ -51,11 +51,11 @@ class Stm32Watchdog {
     Feed();
   }
 
-  static inline std::uint32_t surplus = 0;
-  static inline volatile std::uint32_t grace = 0;
+  static inline std::uint32_t extra_milliseconds = 0;
+  static inline volatile std::uint32_t extra_milliseconds_left = 0;
 
-  static constexpr std::uint32_t kLargestReload = 0xFFF;
-  static constexpr std::uint32_t kLongestMilliseconds = kLargestReload * 256 / kMostKilohertz;
+  static constexpr std::uint32_t kMaxReload = 0xFFF;
+  static constexpr std::uint32_t kMaxMilliseconds = kMaxReload * 256 / kMaxKilohertz;
   static constexpr std::uintptr_t kKey = 0x40003000;
   static constexpr std::uintptr_t kPrescaler = kKey + 4;
   static constexpr std::uintptr_t kReload = kKey + 8;

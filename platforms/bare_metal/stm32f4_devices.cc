@@ -15,7 +15,7 @@ constexpr std::uintptr_t kAhb1Enable = 0x40023830;
 constexpr std::uintptr_t kApb2Enable = 0x40023844;
 constexpr std::uint32_t kPins = 48;
 // Programs may not use the pins of the console (PA2, PA3) or of the debug port (PA13, PA14).
-constexpr std::uint32_t kTakenPins = 1 << 2 | 1 << 3 | 1 << 13 | 1 << 14;
+constexpr std::uint32_t kReservedPins = 1 << 2 | 1 << 3 | 1 << 13 | 1 << 14;
 
 enum PortRegister : std::uint8_t {
   kMode = 0,
@@ -27,17 +27,17 @@ enum PortRegister : std::uint8_t {
 enum Mode : std::uint8_t { kAsInput, kAsOutput, kAlternate, kAsAnalog };
 
 bool IsFree(std::uint32_t pin) {
-  return pin < kPins && (pin >= 16 || (kTakenPins >> pin & 1) == 0);
+  return pin < kPins && (pin >= 16 || (kReservedPins >> pin & 1) == 0);
 }
 
-std::uintptr_t ClockedPort(std::uint32_t pin) {
+std::uintptr_t EnablePort(std::uint32_t pin) {
   Modify(kAhb1Enable, 0, 1 << pin / 16);
   board::Spin(8);
   return 0x40020000 + pin / 16 * 0x400;
 }
 
 void Configure(std::uint32_t pin, Mode mode, std::uint32_t pull) {
-  const std::uintptr_t port = ClockedPort(pin);
+  const std::uintptr_t port = EnablePort(pin);
   const std::uint32_t shift = pin % 16 * 2;
   Modify(port + kPull, 3U << shift, pull << shift);
   Modify(port + kMode, 3U << shift, std::uint32_t{mode} << shift);
@@ -48,7 +48,7 @@ using Usart6 = board::Stm32Usart<0x40011400>;
 void StartUsart6(std::uint32_t baud) {
   constexpr std::uint32_t kTransmitPin = 38;
   Modify(kApb2Enable, 0, 1 << 5);
-  Modify(ClockedPort(kTransmitPin) + kFunctionLow, 0xFF000000, 0x88000000);
+  Modify(EnablePort(kTransmitPin) + kFunctionLow, 0xFF000000, 0x88000000);
   Configure(kTransmitPin, kAlternate, 0);
   Configure(kTransmitPin + 1, kAlternate, 1);
   Usart6::Start(16000000, baud);
@@ -64,7 +64,7 @@ extern "C" void Interrupt() { Port1::OnInterrupt(); }
 
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   if (!IsFree(pin)) return kNoSuchDevice;
-  const std::uintptr_t port = ClockedPort(pin);
+  const std::uintptr_t port = EnablePort(pin);
   if (action == PinAction::kLow || action == PinAction::kHigh) {
     Register(port + kSetReset) = (action == PinAction::kHigh ? 1U : 0x10000U) << pin % 16;
     Configure(pin, kAsOutput, 0);
@@ -80,7 +80,7 @@ std::int32_t drivers::Analog(std::uint32_t channel) {
   const std::uint32_t pin = channel < 8 ? channel : channel < 10 ? channel + 8 : channel + 22;
   if (channel > 15 || !IsFree(pin)) return kNoSuchDevice;
   Modify(kApb2Enable, 0, 1 << 8);
-  const std::uintptr_t port = ClockedPort(pin);
+  const std::uintptr_t port = EnablePort(pin);
   const std::uint32_t modes = Register(port + kMode);
   const std::uint32_t pulls = Register(port + kPull);
   Configure(pin, kAsAnalog, 0);

@@ -28,7 +28,7 @@ class UartStream {
     Uart::Acknowledge();
     while (!state.input.full() && Uart::HasByte()) {
       const std::uint32_t byte = Uart::Take();
-      state.has_lost |= byte > 0xFF;
+      state.has_overrun |= byte > 0xFF;
       state.input.Add(byte);
       has_woken = true;
     }
@@ -38,7 +38,7 @@ class UartStream {
  private:
   struct State {
     bool is_open;
-    bool has_lost;
+    bool has_overrun;
     Ring<std::uint8_t, kBufferBytes> input;
   };
 
@@ -54,7 +54,7 @@ class UartStream {
     kStart(arguments[1].low());
     while (Uart::HasByte()) Uart::Take();
     state.input.Clear();
-    state.has_lost = false;
+    state.has_overrun = false;
     Uart::Listen();
     Resume();
     return Error::kNone;
@@ -63,7 +63,7 @@ class UartStream {
   static Error Read(Context& /*context*/, Stream& /*stream*/, std::span<std::uint8_t>& room) {
     EnableInterrupt(kInterrupt, false);
     Error error = state.input.empty() ? Error::kNotReady : Error::kNone;
-    if (std::exchange(state.has_lost, false)) {
+    if (std::exchange(state.has_overrun, false)) {
       error = Error::kOverrun;
       state.input.Clear();  // It is not known where bytes were lost, so drop all buffered input.
     }

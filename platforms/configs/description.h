@@ -28,8 +28,8 @@ class Rows {
 
   constexpr std::size_t size() const { return size_; }
 
-  constexpr void Begin(std::string_view sort, auto... fields) {
-    Put(sort);
+  constexpr void Begin(std::string_view row_type, auto... fields) {
+    Put(row_type);
     (Add(fields), ...);
   }
   constexpr void Add(auto field) {
@@ -62,9 +62,11 @@ class Rows {
   std::size_t size_ = 0;
 };
 
-constexpr void AddBuiltins(Rows& rows, std::string_view sort, std::span<const Declaration> group) {
-  for (const Declaration& it : group) {
-    if (it.is_builtin()) rows.Row(sort, it.name, it.parameters, it.required(), it.doc);
+constexpr void AddBuiltins(Rows& rows, std::string_view row_type,
+                           std::span<const Declaration> group) {
+  for (const Declaration& declared : group) {
+    if (declared.is_builtin())
+      rows.Row(row_type, declared.name, declared.parameters, declared.required(), declared.doc);
   }
 }
 
@@ -84,9 +86,11 @@ constexpr std::size_t Write(char* to, std::span<const Declaration> all, std::uin
   for (const auto& [name, message] : kErrors) rows.Row("error", name, message);
 
   AddBuiltins(rows, "builtin", all);
-  for (const Declaration& it : all) {
-    if (it.sort == Declaration::Sort::kConstant) rows.Row("constant", it.name, it.value, it.doc);
-    if (it.sort == Declaration::Sort::kFeature) rows.Row("feature", it.name, it.doc);
+  for (const Declaration& declared : all) {
+    if (declared.sort == Declaration::Sort::kConstant)
+      rows.Row("constant", declared.name, declared.value, declared.doc);
+    if (declared.sort == Declaration::Sort::kFeature)
+      rows.Row("feature", declared.name, declared.doc);
   }
   // List all of Hedgehog's own builtins, whether or not this target has them. A program may not
   // bind the names of the reserved ones.
@@ -95,8 +99,8 @@ constexpr std::size_t Write(char* to, std::span<const Declaration> all, std::uin
   AddBuiltins(rows, "optional",
               JoinGroups(builtins::kStreams, devices::kAll, linux_streams::kGroup, unit::kGroup,
                          guests::kGroup));
-  for (const Declaration& it : builtins::kPure) rows.Row("basic", it.name);
-  for (const std::string_view name : guests::kHarmless) rows.Row("basic", name);
+  for (const Declaration& declared : builtins::kPure) rows.Row("basic", declared.name);
+  for (const std::string_view name : guests::kBasicBuiltins) rows.Row("basic", name);
   return rows.size();
 }
 

@@ -8,7 +8,7 @@
 
 namespace hh::devices {
 
-inline constexpr std::uint32_t kLongestWatchdogMilliseconds = 25000;
+inline constexpr std::uint32_t kMaxWatchdogMilliseconds = 25000;
 
 inline Error GiveReading(Context& context, std::int32_t reading) {
   return reading < 0 ? Error::kOutOfRange : context.Give(Value::Int(reading));
@@ -28,7 +28,7 @@ inline Error Analog(Context& context, Arguments arguments) {
 }
 
 inline Error Watchdog(Context& context, Arguments arguments) {
-  if (arguments[0].low() > kLongestWatchdogMilliseconds) return Error::kOutOfRange;
+  if (arguments[0].low() > kMaxWatchdogMilliseconds) return Error::kOutOfRange;
   context.host->FeedWatchdog(arguments[0].low());
   return context.Give(Value::Nil());
 }

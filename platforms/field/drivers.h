@@ -38,10 +38,10 @@ namespace hh::unit {
 
 // Field firmware runs the bootstrap and the application in turn, each on a fresh machine. This is
 // the state that outlives those machines.
-struct Handover {
-  void Note(Bytes failure);
+struct BootState {
+  void SetFailure(Bytes failure);
 
-  bool is_in_field = false;
+  bool is_field_firmware = false;
   bool is_bootstrap = false;
   // The image that the bootstrap has chosen to run next.
   Bytes image;
@@ -53,6 +53,6 @@ struct Handover {
   std::size_t failure_size = 0;
 };
 
-extern Handover handover;
+extern BootState boot_state;
 
 }  // namespace hh::unit

@@ -13,7 +13,7 @@
 namespace hh {
 namespace {
 
-using unit::handover;
+using unit::boot_state;
 
 constexpr std::uint32_t kSecond = 1000000;
 
@@ -22,13 +22,13 @@ Bytes BytesOf(std::string_view text) {
 }
 
 // Records a failure in the format that `./hh explain` reads, with as many code offsets as fit.
-void NoteFailure(std::string_view name, Bytes image, const Machine& machine) {
-  handover.Note(BytesOf(name));
+void RecordFailure(std::string_view name, Bytes image, const Machine& machine) {
+  boot_state.SetFailure(BytesOf(name));
   const auto add = [](const Digits& number) {
     const Bytes digits = number.bytes();
-    if (handover.failure_size + 1 + digits.size() > handover.failure.size()) return false;
-    handover.failure[handover.failure_size++] = ' ';
-    for (const std::uint8_t digit : digits) handover.failure[handover.failure_size++] = digit;
+    if (boot_state.failure_size + 1 + digits.size() > boot_state.failure.size()) return false;
+    boot_state.failure[boot_state.failure_size++] = ' ';
+    for (const std::uint8_t digit : digits) boot_state.failure[boot_state.failure_size++] = digit;
     return true;
   };
   if (image.size() < kHeaderSize) return;
@@ -44,54 +44,54 @@ bool Run(application::BoardHost& host, Bytes image) {
   application::Workspace workspace(host);
   Machine& machine = workspace.machine;
   if (const Refusal refusal = workspace.Load(image); refusal != Refusal::kNone) {
-    NoteFailure(Explain(refusal).name, image, machine);
+    RecordFailure(Explain(refusal).name, image, machine);
     return false;
   }
   std::uint32_t seconds = 0;
   std::uint32_t counted_to = host.Microseconds();
   State state = State::kPaused;
   while ((state = machine.Run(application::kFuelPerSlice)) == State::kPaused) {
-    const bool is_on_trial = handover.trial_seconds != 0 && !handover.is_bootstrap;
+    const bool is_on_trial = boot_state.trial_seconds != 0 && !boot_state.is_bootstrap;
     host.Sleep(is_on_trial ? std::min(machine.sleep_microseconds(), kSecond)
                            : machine.sleep_microseconds());
     for (; is_on_trial && host.Microseconds() - counted_to >= kSecond; counted_to += kSecond)
       ++seconds;
-    if (is_on_trial && seconds >= handover.trial_seconds) {
-      NoteFailure("never-healthy", image, machine);
+    if (is_on_trial && seconds >= boot_state.trial_seconds) {
+      RecordFailure("never-healthy", image, machine);
       return false;
     }
   }
-  if (state == State::kFailed) NoteFailure(Explain(machine.error()).name, image, machine);
+  if (state == State::kFailed) RecordFailure(Explain(machine.error()).name, image, machine);
   return state == State::kFinished;
 }
 
 }  // namespace
 
 int firmware::Main() {
-  handover.is_in_field = true;
+  boot_state.is_field_firmware = true;
   application::BoardHost host;
   while (true) {
     // A hardware watchdog cannot be stopped. If the last application started one, the firmware must
     // feed it from now on.
     host.TakeOverWatchdog();
-    handover.is_bootstrap = true;
-    handover.trial_seconds = 0;
-    handover.image = {};
+    boot_state.is_bootstrap = true;
+    boot_state.trial_seconds = 0;
+    boot_state.image = {};
     const bool has_chosen = Run(host, application::Image());
-    handover.is_bootstrap = false;
-    if (has_chosen && Run(host, handover.image)) {
-      handover.failure_size = 0;
+    boot_state.is_bootstrap = false;
+    if (has_chosen && Run(host, boot_state.image)) {
+      boot_state.failure_size = 0;
       continue;
     }
-    host.Say("error: ");
-    host.Write(Bytes(handover.failure).first(handover.failure_size));
-    host.Say("\n");
+    host.Print("error: ");
+    host.Write(Bytes(boot_state.failure).first(boot_state.failure_size));
+    host.Print("\n");
     host.TakeOverWatchdog();
     for (const std::uint32_t start = host.Microseconds(); host.Microseconds() - start < kSecond;) {
       host.Sleep(kSecond / 10);
     }
     // If the bootstrap itself failed, forget that, so that it is not blamed on an image on trial.
-    if (!has_chosen) handover.failure_size = 0;
+    if (!has_chosen) boot_state.failure_size = 0;
   }
 }
 

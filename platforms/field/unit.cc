@@ -40,9 +40,9 @@ Error GiveNilIf(Context& context, bool succeeded) {
 
 }  // namespace
 
-constinit Handover handover;
+constinit BootState boot_state;
 
-void Handover::Note(Bytes text) {
+void BootState::SetFailure(Bytes text) {
   failure_size = std::min(text.size(), failure.size());
   std::copy_n(text.begin(), failure_size, failure.begin());
 }
@@ -101,36 +101,37 @@ Error WriteStore(Context& context, Arguments arguments) {
 }
 
 Error OpenConsole(Context& context, Arguments arguments) {
-  return handover.is_in_field ? Streams::Open(context, arguments, drivers::kConsole) : Error::kBusy;
+  return boot_state.is_field_firmware ? Streams::Open(context, arguments, drivers::kConsole)
+                                      : Error::kBusy;
 }
 
 // Chooses the image that the firmware runs when the bootstrap ends.
 Error StartImage(Context& context, Arguments arguments) {
-  if (!handover.is_bootstrap) return Error::kDenied;
+  if (!boot_state.is_bootstrap) return Error::kDenied;
   if (!IsInStore(arguments[0], arguments[1].low()) || arguments[0].low() % sizeof(Word) != 0) {
     return Error::kOutOfRange;
   }
-  handover.image = PartOfStore(arguments);
-  handover.trial_seconds = arguments[2].low();
+  boot_state.image = PartOfStore(arguments);
+  boot_state.trial_seconds = arguments[2].low();
   return context.Give(Value::Nil());
 }
 
 Error IsOnTrial(Context& context, Arguments /*arguments*/) {
-  return context.Give(Value::Bool(handover.trial_seconds != 0));
+  return context.Give(Value::Bool(boot_state.trial_seconds != 0));
 }
 
 Error EndTrial(Context& context, Arguments /*arguments*/) {
-  handover.trial_seconds = 0;
+  boot_state.trial_seconds = 0;
   return context.Give(Value::Nil());
 }
 
 Error LastFailure(Context& context, Arguments /*arguments*/) {
-  if (handover.failure_size == 0) return context.Give(Value::Nil());
-  return context.GiveCopy(Bytes(handover.failure).first(handover.failure_size));
+  if (boot_state.failure_size == 0) return context.Give(Value::Nil());
+  return context.GiveCopy(Bytes(boot_state.failure).first(boot_state.failure_size));
 }
 
-Error NoteFailure(Context& context, Arguments arguments) {
-  handover.Note(context.heap.Text(arguments[0]));
+Error RecordFailure(Context& context, Arguments arguments) {
+  boot_state.SetFailure(context.heap.Text(arguments[0]));
   return context.Give(Value::Nil());
 }
 

@@ -20,7 +20,7 @@
   X("$on-trial?",    "",    IsOnTrial)    \
   X("$end-trial",    "",    EndTrial)     \
   X("$last-failure", "",    LastFailure)  \
-  X("$note-failure", "s",   NoteFailure)
+  X("$note-failure", "s",   RecordFailure)
 // clang-format on
 
 namespace hh::unit {

@@ -24,12 +24,12 @@ constinit google_test::Server server;
 
 // The timer's interrupt handler may use the server only in `kRunning`. In the other states the main
 // program is using it.
-enum class State : std::uint8_t { kIdle, kRunning, kTalking, kOver };
+enum class State : std::uint8_t { kIdle, kRunning, kSending, kFinished };
 volatile State state = State::kIdle;
 
 // Traps on purpose, because the fault handler resets the board.
 [[noreturn]] void Restart() {
-  state = State::kOver;
+  state = State::kFinished;
   __builtin_trap();
 }
 
@@ -41,15 +41,15 @@ void Enter(State next) {
 }
 
 void Resume() {
-  if (server.is_abandoned()) Restart();
+  if (server.is_aborted()) Restart();
   Enter(State::kRunning);
 }
 
 void Report(google_test::Event event, google_test::Text text, std::uintptr_t pc,
             std::uintptr_t caller) {
   // If a fault interrupted the sending of an event, terminate that event first.
-  if (state == State::kTalking) server.Forward({"\0", 1});
-  Enter(State::kOver);
+  if (state == State::kSending) server.Forward({"\0", 1});
+  Enter(State::kFinished);
   for (const std::uintptr_t address : {pc, caller}) {
     if (address != 0) server.Send(google_test::Event::kAddress, {google_test::Decimal(address)});
   }
@@ -59,13 +59,13 @@ void Report(google_test::Event event, google_test::Text text, std::uintptr_t pc,
 }  // namespace
 
 void google_test::Emit(Event event, Text text) {
-  Enter(State::kTalking);
+  Enter(State::kSending);
   server.Send(event, text);
   Resume();
 }
 
-bool google_test::IsLeftOut(std::uint32_t index) { return server.IsLeftOut(index); }
-void google_test::KeepPrinted(std::string_view printed) { server.Keep(printed); }
+bool google_test::IsExcluded(std::uint32_t index) { return server.IsExcluded(index); }
+void google_test::KeepPrinted(std::string_view printed) { server.KeepPrinted(printed); }
 
 void google_test::Stop(Event event, Text text, std::uintptr_t pc, std::uintptr_t caller) {
   Report(event, text, pc, caller);
@@ -76,7 +76,7 @@ void google_test::Stop(Event event, Text text, std::uintptr_t pc, std::uintptr_t
 // sends heartbeats, and stops a program that has run out of time.
 extern "C" void HostedTick(std::uint32_t pc, std::uint32_t return_address) {
   if (state != State::kRunning) return;
-  if (!server.Beat()) google_test::Stop(google_test::Event::kOutOfTime, {}, pc, return_address);
+  if (!server.Tick()) google_test::Stop(google_test::Event::kOutOfTime, {}, pc, return_address);
   Resume();
 }
 
@@ -93,7 +93,7 @@ int firmware::Main() {
 }
 
 void firmware::OnFault(std::uint32_t cause, std::uint32_t pc, std::uint32_t return_address) {
-  if (state == State::kIdle || state == State::kOver) return;
+  if (state == State::kIdle || state == State::kFinished) return;
 #ifndef __thumb__
   pc -= 4;  // ARMv4T gives an address past the instruction, perhaps in the next function.
 #endif

@@ -56,6 +56,6 @@ inline std::uintptr_t CallSite(const void* return_address) {
 // linux.cc and bare_metal.cc each implement `Emit` and `IsExcluded`.
 void Emit(Event event, Text text = {});
 // Whether the host's plan excludes the test case with this index in the listing.
-bool IsLeftOut(std::uint32_t index);
+bool IsExcluded(std::uint32_t index);
 
 }  // namespace hh::google_test

@@ -37,7 +37,7 @@ int events_out = -1;
 std::uintptr_t stack_top = 0;
 std::uintptr_t stack_limit = 0;
 
-[[noreturn]] void GiveUp(const char* call) {
+[[noreturn]] void ExitWithError(const char* call) {
   std::perror(call);
   _exit(3);
 }
@@ -45,7 +45,7 @@ std::uintptr_t stack_limit = 0;
 struct Pipe {
   Pipe() {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) GiveUp("pipe2");
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) ExitWithError("pipe2");
     in = ends[0];
     out = ends[1];
     fcntl(in, F_SETFL, O_NONBLOCK);
@@ -90,9 +90,9 @@ void EmitBacktrace(const ucontext_t& context) {
 // SA_RESETHAND has restored the signal's default action, so raising it again ends the process when
 // this handler returns.
 void OnFatalSignal(int signal, siginfo_t* info, void* context) {
-  constexpr std::uintptr_t kLargestFrame = 64 << 20;
+  constexpr std::uintptr_t kMaxFrameBytes = 64 << 20;
   const std::uintptr_t depth = stack_top - reinterpret_cast<std::uintptr_t>(info->si_addr);
-  if (signal == SIGSEGV && info->si_code > 0 && depth < stack_limit + kLargestFrame) {
+  if (signal == SIGSEGV && info->si_code > 0 && depth < stack_limit + kMaxFrameBytes) {
     Emit(Event::kCrashed, {"stack overflow"});
   }
   EmitBacktrace(*static_cast<ucontext_t*>(context));
@@ -119,7 +119,7 @@ void CatchFatalSignals() {
   }
 }
 
-void BecomeProgram(const Pipe& events, const Pipe& printed) {
+void SetUpChild(const Pipe& events, const Pipe& printed) {
   program_id = getpid();
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -140,7 +140,7 @@ class Supervisor {
 
   void Watch() {
     bool is_in_time = true;
-    while (!HasEnded() && !server.is_abandoned() && (is_in_time = server.Beat())) Relay();
+    while (!HasEnded() && !server.is_aborted() && (is_in_time = server.Tick())) Relay();
     if (!is_in_time) {
       kill(program_, kStopSignal);
       const std::uint32_t start = port::Microseconds();
@@ -179,7 +179,7 @@ class Supervisor {
       is_inside_event_ = byte != '\0';
     }
     server.Forward(events);
-    server.Keep(Read(pipes_[1]));
+    server.KeepPrinted(Read(pipes_[1]));
   }
 
   static std::string_view Read(pollfd& pipe) {
@@ -204,8 +204,8 @@ void Supervise(int argument_count, char** /*arguments*/, char** /*environment*/)
     const Pipe events;
     const Pipe printed;
     const pid_t program = fork();
-    if (program < 0) GiveUp("fork");
-    if (program == 0) return BecomeProgram(events, printed);
+    if (program < 0) ExitWithError("fork");
+    if (program == 0) return SetUpChild(events, printed);
     close(events.out);
     close(printed.out);
     Supervisor(program, events.in, printed.in).Watch();
@@ -229,6 +229,6 @@ void Emit(Event event, Text text) {
   errno = saved;
 }
 
-bool IsLeftOut(std::uint32_t index) { return program_id != 0 && server.IsLeftOut(index); }
+bool IsExcluded(std::uint32_t index) { return program_id != 0 && server.IsExcluded(index); }
 
 }  // namespace hh::google_test

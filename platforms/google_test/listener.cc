@@ -12,8 +12,8 @@ namespace {
 
 // Limits on what one case reports. A case that fails in a loop could otherwise keep the serial line
 // busy for hours.
-constexpr int kMostMessages = 10;
-constexpr std::size_t kMostMessageBytes = 2000;
+constexpr int kMaxMessages = 10;
+constexpr std::size_t kMaxMessageBytes = 2000;
 
 class Listener final : public testing::EmptyTestEventListener {
   // GoogleTest has applied its filter by now, and has not yet shuffled.
@@ -23,28 +23,28 @@ class Listener final : public testing::EmptyTestEventListener {
       suite.should_run_ = false;
       for (int j = 0; j < suite.total_test_count(); ++j) {
         testing::TestInfo& test = *suite.GetMutableTestInfo(j);
-        const char* const why_not =
+        const char* const skip_reason =
             test.matches_filter_ && test.is_disabled_ ? "disabled" : "filtered";
-        Emit(Event::kListed, {test.should_run_ ? "run" : why_not, "\t", Decimal(test.line()), "\t",
-                              test.file(), "\t", suite.name(), ".", test.name()});
-        test.should_run_ &= !IsLeftOut(listed_++);
+        Emit(Event::kListed, {test.should_run_ ? "run" : skip_reason, "\t", Decimal(test.line()),
+                              "\t", test.file(), "\t", suite.name(), ".", test.name()});
+        test.should_run_ &= !IsExcluded(listed_++);
         suite.should_run_ |= test.should_run_;
       }
     }
   }
 
   void OnTestSuiteStart(const testing::TestSuite& suite) override {
-    Advance(Event::kSuiteStarted, {suite.name()});
+    EmitProgress(Event::kSuiteStarted, {suite.name()});
   }
 
   void OnTestStart(const testing::TestInfo& test) override {
-    Advance(Event::kCaseStarted, {test.test_suite_name(), ".", test.name()});
+    EmitProgress(Event::kCaseStarted, {test.test_suite_name(), ".", test.name()});
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (part.passed() || ++(part.failed() ? failures_ : skips_) > kMostMessages) return;
+    if (part.passed() || ++(part.failed() ? failures_ : skips_) > kMaxMessages) return;
     const Event event = part.failed() ? Event::kFailure : Event::kSkip;
-    const auto message = std::string_view(part.summary()).substr(0, kMostMessageBytes);
+    const auto message = std::string_view(part.summary()).substr(0, kMaxMessageBytes);
     if (part.failed() && part.file_name() != nullptr) {
       Emit(event, {part.file_name(), ":", Decimal(part.line_number()), ": ", message});
     } else {
@@ -56,16 +56,18 @@ class Listener final : public testing::EmptyTestEventListener {
   // first, so it also sees failures that other listeners add.
   void OnTestEnd(const testing::TestInfo& test) override {
     const testing::TestResult& result = *test.result();
-    Advance(Event::kCaseEnded,
-            {result.Failed() ? "failed" : (result.Skipped() ? "skipped" : "passed")});
+    EmitProgress(Event::kCaseEnded,
+                 {result.Failed() ? "failed" : (result.Skipped() ? "skipped" : "passed")});
   }
 
-  void OnTestSuiteEnd(const testing::TestSuite& /*suite*/) override { Advance(Event::kSuiteEnded); }
+  void OnTestSuiteEnd(const testing::TestSuite& /*suite*/) override {
+    EmitProgress(Event::kSuiteEnded);
+  }
   void OnTestProgramEnd(const testing::UnitTest& /*program*/) override {
-    Advance(Event::kRunEnded);
+    EmitProgress(Event::kRunEnded);
   }
 
-  void Advance(Event event, Text text = {}) {
+  void EmitProgress(Event event, Text text = {}) {
     failures_ = skips_ = 0;
     Emit(event, text);
   }
@@ -76,7 +78,7 @@ class Listener final : public testing::EmptyTestEventListener {
 };
 
 // This runs before GoogleTest reads its flags, and before the suite's constructors.
-[[gnu::constructor(101)]] void Listen() {
+[[gnu::constructor(101)]] void RegisterListener() {
   // Bazel sets these variables for the test runner. GoogleTest would otherwise act on them too.
   unsetenv("XML_OUTPUT_FILE");
   unsetenv("TEST_PREMATURE_EXIT_FILE");

@@ -20,26 +20,26 @@ constexpr std::size_t kFirstOffset = 4;
 constexpr std::size_t kEndOffset = 8;
 constexpr std::size_t kBitsOffset = 12;
 
-constexpr std::uint32_t kMillisecondsPerBeat = 500;
+constexpr std::uint32_t kMillisecondsPerHeartbeat = 500;
 
 }  // namespace
 
 void Server::AwaitPlan() {
   agent::Upload upload(plan_);
   bool is_loading = false;
-  if (std::exchange(is_abandoned_, false)) Greet();
+  if (std::exchange(is_aborted_, false)) SendGreeting();
   while (true) {
     const agent::Message message = link_.Await();
     const auto request = static_cast<Request>(message.type);
     if (request == Request::kHello) {
       is_loading = false;
-      Greet();
+      SendGreeting();
     } else if (request == Request::kLoad && message.body.size() >= 4 &&
                Read32(message.body.data()) <= plan_.size()) {
       upload.Begin(Read32(message.body.data()));
       is_loading = true;
       link_.Reply(Record::kAccepted);
-    } else if (request == Request::kData && is_loading && upload.Take(message.body)) {
+    } else if (request == Request::kData && is_loading && upload.AddPieces(message.body)) {
       link_.Reply(Record::kAccepted);
     } else if (request == Request::kNext && is_loading && upload.received().size() >= kBitsOffset) {
       break;
@@ -52,14 +52,14 @@ void Server::AwaitPlan() {
   Send(Event::kBegan);
 }
 
-void Server::Greet() {
+void Server::SendGreeting() {
   link_.PutGreeting(agent::kPlainRevision, kConfiguration, plan_.size(),
                     std::min(port::Window(), agent::kFrameCapacity),
                     port::BuildId().first(agent::kBuildIdBytes));
   link_.Reply(Record::kGreeting);
 }
 
-bool Server::IsLeftOut(std::uint32_t index) const {
+bool Server::IsExcluded(std::uint32_t index) const {
   const std::uint32_t first = Read32(&plan_[kFirstOffset]);
   if (index < first || index >= Read32(&plan_[kEndOffset])) return true;
   const std::size_t at = kBitsOffset + (index - first) / 8;
@@ -84,31 +84,31 @@ void Server::Forward(std::string_view events) {
 
 void Server::Put(std::string_view bytes) {
   for (const char byte : bytes) {
-    if (is_abandoned_) return;
+    if (is_aborted_) return;
     link_.Put(static_cast<std::uint8_t>(byte), 1);
     if (link_.room() == 0) Report(Record::kOutput);
   }
 }
 
-void Server::Keep(std::string_view printed) {
+void Server::KeepPrinted(std::string_view printed) {
   for (const char byte : printed) {
     if (byte != '\0') printed_[printed_count_++ % printed_.size()] = byte;
   }
 }
 
 void Server::RestartClock() {
-  last_beat_ = Now();
+  last_heartbeat_ = Now();
   milliseconds_run_ = 0;
 }
 
-bool Server::Beat() {
-  const std::uint32_t elapsed = (Now() - last_beat_) / 1000;
+bool Server::Tick() {
+  const std::uint32_t elapsed = (Now() - last_heartbeat_) / 1000;
   if (milliseconds_run_ + elapsed > Read32(plan_.data())) return false;
-  if (elapsed < kMillisecondsPerBeat) return true;
-  last_beat_ += elapsed * 1000;
+  if (elapsed < kMillisecondsPerHeartbeat) return true;
+  last_heartbeat_ += elapsed * 1000;
   milliseconds_run_ += elapsed;
   Forward({});
-  if (is_abandoned_) return true;
+  if (is_aborted_) return true;
   link_.Put(milliseconds_run_, 4);
   Report(Record::kHeartbeat);
   return true;
@@ -120,7 +120,7 @@ void Server::Finish(Event event, Text text) {
   Send(Event::kPrinted,
        {printed_count_ < ring.size() ? "" : ring.substr(next), ring.substr(0, next)});
   Send(event, text);
-  if (is_abandoned_) return;
+  if (is_aborted_) return;
   // The status and the count of checks are 0, because the events carry the results.
   link_.Put(0, 1);
   link_.Put(0, 4);
@@ -130,7 +130,7 @@ void Server::Finish(Event event, Text text) {
 // Time spent waiting for the host does not count towards the program's time limit.
 void Server::Report(Record record) {
   const std::uint32_t start = port::Microseconds();
-  is_abandoned_ = !link_.Report(record);
+  is_aborted_ = !link_.Report(record);
   time_waiting_for_host_ += port::Microseconds() - start;
 }
 

@@ -16,25 +16,25 @@ class Server {
  public:
   // Returns when the host has sent a plan and has been told that the program begins.
   void AwaitPlan();
-  bool IsLeftOut(std::uint32_t index) const;
+  bool IsExcluded(std::uint32_t index) const;
 
   void Send(Event event, Text text = {});
   // Sends bytes that are already encoded as events. They may end in the middle of one.
   void Forward(std::string_view events);
   // Keeps the last kilobyte of the program's output, which `Finish` sends.
-  void Keep(std::string_view printed);
+  void KeepPrinted(std::string_view printed);
 
   void RestartClock();
   // Sends a heartbeat if one is due. Returns false if the program has exceeded its time limit.
-  bool Beat();
+  bool Tick();
 
   // Sends the last event of a run.
   void Finish(Event event, Text text = {});
   // Whether the host has begun a new session, so that the run must stop.
-  bool is_abandoned() const { return is_abandoned_; }
+  bool is_aborted() const { return is_aborted_; }
 
  private:
-  void Greet();
+  void SendGreeting();
   void Put(std::string_view bytes);
   void Report(agent::Record record);
   std::uint32_t Now() const;
@@ -44,10 +44,10 @@ class Server {
   std::size_t plan_size_ = 0;
   std::array<char, 1024> printed_{};
   std::uint64_t printed_count_ = 0;
-  std::uint32_t last_beat_ = 0;
+  std::uint32_t last_heartbeat_ = 0;
   std::uint32_t milliseconds_run_ = 0;
   std::uint32_t time_waiting_for_host_ = 0;
-  bool is_abandoned_ = false;
+  bool is_aborted_ = false;
 };
 
 }  // namespace hh::google_test

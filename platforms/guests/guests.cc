@@ -18,8 +18,8 @@ constexpr std::size_t kStreamCount = 8;
 constexpr std::int32_t kStepsPerSlice = 1000;
 // The limit on the extra steps that one slice is charged. Apart from printing, no builtin can cost
 // this much even in the largest guest. Converted to bytes for `Spend`, it still fits in 32 bits.
-constexpr std::uint32_t kMostOverdraft = 200000000;
-constexpr std::uint32_t kMostBytes = 16 << 20;
+constexpr std::uint32_t kMaxOverdraft = 200000000;
+constexpr std::uint32_t kMaxBytes = 16 << 20;
 
 enum LoadArgument : std::uint8_t { kGranted, kImage, kGrant, kHeap, kStack, kSteps, kOutput };
 
@@ -71,7 +71,7 @@ class alignas(Value) Guest final : public Host {
   bool may_print_ = false;
   // What the guest waits for: a read and a write bit for each granted stream.
   std::uint32_t awaited_ = 0;
-  std::string_view ending_;
+  std::string_view exit_reason_;
 };
 
 // The data of a guest's stream, which forwards each operation to a granted stream of the host.
@@ -131,28 +131,29 @@ void Guest::LoadImage(Bytes image, Bytes grant, std::span<Builtin> table) {
     may_print_ |= function == builtins::PrintAll;
   }
   if (refusal != Refusal::kNone) {
-    ending_ = Explain(refusal).name;
+    exit_reason_ = Explain(refusal).name;
   } else if (machine_.Load(image) != Refusal::kNone) {
-    ending_ = "not-granted";
+    exit_reason_ = "not-granted";
   }
 }
 
 // The guest is charged for a whole slice even if it stops early, and for any fuel that a builtin
 // used beyond the slice.
 Error Guest::Step(bool may_run) {
-  if (may_run && ending_.empty()) {
+  if (may_run && exit_reason_.empty()) {
     awaited_ = 0;
     const State state = machine_.Run(std::min(steps_left_, kStepsPerSlice));
     const std::uint32_t overdraft = ~std::min<std::int32_t>(machine_.fuel_left(), -1);
-    const std::uint32_t steps = kStepsPerSlice + std::min(overdraft, kMostOverdraft);
+    const std::uint32_t steps = kStepsPerSlice + std::min(overdraft, kMaxOverdraft);
     steps_left_ -= static_cast<std::int32_t>(steps);
     outer_.Spend(Context::kBytesPerStep * steps);
-    if (steps_left_ <= 0) ending_ = "out-of-steps";
+    if (steps_left_ <= 0) exit_reason_ = "out-of-steps";
     if (state != State::kPaused)
-      ending_ = state == State::kFinished ? "finished" : Explain(machine_.error()).name;
+      exit_reason_ = state == State::kFinished ? "finished" : Explain(machine_.error()).name;
   }
-  if (ending_.empty()) return outer_.Give(Value::Bits(machine_.sleep_microseconds()));
-  return outer_.GiveCopy({reinterpret_cast<const std::uint8_t*>(ending_.data()), ending_.size()});
+  if (exit_reason_.empty()) return outer_.Give(Value::Bits(machine_.sleep_microseconds()));
+  return outer_.GiveCopy(
+      {reinterpret_cast<const std::uint8_t*>(exit_reason_.data()), exit_reason_.size()});
 }
 
 bool Guest::HasInput() {
@@ -211,7 +212,7 @@ bool Guest::Write(Bytes bytes) {
 }
 
 Error OpenGuest(Context& context, Stream& stream, Arguments arguments) {
-  if (std::max(arguments[kHeap].low(), arguments[kStack].low()) > kMostBytes ||
+  if (std::max(arguments[kHeap].low(), arguments[kStack].low()) > kMaxBytes ||
       arguments[kSteps].number() < 1 || arguments[kOutput].number() < 0) {
     return Error::kOutOfRange;
   }

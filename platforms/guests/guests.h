@@ -23,7 +23,7 @@ inline constexpr std::array kGroup{HH_GUEST_BUILTINS(HH_BUILTIN_DECLARATION) Dec
 
 // The grant `basics` consists of these builtins and the pure ones. None of them can affect anything
 // outside the guest.
-inline constexpr auto kHarmless =
+inline constexpr auto kBasicBuiltins =
     std::to_array<std::string_view>({"panic",          "gc",
                                      "available-mem",  "hedgehog-version",
                                      "$count-check",   "$throw-stream",

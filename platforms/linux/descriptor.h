@@ -25,10 +25,10 @@ void Close(Stream& stream);
 // Makes `stream` own a newly opened descriptor, which is negative if opening failed. `set_up` is
 // called to configure the descriptor. If it returns false, with `errno` set, the descriptor is
 // closed again.
-Error Adopt(Stream& stream, int descriptor, auto is_set_up) {
+Error Adopt(Stream& stream, int descriptor, auto set_up) {
   if (descriptor < 0) return FromErrno(errno);
   stream.Begin(descriptor);
-  if (is_set_up(descriptor)) return Error::kNone;
+  if (set_up(descriptor)) return Error::kNone;
   const Error error = FromErrno(errno);
   Close(stream);
   return error;

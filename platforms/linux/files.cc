@@ -17,7 +17,7 @@ namespace {
 
 using namespace descriptor;
 
-constexpr int kAlways = O_NONBLOCK | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
+constexpr int kOpenFlags = O_NONBLOCK | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
 
 constexpr std::array<std::pair<std::string_view, int>, 4> kModes{{
     {"read", O_RDONLY},
@@ -35,7 +35,7 @@ constexpr std::array kSpeeds{HH_SPEED(300),    HH_SPEED(1200),   HH_SPEED(2400),
 
 const auto* Find(const auto& table, const auto& key) {
   const auto row =
-      std::find_if(table.begin(), table.end(), [&](auto& it) { return it.first == key; });
+      std::find_if(table.begin(), table.end(), [&](auto& entry) { return entry.first == key; });
   return row == table.end() ? nullptr : &row->second;
 }
 
@@ -44,17 +44,17 @@ Error Open(Context& context, Stream& stream, Arguments arguments) {
   const int* flags = Find(kModes, CString(context, arguments[1]).value_or(""));
   if (!path || flags == nullptr) return Error::kOutOfRange;
   const Error error =
-      Adopt(stream, open(path->c_str(), *flags | kAlways, 0666), [](int) { return true; });
+      Adopt(stream, open(path->c_str(), *flags | kOpenFlags, 0666), [](int) { return true; });
   return error == Error::kNotReady ? Error::kBusy : error;
 }
 
 Error Seek(Context& /*context*/, Stream& stream, std::int32_t& offset, Whence whence) {
   constexpr std::array kWhence{SEEK_SET, SEEK_CUR, SEEK_END};
-  const off64_t place = lseek64(stream.As<int>(), offset, kWhence[static_cast<int>(whence)]);
-  if (place < 0 && errno != EINVAL) return FromErrno(errno);
-  offset = static_cast<std::int32_t>(place);
-  return place < 0 || place > std::numeric_limits<std::int32_t>::max() ? Error::kOutOfRange
-                                                                       : Error::kNone;
+  const off64_t position = lseek64(stream.As<int>(), offset, kWhence[static_cast<int>(whence)]);
+  if (position < 0 && errno != EINVAL) return FromErrno(errno);
+  offset = static_cast<std::int32_t>(position);
+  return position < 0 || position > std::numeric_limits<std::int32_t>::max() ? Error::kOutOfRange
+                                                                             : Error::kNone;
 }
 
 Error OpenSerial(Context& context, Stream& stream, Arguments arguments) {
@@ -62,7 +62,7 @@ Error OpenSerial(Context& context, Stream& stream, Arguments arguments) {
   const auto path = CString(context, arguments[0]);
   const speed_t* speed = Find(kSpeeds, arguments[1].number());
   if (!path || speed == nullptr) return Error::kOutOfRange;
-  return Adopt(stream, open(path->c_str(), O_RDWR | kAlways), [&](int port) {
+  return Adopt(stream, open(path->c_str(), O_RDWR | kOpenFlags), [&](int port) {
     termios settings{};
     if (tcgetattr(port, &settings) != 0) return false;
     cfmakeraw(&settings);

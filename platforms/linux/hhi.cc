@@ -22,13 +22,13 @@
 namespace hh {
 namespace {
 
-enum ExitStatus : std::uint8_t { kAllWell, kProgramFailed, kWrongInput, kToolFailed };
+enum ExitStatus : std::uint8_t { kSuccess, kProgramFailed, kWrongInput, kToolFailed };
 
 constexpr std::int32_t kFuelPerSlice = 1 << 24;
 // On a workstation, throughput matters more than short pauses. This size still fits in the CPU's
 // cache.
 constexpr std::size_t kYoungBytes = std::size_t{512} << 10;
-constexpr std::size_t kMostStreams = 65536;
+constexpr std::size_t kMaxStreams = 65536;
 
 struct CommandLine {
   std::size_t heap_bytes = std::size_t{1} << 20;
@@ -40,12 +40,12 @@ struct CommandLine {
 
 enum Option : int { kHeap = 256, kStack, kStreams, kReport };
 
-std::size_t ParseCount(std::string_view text, std::size_t most, const char* message,
+std::size_t ParseCount(std::string_view text, std::size_t max_bytes, const char* message,
                        argp_state* state) {
   std::size_t count = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || count > most) {
-    argp_error(state, "%s, at most %zu", message, most);
+  if (error != std::errc() || end != text.end() || count > max_bytes) {
+    argp_error(state, "%s, at most %zu", message, max_bytes);
   }
   return count;
 }
@@ -56,7 +56,7 @@ error_t ParseOption(int key, char* argument, argp_state* state) {
     (key == kHeap ? command.heap_bytes : command.stack_bytes) =
         ParseCount(argument, kMaxHeapBytes, "a size is a number of bytes", state);
   } else if (key == kStreams) {
-    command.streams = ParseCount(argument, kMostStreams, "--streams takes a number", state);
+    command.streams = ParseCount(argument, kMaxStreams, "--streams takes a number", state);
   } else if (key == kReport) {
     command.report = argument;
   } else if (key == ARGP_KEY_ARG && command.file == nullptr) {
@@ -115,7 +115,7 @@ class Buffer {
   std::unique_ptr<T[]> items_;  // NOLINT(*-c-arrays)
 };
 
-ExitStatus Complain(ExitStatus status, const char* file, std::string_view message) {
+ExitStatus ReportError(ExitStatus status, const char* file, std::string_view message) {
   std::fflush(stdout);
   std::fprintf(stderr, "hhi: %s: %s\n", file, std::string(message).c_str());
   return status;
@@ -159,7 +159,7 @@ ExitStatus Run(const CommandLine& command) {
   const std::size_t size =
       file == nullptr ? 0 : std::fread(storage.span().data(), 1, kMaxImageBytes, file);
   if (file == nullptr || std::ferror(file) != 0) {
-    return Complain(kWrongInput, command.file, std::strerror(errno));
+    return ReportError(kWrongInput, command.file, std::strerror(errno));
   }
   std::fclose(file);
 
@@ -172,7 +172,7 @@ ExitStatus Run(const CommandLine& command) {
   Streams streams(table.span());
   const Refusal refusal = machine.Attach(streams) ? machine.Load(image) : Refusal::kTooLarge;
   if (refusal != Refusal::kNone) {
-    return Complain(kWrongInput, command.file, Describe(refusal, image));
+    return ReportError(kWrongInput, command.file, Describe(refusal, image));
   }
 
   State state = State::kPaused;
@@ -182,12 +182,12 @@ ExitStatus Run(const CommandLine& command) {
     waiting::Doze(machine.sleep_microseconds());
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    return Complain(kToolFailed, command.file, Explain(Error::kOutputFailed).message);
+    return ReportError(kToolFailed, command.file, Explain(Error::kOutputFailed).message);
   }
-  if (state == State::kFinished) return kAllWell;
+  if (state == State::kFinished) return kSuccess;
   const std::string failure = DescribeFailure(machine, image);
   std::FILE* report = command.report == nullptr ? nullptr : std::fopen(command.report, "a");
-  if (report == nullptr) return Complain(kProgramFailed, command.file, failure);
+  if (report == nullptr) return ReportError(kProgramFailed, command.file, failure);
   Operands operands;
   machine.PrintOperands(operands);
   std::fprintf(report, "%s;%s\n", failure.c_str(), operands.hex.c_str());

@@ -81,9 +81,9 @@ bool port::Doze(std::uint32_t microseconds) { return waiting::Doze(microseconds)
 // standard output goes to standard error. A forked child loses the link's descriptors, so it exits
 // as soon as it tries to use the link.
 void port::ReserveConsole() {
-  constexpr int kOutOfTheWay = 200;
-  console_in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, kOutOfTheWay);
-  console_out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, kOutOfTheWay);
+  constexpr int kLowestOwnDescriptor = 200;
+  console_in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, kLowestOwnDescriptor);
+  console_out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, kLowestOwnDescriptor);
   close(STDIN_FILENO);
   open("/dev/null", O_RDONLY);
   dup2(STDERR_FILENO, STDOUT_FILENO);

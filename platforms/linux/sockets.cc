@@ -15,7 +15,7 @@ namespace {
 
 using namespace descriptor;
 
-constexpr int kAlways = SOCK_NONBLOCK | SOCK_CLOEXEC;
+constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr int kOn = 1;
 
 union Address {
@@ -40,7 +40,7 @@ std::optional<Address> AddressIn(Context& context, Arguments arguments) {
   return address;
 }
 
-bool SendsAtOnce(int socket) {
+bool DisableNagle(int socket) {
   return setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof(kOn)) == 0;
 }
 
@@ -48,19 +48,20 @@ Error OpenConnection(Context& context, Stream& stream, Arguments arguments) {
   const auto address = AddressIn(context, arguments);
   if (!address) return Error::kNotFound;
   const int type = arguments[2].IsTrue() ? SOCK_DGRAM : SOCK_STREAM;
-  const Error error = Adopt(stream, socket(address->any.sa_family, type | kAlways, 0), [&](int it) {
-    return (type == SOCK_DGRAM || SendsAtOnce(it)) &&
-           (connect(it, &address->any, sizeof(*address)) == 0 || errno == EINPROGRESS);
-  });
+  const Error error =
+      Adopt(stream, socket(address->any.sa_family, type | kSocketFlags, 0), [&](int fd) {
+        return (type == SOCK_DGRAM || DisableNagle(fd)) &&
+               (connect(fd, &address->any, sizeof(*address)) == 0 || errno == EINPROGRESS);
+      });
   return error == Error::kNotReady ? Error::kBusy : error;
 }
 
 Error OpenListener(Context& context, Stream& stream, Arguments arguments) {
   const auto address = AddressIn(context, arguments);
   if (!address) return Error::kNotFound;
-  return Adopt(stream, socket(address->any.sa_family, SOCK_STREAM | kAlways, 0), [&](int it) {
-    return setsockopt(it, SOL_SOCKET, SO_REUSEADDR, &kOn, sizeof(kOn)) == 0 &&
-           bind(it, &address->any, sizeof(*address)) == 0 && listen(it, SOMAXCONN) == 0;
+  return Adopt(stream, socket(address->any.sa_family, SOCK_STREAM | kSocketFlags, 0), [&](int fd) {
+    return setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &kOn, sizeof(kOn)) == 0 &&
+           bind(fd, &address->any, sizeof(*address)) == 0 && listen(fd, SOMAXCONN) == 0;
   });
 }
 
@@ -80,7 +81,7 @@ Error OpenAccepted(Context& context, Stream& stream, Arguments arguments) {
   if (const Error error = FindSocket(context, arguments[0], listener); error != Error::kNone) {
     return error;
   }
-  return Adopt(stream, accept4(listener, nullptr, nullptr, kAlways), SendsAtOnce);
+  return Adopt(stream, accept4(listener, nullptr, nullptr, kSocketFlags), DisableNagle);
 }
 
 // The bit rate argument is ignored, because on Linux the system configures it for the interface.
@@ -94,8 +95,8 @@ Error OpenCan(Context& context, Stream& stream, Arguments arguments) {
   address.can_family = AF_CAN;
   address.can_ifindex = static_cast<int>(if_nametoindex(name.c_str()));
   if (address.can_ifindex == 0) return Error::kNotFound;
-  return Adopt(stream, socket(AF_CAN, SOCK_RAW | kAlways, CAN_RAW), [&](int it) {
-    return bind(it, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0;
+  return Adopt(stream, socket(AF_CAN, SOCK_RAW | kSocketFlags, CAN_RAW), [&](int fd) {
+    return bind(fd, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0;
   });
 }
 

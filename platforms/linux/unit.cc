@@ -37,7 +37,7 @@ std::uint8_t* WritableStore() {
   return kStore;
 }
 
-bool Synchronised() { return msync(WritableStore(), kStoreBytes, MS_SYNC) == 0; }
+bool SyncStore() { return msync(WritableStore(), kStoreBytes, MS_SYNC) == 0; }
 
 Error NoConsole(Context& /*context*/, Stream& /*stream*/, Arguments /*arguments*/) {
   return Error::kNotFound;
@@ -70,7 +70,7 @@ bool drivers::EraseStorePage(std::size_t at) {
 
 bool drivers::WriteStore(std::size_t at, Bytes bytes) {
   std::copy(bytes.begin(), bytes.end(), WritableStore() + at);
-  return Synchronised();
+  return SyncStore();
 }
 
 }  // namespace hh

@@ -24,7 +24,7 @@ namespace {
 using descriptor::CString;
 
 // The kernel may write this much to the argument of an ioctl, whatever the string's length.
-constexpr std::size_t kLargestArgument = 1 << 14;
+constexpr std::size_t kMaxArgumentBytes = 1 << 14;
 // The fuel that a system call costs, expressed in bytes for `Context::Spend`.
 constexpr std::size_t kSystemCallCost = 256;
 
@@ -63,15 +63,15 @@ Error GivePair(Context& context, Value first, Bytes second) {
 
 // Allocates a string of `max_bytes` as the result, calls `fill` to read into it, and shortens it to
 // the bytes read. `count` receives the return value of `fill`.
-Error Receive(Context& context, Value most, ssize_t& count, auto fill) {
-  if (most.number() < 0) return Error::kOutOfRange;
-  std::uint8_t* bytes = context.GiveString(most.low());
+Error Receive(Context& context, Value max_bytes, ssize_t& count, auto fill) {
+  if (max_bytes.number() < 0) return Error::kOutOfRange;
+  std::uint8_t* bytes = context.GiveString(max_bytes.low());
   if (bytes == nullptr) return Error::kOutOfMemory;
   FlushOutput();
   context.Spend(kSystemCallCost);
-  count = fill(bytes, most.low());
+  count = fill(bytes, max_bytes.low());
   context.heap.Shorten(context.result,
-                       Succeeded(count) ? std::min<std::size_t>(count, most.low()) : 0);
+                       Succeeded(count) ? std::min<std::size_t>(count, max_bytes.low()) : 0);
   return Error::kNone;
 }
 
@@ -117,7 +117,7 @@ Error Control(Context& context, Value argument, bool gives_copy, auto call) {
   if (!argument.Is(Kind::kString)) return Error::kWrongType;
   const Bytes given = context.heap.Text(argument);
   std::vector<std::uint8_t> copy(given.begin(), given.end());
-  copy.resize(std::max(given.size(), kLargestArgument));
+  copy.resize(std::max(given.size(), kMaxArgumentBytes));
   context.Spend(copy.size());
   const Error error = GiveResult(context, call(copy.data()));
   return gives_copy ? GivePair(context, context.result, Bytes(copy).first(given.size())) : error;
@@ -173,7 +173,7 @@ Error Exec(Context& context, Arguments arguments) {
   if (list != Value::Nil() || arguments[2] != Value::Nil()) return Error::kWrongType;
   std::vector<char*> pointers(words.size() + 1);
   std::transform(words.begin(), words.end(), pointers.begin(),
-                 [](std::string& it) { return it.data(); });
+                 [](std::string& word) { return word.data(); });
   FlushOutput();
   return WithPath(context, arguments[0], [&](const char* path) {
     return GiveResult(context, execv(path, pointers.data()));
@@ -199,8 +199,9 @@ Error Close(Context& context, Arguments arguments) {
 
 Error Read(Context& context, Arguments arguments) {
   ssize_t count = 0;
-  return Receive(context, arguments[1], count,
-                 [&](void* to, std::size_t most) { return read(arguments[0].number(), to, most); });
+  return Receive(context, arguments[1], count, [&](void* to, std::size_t max_bytes) {
+    return read(arguments[0].number(), to, max_bytes);
+  });
 }
 
 Error Write(Context& context, Arguments arguments) {
@@ -357,8 +358,9 @@ Error SendTo(Context& context, Arguments arguments) {
 Error ReceiveFrom(Context& context, Arguments arguments) {
   Address peer;
   ssize_t count = 0;
-  const Error error = Receive(context, arguments[1], count, [&](void* to, std::size_t most) {
-    return recvfrom(arguments[0].number(), to, most, arguments[2].number(), peer.get(), &peer.size);
+  const Error error = Receive(context, arguments[1], count, [&](void* to, std::size_t max_bytes) {
+    return recvfrom(arguments[0].number(), to, max_bytes, arguments[2].number(), peer.get(),
+                    &peer.size);
   });
   if (error != Error::kNone) return error;
   if (count < 0) return context.Give(Value::Nil());
@@ -396,27 +398,32 @@ Error Flow(Context& context, Arguments arguments) {
 }
 
 Error InputSpeed(Context& context, Arguments arguments) {
-  return WithTermios(context, arguments[0],
-                     [&](const termios& it) { return GiveResult(context, cfgetispeed(&it)); });
+  return WithTermios(context, arguments[0], [&](const termios& settings) {
+    return GiveResult(context, cfgetispeed(&settings));
+  });
 }
 
 Error OutputSpeed(Context& context, Arguments arguments) {
-  return WithTermios(context, arguments[0],
-                     [&](const termios& it) { return GiveResult(context, cfgetospeed(&it)); });
+  return WithTermios(context, arguments[0], [&](const termios& settings) {
+    return GiveResult(context, cfgetospeed(&settings));
+  });
 }
 
 Error MakeRaw(Context& context, Arguments arguments) {
-  return ChangeTermios(context, arguments[0], [](termios* it) { return cfmakeraw(it), 0; });
+  return ChangeTermios(context, arguments[0],
+                       [](termios* settings) { return cfmakeraw(settings), 0; });
 }
 
 Error WithInputSpeed(Context& context, Arguments arguments) {
-  return ChangeTermios(context, arguments[0],
-                       [&](termios* it) { return cfsetispeed(it, arguments[1].low()); });
+  return ChangeTermios(context, arguments[0], [&](termios* settings) {
+    return cfsetispeed(settings, arguments[1].low());
+  });
 }
 
 Error WithOutputSpeed(Context& context, Arguments arguments) {
-  return ChangeTermios(context, arguments[0],
-                       [&](termios* it) { return cfsetospeed(it, arguments[1].low()); });
+  return ChangeTermios(context, arguments[0], [&](termios* settings) {
+    return cfsetospeed(settings, arguments[1].low());
+  });
 }
 
 }  // namespace hh::unix_calls

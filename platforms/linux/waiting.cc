@@ -23,10 +23,12 @@ std::uint32_t Microseconds() {
 }
 
 bool IsReady(int descriptor, short events) {
-  pollfd asked{descriptor, events, 0};
-  if (poll(&asked, 1, 0) > 0) return true;
-  const auto is_it = [&](const pollfd& it) { return it.fd == descriptor && it.events == events; };
-  if (std::none_of(watched.begin(), watched.end(), is_it)) watched.push_back(asked);
+  pollfd request{descriptor, events, 0};
+  if (poll(&request, 1, 0) > 0) return true;
+  const auto is_same = [&](const pollfd& entry) {
+    return entry.fd == descriptor && entry.events == events;
+  };
+  if (std::none_of(watched.begin(), watched.end(), is_same)) watched.push_back(request);
   return false;
 }
 

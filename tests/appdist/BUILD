@@ -31,7 +31,7 @@ py_library(
 py_binary(
     name = "load",
     srcs = ["load.py"],
-    data = ["//appdist/crowd"],
+    data = ["//appdist/load_generator"],
     deps = [":fleet"],
 )
 

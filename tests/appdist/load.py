@@ -52,7 +52,7 @@ def bootstrap(fleet, count, bad_clients):
     fleet.registry.register("app", [fleet.image("app", "microbit")], {})
     fleet.run("assign", "app", "--group=all", "--stages=100")
     eventually(lambda: fleet.unit("u0")["assigned"])
-    command = ["appdist/crowd/crowd", fleet.server.port, version, facts["seed"]]
+    command = ["appdist/load_generator/load_generator", fleet.server.port, version, facts["seed"]]
     with ExitStack() as stack:
         slow = add_bad_clients(fleet, stack, bad_clients)
         start = time.monotonic()

@@ -18,9 +18,10 @@ using namespace hh::compiler;
 const Target& Host() {
   static const Target kHost = [] {
     const auto files = TargetFiles();
-    const auto found = std::find_if(files.begin(), files.end(),
-                                    [](auto& it) { return it.path.ends_with("host/full.json"); });
-    Target target = ParseTarget(found->text, found->path);
+    const auto found = std::find_if(files.begin(), files.end(), [](auto& file) {
+      return file.path.ends_with("host/full.json");
+    });
+    Target target = Target::Parse(found->text, found->path);
     target.constants.clear();
     std::erase(target.defines, "HH_UNIX_CALLS");
     return target;

@@ -44,7 +44,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::copy(piece.begin(), piece.end(), buffer.begin() + kBodyOffset);
     sequence = input[1] == 1 ? 0 : sequence + (input[0] < 230 ? 1 : 0);
     const hh::Bytes sent =
-        input[1] == 0 ? piece : SealFrame(buffer, input[1], 7, sequence, piece.size());
+        input[1] == 0 ? piece : EncodeFrame(buffer, input[1], 7, sequence, piece.size());
     wire.insert(wire.end(), sent.begin(), sent.end());
     input = input.subspan(2 + piece.size());
   }

@@ -10,7 +10,7 @@ namespace {
 
 using namespace hh::sparrow;
 
-constexpr hh::server::Allowance kQuota = hh::server::MeasurementBytes(1);
+constexpr hh::server::RateLimit kQuota = hh::server::MeasurementQuota(1);
 
 // The unit's key is all zeros.
 constexpr const char* kRows = R"(
@@ -40,7 +40,7 @@ void Check(const std::string& bytes) {
   static const std::string kSecret = Sha256(std::string(32, 0));
   std::optional<Message> message = Decode(bytes);
   if (!message) return;
-  if (Encode(*message) != bytes || Unframer().Feed(Frame(bytes)) != std::vector{bytes})
+  if (Encode(*message) != bytes || FrameDecoder().Feed(Frame(bytes)) != std::vector{bytes})
     std::abort();
   if (!hh::server::Respond(Fleet(), bytes, kQuota).reply.empty()) std::abort();
   const bool is_encrypted = message->header.erase(kHmac) == 0;
@@ -58,7 +58,8 @@ void Check(const std::string& bytes) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  for (const std::string& message : Unframer().Feed({reinterpret_cast<const char*>(data), size}))
+  for (const std::string& message :
+       FrameDecoder().Feed({reinterpret_cast<const char*>(data), size}))
     Check(message);
   Fleet().RollBack();
   return 0;

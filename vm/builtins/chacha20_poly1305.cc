@@ -28,10 +28,10 @@ class ChaCha20 {
     state_[12] = counter;
     Words words = state_;
     for (std::size_t round = 0; round < 20; ++round) {
-      const std::size_t slant = round % 2;  // Even rounds mix columns, and odd ones diagonals.
+      const std::size_t diagonal = round % 2;  // Even rounds mix columns, and odd ones diagonals.
       for (std::size_t i = 0; i < 4; ++i) {
-        QuarterRound(words[i], words[4 + (i + slant) % 4], words[8 + (i + 2 * slant) % 4],
-                     words[12 + (i + 3 * slant) % 4]);
+        QuarterRound(words[i], words[4 + (i + diagonal) % 4], words[8 + (i + 2 * diagonal) % 4],
+                     words[12 + (i + 3 * diagonal) % 4]);
       }
     }
     for (std::size_t i = 0; i < words.size(); ++i)
@@ -152,7 +152,7 @@ enum class Direction : std::uint8_t { kEncrypt, kDecrypt };
 
 // Allocating the result may move the arguments, so `argument` looks them up anew at each use.
 Error RunCipher(Context& context, Arguments arguments, Direction direction) {
-  const auto argument = [&](std::size_t place) { return context.heap.Text(arguments[place]); };
+  const auto argument = [&](std::size_t index) { return context.heap.Text(arguments[index]); };
   if (argument(0).size() != kKeyBytes || argument(1).size() != kNonceBytes)
     return Error::kOutOfRange;
   ChaCha20 cipher(argument(0), argument(1));

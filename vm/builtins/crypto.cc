@@ -88,9 +88,9 @@ Block BlockAt(const std::uint8_t* bytes) {
 }
 
 // XXTEA in a chained mode: after each block, its cipher text is XORed into the key for the next.
-class Chain {
+class XxteaChain {
  public:
-  explicit Chain(Bytes key) : key_(BlockAt(key.data())) {}
+  explicit XxteaChain(Bytes key) : key_(BlockAt(key.data())) {}
 
   void Encrypt(Block& block) {
     for (std::uint32_t round = 1; round <= kRounds; ++round) {
@@ -99,12 +99,12 @@ class Chain {
     Advance(block);
   }
 
-  Block Decrypt(const Block& secret) {
-    Block block = secret;
+  Block Decrypt(const Block& cipher_text) {
+    Block block = cipher_text;
     for (std::uint32_t round = kRounds; round > 0; --round) {
       for (std::size_t i = block.size(); i-- > 0;) block[i] -= Mix(block, i, round);
     }
-    Advance(secret);
+    Advance(cipher_text);
     return block;
   }
 
@@ -117,8 +117,8 @@ class Chain {
            ((sum ^ next) + (key_[i ^ (sum >> 2 & 3)] ^ last));
   }
 
-  void Advance(const Block& secret) {
-    for (std::size_t i = 0; i < key_.size(); ++i) key_[i] ^= secret[i];
+  void Advance(const Block& cipher_text) {
+    for (std::size_t i = 0; i < key_.size(); ++i) key_[i] ^= cipher_text[i];
   }
 
   Block key_;
@@ -126,17 +126,17 @@ class Chain {
 
 // `Encrypt` and `Decrypt` take `source` as a reference to its stack slot, because allocating the
 // result may move the string.
-Error Encrypt(Context& context, const Value& source, Chain& chain) {
+Error Encrypt(Context& context, const Value& source, XxteaChain& chain) {
   const std::uint32_t length = context.heap.Text(source).size();
   const std::size_t size = RoundUp(kLengthBytes + length, kBlockBytes);
-  std::uint8_t* const secret = context.GiveString(size);
-  if (secret == nullptr) return Error::kOutOfMemory;
+  std::uint8_t* const cipher_text = context.GiveString(size);
+  if (cipher_text == nullptr) return Error::kOutOfMemory;
   const Bytes text = context.heap.Text(source);
-  Store({&length, 1}, secret);
+  Store({&length, 1}, cipher_text);
   for (std::size_t i = 0; i < size - kLengthBytes; ++i) {
-    secret[kLengthBytes + i] = i < length ? text[i] : 0;
+    cipher_text[kLengthBytes + i] = i < length ? text[i] : 0;
   }
-  for (std::uint8_t* at = secret; at != secret + size; at += kBlockBytes) {
+  for (std::uint8_t* at = cipher_text; at != cipher_text + size; at += kBlockBytes) {
     Block block = BlockAt(at);
     chain.Encrypt(block);
     Store(block, at);
@@ -144,7 +144,7 @@ Error Encrypt(Context& context, const Value& source, Chain& chain) {
   return Error::kNone;
 }
 
-Error Decrypt(Context& context, const Value& source, Chain& chain) {
+Error Decrypt(Context& context, const Value& source, XxteaChain& chain) {
   const std::size_t size = context.heap.Text(source).size();
   if (size == 0 || size % kBlockBytes != 0) return context.Give(Value::Nil());
   Block block = chain.Decrypt(BlockAt(context.heap.Text(source).data()));
@@ -192,7 +192,7 @@ Error Cipher(Context& context, Arguments arguments) {
   const Bytes key = context.heap.Text(arguments[2]);
   if (key.size() < kBlockBytes) return context.Give(Value::Nil());
   context.Spend(16 * context.heap.Text(arguments[0]).size());
-  Chain chain(key);
+  XxteaChain chain(key);
   return arguments[1].IsTrue() ? Encrypt(context, arguments[0], chain)
                                : Decrypt(context, arguments[0], chain);
 }

@@ -59,14 +59,14 @@ struct Factorization {
 
 }  // namespace
 
-std::int32_t Search(Context& context, Arguments arguments, std::size_t most, Scan scan) {
-  const Bytes whole = context.heap.Text(arguments[0]);
-  const Bytes sought = context.heap.Text(arguments[1]);
-  const auto size = static_cast<Index>(sought.size());
-  const Index last = static_cast<Index>(std::min(whole.size(), most)) - size;
+std::int32_t Search(Context& context, Arguments arguments, std::size_t max_bytes, Scan scan) {
+  const Bytes haystack = context.heap.Text(arguments[0]);
+  const Bytes needle = context.heap.Text(arguments[1]);
+  const auto size = static_cast<Index>(needle.size());
+  const Index last = static_cast<Index>(std::min(haystack.size(), max_bytes)) - size;
   if (last < 0) return kAbsent;
-  const View text(whole.data(), last + size, scan);
-  const View pattern(sought.data(), size, scan);
+  const View text(haystack.data(), last + size, scan);
+  const View pattern(needle.data(), size, scan);
   const auto [split, shift] = Factorize(pattern, size);
 
   Index start = 0;
@@ -82,7 +82,7 @@ std::int32_t Search(Context& context, Arguments arguments, std::size_t most, Sca
       matched = 0;
     }
   }
-  context.Spend(Context::kBytesPerStep + start + 4 * sought.size());
+  context.Spend(Context::kBytesPerStep + start + 4 * needle.size());
   if (start > last) return kAbsent;
   return scan == Scan::kForward ? start : last - start;
 }

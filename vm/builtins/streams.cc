@@ -12,12 +12,12 @@ Error ReadStream(Context& context, Arguments arguments) {
   }
   if (arguments[1].number() < 0) return Error::kOutOfRange;
   if (stream->kind->read == nullptr) return Error::kUnsupported;
-  const std::uint32_t most = arguments[1].low();
-  std::uint8_t* const bytes = context.GiveString(most);
+  const std::uint32_t max_bytes = arguments[1].low();
+  std::uint8_t* const bytes = context.GiveString(max_bytes);
   if (bytes == nullptr) return Error::kOutOfMemory;
-  std::span room(bytes, most);
-  const Error error = most == 0 ? Error::kNone : stream->kind->read(context, *stream, room);
-  context.heap.Shorten(context.result, most - room.size());
+  std::span room(bytes, max_bytes);
+  const Error error = max_bytes == 0 ? Error::kNone : stream->kind->read(context, *stream, room);
+  context.heap.Shorten(context.result, max_bytes - room.size());
   return error == Error::kNotReady ? context.Give(Value::Nil()) : error;
 }
 

@@ -10,7 +10,7 @@ namespace hh::builtins {
 namespace {
 
 struct Cursor {
-  std::uint32_t place;
+  std::uint32_t position;
   std::uint32_t size;  // Bytes in use. Less than the string's length only after the first write.
 };
 
@@ -27,15 +27,15 @@ Error Open(Context& context, Stream& stream, Arguments arguments) {
 Error Read(Context& context, Stream& stream, std::span<std::uint8_t>& room) {
   Cursor& cursor = stream.As<Cursor>();
   const Bytes buffer = Buffer(context, stream);
-  for (; !room.empty() && cursor.place < cursor.size; room = room.subspan(1)) {
-    room[0] = buffer[cursor.place++];
+  for (; !room.empty() && cursor.position < cursor.size; room = room.subspan(1)) {
+    room[0] = buffer[cursor.position++];
   }
   return Error::kNone;
 }
 
 Error Write(Context& context, Stream& stream, Bytes& bytes) {
   Cursor& cursor = stream.As<Cursor>();
-  const std::uint32_t size = std::max<std::uint32_t>(cursor.size, cursor.place + bytes.size());
+  const std::uint32_t size = std::max<std::uint32_t>(cursor.size, cursor.position + bytes.size());
   if (size >= Buffer(context, stream).size()) {
     std::uint8_t* larger = context.GiveString(size + cursor.size / 2 + 1);
     if (larger == nullptr) return Error::kOutOfMemory;
@@ -44,7 +44,7 @@ Error Write(Context& context, Stream& stream, Bytes& bytes) {
     return Error::kNone;
   }
   auto* buffer = const_cast<std::uint8_t*>(Buffer(context, stream).data());
-  for (const std::uint8_t byte : bytes) buffer[cursor.place++] = byte;
+  for (const std::uint8_t byte : bytes) buffer[cursor.position++] = byte;
   cursor.size = size;
   bytes = {};
   return Error::kNone;
@@ -52,10 +52,10 @@ Error Write(Context& context, Stream& stream, Bytes& bytes) {
 
 Error Seek(Context& /*context*/, Stream& stream, std::int32_t& offset, Whence whence) {
   Cursor& cursor = stream.As<Cursor>();
-  const std::uint32_t from = whence == Whence::kHere ? cursor.place : cursor.size;
-  const std::uint32_t place = (whence == Whence::kStart ? 0 : from) + offset;
-  if (place > cursor.size) return Error::kOutOfRange;
-  offset = static_cast<std::int32_t>(cursor.place = place);
+  const std::uint32_t from = whence == Whence::kHere ? cursor.position : cursor.size;
+  const std::uint32_t position = (whence == Whence::kStart ? 0 : from) + offset;
+  if (position > cursor.size) return Error::kOutOfRange;
+  offset = static_cast<std::int32_t>(cursor.position = position);
   return Error::kNone;
 }
 

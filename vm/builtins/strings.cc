@@ -25,15 +25,15 @@ Error GivePart(Context& context, const Value& source, std::size_t start, std::si
 
 // Adds the size of `more` to `length`. The sum saturates just above the maximum string length, so
 // that it cannot wrap around.
-std::size_t Lengthen(std::size_t length, Bytes more) {
+std::size_t AddLength(std::size_t length, Bytes more) {
   return std::min<std::size_t>(length + more.size(), kMaxObjectLength + 1);
 }
 
 // Copies `part` to offset `at` of `bytes`, and returns the offset of its end. With a null `bytes`
 // it only computes that offset.
-std::size_t Place(std::uint8_t* bytes, std::size_t at, Bytes part) {
+std::size_t CopyPart(std::uint8_t* bytes, std::size_t at, Bytes part) {
   if (bytes != nullptr) Append(bytes + at, part);
-  return Lengthen(at, part);
+  return AddLength(at, part);
 }
 
 bool IsBase(Value base) { return base.number() >= 2 && base.number() <= 36; }
@@ -63,7 +63,7 @@ Error Substring(Context& context, Arguments arguments) {
 Error Concatenate(Context& context, Arguments arguments) {
   std::size_t length = 0;
   for (const Value part : context.From(arguments))
-    length = Lengthen(length, context.heap.Text(part));
+    length = AddLength(length, context.heap.Text(part));
   std::uint8_t* bytes = context.GiveString(length);
   if (bytes == nullptr) return Error::kOutOfMemory;
   for (const Value part : context.From(arguments)) bytes = Append(bytes, context.heap.Text(part));
@@ -80,8 +80,8 @@ Error Join(Context& context, Arguments arguments) {
     while (IsPair(list)) {
       const Word* pair = heap.Object(list);
       if ((pair[0] & kKindMask) != static_cast<Word>(Kind::kString)) return Error::kWrongType;
-      length = Place(bytes, length, heap.Text(Value::Of(pair[0])));
-      if (pair[1] != kNilWord) length = Place(bytes, length, separator);
+      length = CopyPart(bytes, length, heap.Text(Value::Of(pair[0])));
+      if (pair[1] != kNilWord) length = CopyPart(bytes, length, separator);
       list = pair[1];
       context.Spend(Context::kBytesPerStep);
     }

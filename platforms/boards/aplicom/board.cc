@@ -31,8 +31,8 @@ void StartUart1(std::uint32_t baud) { Uart1::Start(kUartHertz, baud); }
 
 using Port1 = board::UartStream<Uart1, kUart1Interrupt, 256, StartUart1>;
 
-void HoldInterrupts() { asm volatile("msr cpsr_c, #0xD3" ::: "memory"); }
-void AllowInterrupts() { asm volatile("msr cpsr_c, #0x53" ::: "memory"); }
+void MaskInterrupts() { asm volatile("msr cpsr_c, #0xD3" ::: "memory"); }
+void UnmaskInterrupts() { asm volatile("msr cpsr_c, #0x53" ::: "memory"); }
 
 }  // namespace
 
@@ -43,7 +43,7 @@ void board::Start() {
   Console::Start(kUartHertz);
   // A restart after a fault does not reset the interrupt controller.
   Register(kDisableInterrupts) = ~0U;
-  AllowInterrupts();
+  UnmaskInterrupts();
 }
 
 void board::EnableInterrupt(std::uint32_t number, bool is_enabled) {
@@ -55,7 +55,7 @@ void board::EnableInterrupt(std::uint32_t number, bool is_enabled) {
 // Interrupts are masked while the alarm is set, so that it cannot be handled before the core
 // sleeps. A masked interrupt still wakes the core.
 void board::SleepCore() {
-  HoldInterrupts();
+  MaskInterrupts();
   Register(kAlarmLoad) = 1000;
   Register(kAlarmControl) = 0xA3;  // Enabled, interrupting, 32 bits, once.
   EnableInterrupt(kAlarmInterrupt, true);
@@ -63,7 +63,7 @@ void board::SleepCore() {
   // decodes it as an MSR with no fields, which does nothing. The TI925T's own sleep instruction,
   // through coprocessor 15, aborts QEMU 7.2.
   asm volatile(".inst 0xE320F003");
-  AllowInterrupts();
+  UnmaskInterrupts();
 }
 
 extern "C" void Interrupt() {

@@ -21,7 +21,7 @@ constexpr std::uintptr_t kPciPorts = 0x43000000;
 constexpr std::uint32_t kKvaserId = 0x840610E8;
 constexpr std::uintptr_t kEnableSecondaryInterrupts = 0x10003008;
 constexpr std::uint32_t kPciInterrupts = 0xFU << 27;
-constexpr int kMostFramesInChip = 64 / 3;
+constexpr int kMaxFramesInChip = 64 / 3;
 
 enum SjaRegister : std::uint8_t {
   kMode,
@@ -42,12 +42,12 @@ enum FrameBits : std::uint8_t { kIsRemote = 0x40, kIsExtended = 0x80 };
 
 struct Bus {
   volatile std::uint8_t* chip;  // Null while it is closed.
-  bool has_lost;
+  bool has_overrun;
   board::Ring<CanFrame, 64> input;
 };
 
 constinit std::array<Bus, 2> buses{};
-constinit bool are_cards_silenced = false;
+constinit bool are_cards_reset = false;
 
 // Assigns PCI I/O addresses to card `number`: 128 bytes for its bridge, and the next 128 for its
 // CAN controller. Returns the controller's registers, or null if there is no such card.
@@ -66,11 +66,11 @@ volatile std::uint8_t* MapCard(std::uint32_t number) {
 }
 
 // Takes a controller off the bus, empties its receive FIFO and disables its interrupts.
-void Silence(volatile std::uint8_t* chip) {
+void ResetController(volatile std::uint8_t* chip) {
   chip[kMode] = 1;  // Reset.
   chip[kClockDivider] = 0xC7;
   chip[kEnabledInterrupts] = 0;
-  for (int i = 0; i < kMostFramesInChip && (chip[kStatus] & kHasFrame) != 0; ++i) {
+  for (int i = 0; i < kMaxFramesInChip && (chip[kStatus] & kHasFrame) != 0; ++i) {
     chip[kCommand] = kRelease;
   }
   chip[kCommand] = kClearOverrun;
@@ -78,9 +78,9 @@ void Silence(volatile std::uint8_t* chip) {
 
 // A restart after a fault does not reset the cards. They share one interrupt line, so a card left
 // running could keep that asserted.
-void SilenceAllCards() {
+void ResetAllCards() {
   for (std::uint32_t number = 0; volatile std::uint8_t* chip = MapCard(number); ++number) {
-    Silence(chip);
+    ResetController(chip);
   }
 }
 
@@ -92,11 +92,11 @@ Error Open(Context& /*context*/, Stream& stream, Arguments arguments) {
   if (rate < 10000 || rate > 1000000 || 8000000 % (rate * quanta) != 0) return Error::kOutOfRange;
   Bus& bus = *stream.Begin(&buses[number]);
   if (bus.chip != nullptr) return Error::kBusy;
-  if (!std::exchange(are_cards_silenced, true)) SilenceAllCards();
+  if (!std::exchange(are_cards_reset, true)) ResetAllCards();
   volatile std::uint8_t* const chip = MapCard(number);
   if (chip == nullptr) return Error::kNotFound;
 
-  Silence(chip);
+  ResetController(chip);
   chip[kTiming0] = 8000000 / (rate * quanta) - 1;
   chip[kTiming1] = 0x10 | (quanta - 4);  // Sampled two quanta before the bit ends.
   chip[kOutputControl] = 0xDA;
@@ -104,7 +104,7 @@ Error Open(Context& /*context*/, Stream& stream, Arguments arguments) {
   chip[kMode] = 0;
   board::EnableInterrupt(board::kCanInterrupt, false);
   bus.chip = chip;
-  bus.has_lost = false;
+  bus.has_overrun = false;
   bus.input.Clear();
   chip[kEnabledInterrupts] = 1;  // Interrupt when a frame is received.
   Register(kEnableSecondaryInterrupts) = kPciInterrupts;
@@ -132,7 +132,7 @@ Error Read(Context& /*context*/, Stream& stream, std::span<std::uint8_t>& room) 
   Bus& bus = *stream.As<Bus*>();
   board::EnableInterrupt(board::kCanInterrupt, false);
   Error error = bus.input.empty() ? Error::kNotReady : Error::kNone;
-  if (std::exchange(bus.has_lost, false)) {
+  if (std::exchange(bus.has_overrun, false)) {
     error = Error::kOverrun;
     bus.input.Clear();  // It is not known where frames were lost, so drop all buffered input.
   }
@@ -172,7 +172,7 @@ Error Write(Context& /*context*/, Stream& stream, Bytes& bytes) {
 
 bool IsReady(Stream& stream, Direction direction) {
   const Bus& bus = *stream.As<Bus*>();
-  if (direction == Direction::kRead) return !bus.input.empty() || bus.has_lost;
+  if (direction == Direction::kRead) return !bus.input.empty() || bus.has_overrun;
   board::has_woken = true;
   return (bus.chip[kStatus] & (kCanSend | kBusOff)) != 0;
 }
@@ -189,7 +189,7 @@ void Close(Stream& stream) {
 void board::OnCanInterrupt() {
   for (Bus& bus : buses) {
     while (bus.chip != nullptr && (bus.chip[kStatus] & kHasFrame) != 0) {
-      bus.has_lost |= bus.input.full() || (bus.chip[kStatus] & kOverrun) != 0;
+      bus.has_overrun |= bus.input.full() || (bus.chip[kStatus] & kOverrun) != 0;
       bus.chip[kCommand] = kClearOverrun;
       const CanFrame frame = TakeFrame(bus.chip);
       if (!bus.input.full()) bus.input.Add(frame);

@@ -42,12 +42,12 @@ void board::Start() {
   Modify(kClockConfiguration, kOscillatorSource | kCrystal, kCrystalOf8Megahertz);
   Register(kClearEvents) = kPllLocked;
   Modify(kClockConfiguration, kPllOff, 0);
-  BitsCome(kEvents, kPllLocked, kPllLocked);
+  TryAwaitBits(kEvents, kPllLocked, kPllLocked);
   Modify(kClockConfiguration, kDivider, (kPllHertz / kHertz - 1) << 23 | kUseDivider);
   Modify(kClockConfiguration, kBypassPll, 0);
 
-  Clock(1, 1);  // UART0
-  Route(0, 3, kIsAlternate | kIsPulledUp);
+  EnableClock(1, 1);  // UART0
+  ConfigurePins(0, 3, kIsAlternate | kIsPulledUp);
   Console::Start(kHertz);
   StartSysTick(kHertz / 1000000);
 }

@@ -53,7 +53,7 @@ Error TransferI2c(std::uint32_t address, std::span<std::uint8_t> bytes, bool is_
     Register(kI2cControl) = command | (&byte == &bytes.back() ? kStop : is_read ? kAcknowledge : 0);
     command = kRun;
     Spin(128);  // The busy bit is set only some cycles after the command.
-    if (!BitsCome(kI2cControl, kBusy, 0) || (Register(kI2cControl) & kFailed) != 0) {
+    if (!TryAwaitBits(kI2cControl, kBusy, 0) || (Register(kI2cControl) & kFailed) != 0) {
       // After lost arbitration another master owns the bus, so do not send a stop condition.
       if ((Register(kI2cControl) & kLostArbitration) == 0) Register(kI2cControl) = kStop;
       return Error::kNoAnswer;
@@ -67,8 +67,8 @@ Error OpenI2c(Context& /*context*/, Stream& stream, Arguments arguments) {
   if (arguments[0].low() != 0) return Error::kNotFound;
   if (arguments[1].low() > 0x7F) return Error::kOutOfRange;
   stream.Begin(Device{TransferI2c, arguments[1].low()});
-  Clock(1, 1 << 12);
-  Route(1, 0xC, kIsAlternate | kIsOpenDrain | kIsPulledUp);
+  EnableClock(1, 1 << 12);
+  ConfigurePins(1, 0xC, kIsAlternate | kIsOpenDrain | kIsPulledUp);
   Register(kI2cConfiguration) = 1 << 4;  // Master.
   Register(kI2cPeriod) = kHertz / (20 * 100000) - 1;
   return Error::kNone;
@@ -99,8 +99,8 @@ Error OpenSpi(Context& /*context*/, Stream& stream, Arguments arguments) {
   const std::uint32_t divider = (kHertz / 2 - 1) / arguments[1].low();
   const std::uint32_t format = divider << 8 | (mode & 1) << 7 | (mode & 2) << 5 | 7;
   stream.Begin(Device{TransferSpi, format});
-  Clock(1, 1 << 4);
-  Route(0, 0x34, kIsAlternate);
+  EnableClock(1, 1 << 4);
+  ConfigurePins(0, 0x34, kIsAlternate);
   // An empty transfer sets the clock's idle level before the program selects a chip.
   return TransferSpi(format, {}, false);
 }

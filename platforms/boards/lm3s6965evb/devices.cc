@@ -11,15 +11,15 @@ namespace {
 using namespace board;
 
 // Programs may not use the pins of the console (PA0, PA1) or of the debug port (PB7, PC0 to PC3).
-constexpr std::uint32_t kTakenPins = 3 | 0x1F << 15;
+constexpr std::uint32_t kReservedPins = 3 | 0x1F << 15;
 // From port E on, the chip has only PE0 to PE3, PF0 to PF3, PG0 and PG1.
 constexpr std::uint32_t kHighPins = 0x030F0F;
 
 using Uart1 = Pl011<0x4000D000>;
 
 void StartUart1(std::uint32_t baud) {
-  Clock(1, 1 << 1);
-  Route(3, 0xC, kIsAlternate | kIsPulledUp);
+  EnableClock(1, 1 << 1);
+  ConfigurePins(3, 0xC, kIsAlternate | kIsPulledUp);
   Uart1::Start(kHertz, baud);
 }
 
@@ -34,10 +34,10 @@ constinit const StreamKind drivers::kUart = Port1::kKind;
 extern "C" void Interrupt() { Port1::OnInterrupt(); }
 
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
-  if (pin >= 56 || ((pin < 32 ? ~kTakenPins : kHighPins) >> pin % 32 & 1) == 0)
+  if (pin >= 56 || ((pin < 32 ? ~kReservedPins : kHighPins) >> pin % 32 & 1) == 0)
     return kNoSuchDevice;
   const std::uint32_t bit = 1 << pin % 8;
-  const std::uintptr_t port = ClockedPort(pin / 8);
+  const std::uintptr_t port = EnablePort(pin / 8);
   volatile std::uint32_t& level = Register(port + sizeof(bit) * bit);
   if (action == PinAction::kRead) {
     Modify(port + kDigital, 0, bit);
@@ -47,10 +47,10 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
     Modify(port + kDigital, bit & ~Register(port + kDirection), 0);
     Modify(port + kDirection, bit, action < PinAction::kFloat ? bit : 0);
     level = action == PinAction::kHigh ? bit : 0;
-    Route(pin / 8, bit,
-          action == PinAction::kPullUp     ? kIsPulledUp
-          : action == PinAction::kPullDown ? kIsPulledDown
-                                           : 0);
+    ConfigurePins(pin / 8, bit,
+                  action == PinAction::kPullUp     ? kIsPulledUp
+                  : action == PinAction::kPullDown ? kIsPulledDown
+                                                   : 0);
   }
   return level != 0 ? 1 : 0;
 }
@@ -64,23 +64,23 @@ std::int32_t drivers::Analog(std::uint32_t channel) {
   constexpr std::uintptr_t kAdc = 0x40038000;
   constexpr std::uintptr_t kTimer = 0x40030000;
   if (channel > 3) return kNoSuchDevice;
-  Clock(0, 1 << 16);
-  Clock(1, 1 << 16);
+  EnableClock(0, 1 << 16);
+  EnableClock(1, 1 << 16);
   Register(kAdc) = 0;               // ACTSS
   Register(kAdc + 0x14) = 5;        // EMUX: by timer.
   Register(kAdc + 0x40) = channel;  // SSMUX0
   Register(kAdc + 0x44) = 6;        // SSCTL0: one sample.
   Register(kAdc) = 1;
-  Register(kTimer + 0x04) = 1;                                  // TAMR: once.
-  Register(kTimer + 0x28) = 8;                                  // TAILR
-  Register(kTimer + 0x0C) = 0x21;                               // CTL: run, and trigger.
-  if (!BitsCome(kAdc + 0x4C, 1 << 8, 0)) return kNoSuchDevice;  // SSFSTAT0: not empty.
+  Register(kTimer + 0x04) = 1;                                      // TAMR: once.
+  Register(kTimer + 0x28) = 8;                                      // TAILR
+  Register(kTimer + 0x0C) = 0x21;                                   // CTL: run, and trigger.
+  if (!TryAwaitBits(kAdc + 0x4C, 1 << 8, 0)) return kNoSuchDevice;  // SSFSTAT0: not empty.
   const std::uint32_t ten_bits = Register(kAdc + 0x48) & 0x3FF;
   return static_cast<std::int32_t>(ten_bits << 2 | ten_bits >> 8);
 }
 
 void port::StartWatchdog(std::uint32_t milliseconds) {
-  Clock(0, 1 << 3);
+  EnableClock(0, 1 << 3);
   Watchdog::Start(milliseconds * (kHertz / 2000));
 }
 

@@ -29,22 +29,23 @@ enum PinTrait : std::uint8_t {
 
 // Sets `bits` in the clock gating register RCGC0, RCGC1 or RCGC2, which `gates` selects. It then
 // waits, because a peripheral responds only a few cycles after its clock is enabled.
-[[gnu::noinline]] inline void Clock(std::uintptr_t gates, std::uint32_t bits) {
+[[gnu::noinline]] inline void EnableClock(std::uintptr_t gates, std::uint32_t bits) {
   Modify(0x400FE100 + 4 * gates, 0, bits);
   Spin(8);
 }
 
 // Enables the clock of a GPIO port, and returns the port's base address.
-[[gnu::noinline]] inline std::uintptr_t ClockedPort(std::uintptr_t port) {
-  Clock(2, 1 << port);
+[[gnu::noinline]] inline std::uintptr_t EnablePort(std::uintptr_t port) {
+  EnableClock(2, 1 << port);
   return 0x40004000 + (port < 4 ? port : port + 0x1C) * 0x1000;
 }
 
 // Configures `pins` of a port as digital. It sets the given `PinTrait`s and clears the others.
-[[gnu::noinline]] inline void Route(std::uintptr_t port, std::uint32_t pins, std::uint32_t traits) {
+[[gnu::noinline]] inline void ConfigurePins(std::uintptr_t port, std::uint32_t pins,
+                                            std::uint32_t traits) {
   static constexpr std::array<PortRegister, 5> kRegisters{kPullUp, kPullDown, kOpenDrain,
                                                           kAlternate, kDigital};
-  const std::uintptr_t address = ClockedPort(port);
+  const std::uintptr_t address = EnablePort(port);
   traits |= kIsDigital;
   for (const PortRegister offset : kRegisters) {
     Modify(address + offset, pins, (traits & 1) * pins);

@@ -127,7 +127,7 @@ extern "C" void Interrupt() {
   asm volatile("mrs %0, ipsr" : "=r"(exception));
   if (exception == 16 + kUartInterrupt) return Console::OnInterrupt();
   board::Register(kTimerAlarmed) = 0;
-  board::BitsCome(kTimerAlarmed, 1, 0);
+  board::TryAwaitBits(kTimerAlarmed, 1, 0);
 }
 
 std::uint32_t port::Microseconds() {

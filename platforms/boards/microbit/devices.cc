@@ -12,7 +12,7 @@ constexpr std::uintptr_t kPinsSetLow = 0x5000050C;
 constexpr std::uintptr_t kPinLevels = 0x50000510;
 constexpr std::uintptr_t kPinConfigurations = 0x50000700;
 // Programs may not use the pins of the reset button (P0.19) or of the console (P0.24, P0.25).
-constexpr std::uint32_t kTakenPins = 1 << 19 | 3 << 24;
+constexpr std::uint32_t kReservedPins = 1 << 19 | 3 << 24;
 constexpr std::uint32_t kInputOff = 2;
 constexpr std::uint32_t kFirstRow = 13;
 constexpr std::uint32_t kFirstColumn = 4;
@@ -24,7 +24,7 @@ constexpr std::uintptr_t kWatchdogReload = 0x40010600;
 }  // namespace
 
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
-  if (pin > 30 || (kTakenPins >> pin & 1) != 0) return kNoSuchDevice;
+  if (pin > 30 || (kReservedPins >> pin & 1) != 0) return kNoSuchDevice;
   const std::uintptr_t configuration = kPinConfigurations + sizeof(pin) * pin;
   switch (action) {
       // clang-format off

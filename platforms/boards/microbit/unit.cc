@@ -36,16 +36,16 @@ void Program(std::uintptr_t address, std::uint32_t word) {
 }  // namespace
 
 bool drivers::Random(std::span<std::uint8_t> bytes) {
-  bool has_answered = true;
+  bool succeeded = true;
   Register(kRandomCorrectsBias) = 1;
   Register(kRandomStart) = 1;
   for (std::uint8_t& byte : bytes) {
     Register(kRandomReady) = 0;
-    has_answered = has_answered && board::BitsCome(kRandomReady, 1, 1);
+    succeeded = succeeded && board::TryAwaitBits(kRandomReady, 1, 1);
     byte = Register(kRandomValue);
   }
   Register(kRandomStop) = 1;
-  return has_answered;
+  return succeeded;
 }
 
 Bytes drivers::ProvisioningPage() { return Flash(kProvisioning, kStorePageBytes); }
@@ -65,14 +65,14 @@ bool drivers::EraseStorePage(std::size_t at) {
 }
 
 bool drivers::WriteStore(std::size_t at, Bytes bytes) {
-  bool has_stuck = true;
+  bool is_verified = true;
   Program(kFlashMode, kWritable);
   for (std::size_t i = 0; i < bytes.size(); i += sizeof(Word)) {
     Program(kStore + at + i, Read32(&bytes[i]));
-    has_stuck = has_stuck && Register(kStore + at + i) == Read32(&bytes[i]);
+    is_verified = is_verified && Register(kStore + at + i) == Read32(&bytes[i]);
   }
   Program(kFlashMode, kReadOnly);
-  return has_stuck;
+  return is_verified;
 }
 
 }  // namespace hh

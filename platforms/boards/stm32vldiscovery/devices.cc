@@ -17,7 +17,7 @@ constexpr std::uintptr_t kPortA = 0x40010800;
 constexpr std::uint32_t kPins = 48;
 // Programs may not use the pins of the console (PA9, PA10) or of the debug port (PA13 to PA15, PB3
 // and PB4).
-constexpr std::uint32_t kTakenPins = 3 << 9 | 7 << 13 | 3 << 19;
+constexpr std::uint32_t kReservedPins = 3 << 9 | 7 << 13 | 3 << 19;
 
 enum PortRegister : std::uint8_t { kInput = 8, kSetReset = 0x10 };
 enum PinMode : std::uint8_t { kOutput = 2, kFloating = 4, kPulled = 8, kAlternate = 0xA };
@@ -45,7 +45,7 @@ extern "C" void Interrupt() { Port1::OnInterrupt(); }
 
 // On the STM32F1, an input pin's bit in the output register selects pull-up or pull-down.
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
-  if (pin >= kPins || (pin < 32 && (kTakenPins >> pin & 1) != 0)) return kNoSuchDevice;
+  if (pin >= kPins || (pin < 32 && (kReservedPins >> pin & 1) != 0)) return kNoSuchDevice;
   const std::uintptr_t port = kPortA + pin / 16 * std::uintptr_t{0x400};
   Modify(kApb2Enable, 0, 4 << pin / 16);
   board::Spin(8);

@@ -10,39 +10,39 @@
 #include <utility>
 #include <vector>
 
-#include "appdist/server/allowance.h"
 #include "appdist/server/database.h"
+#include "appdist/server/rate_limit.h"
 
 namespace hh::server {
 
-class Desk {
+class Dispatcher {
  public:
   using Sender = std::function<void(const std::string&)>;
 
   // `schedule_flush` must arrange for `Flush` to be called soon, but not immediately. The delay
   // lets many messages share one commit.
-  Desk(const std::string& path, Allowance quota, std::function<void()> ask_for_flush)
-      : database_(path), quota_(quota), ask_for_flush_(std::move(ask_for_flush)) {}
+  Dispatcher(const std::string& path, RateLimit quota, std::function<void()> schedule_flush)
+      : database_(path), quota_(quota), schedule_flush_(std::move(schedule_flush)) {}
 
   // Handles one message, and queues its reply for `sender`. Returns false if the message was
   // ignored, for example because it is not authentic.
-  bool Take(std::string_view message, Sender sender);
+  bool Handle(std::string_view message, Sender sender);
   // Commits, and then sends the queued replies.
   void Flush();
   // Advances the running roll-outs. Call it about once a second.
-  void TendRollouts();
+  void UpdateRollouts();
   // Logs to standard error, at most ten lines a second.
   void Log(std::string_view text);
 
  private:
-  void GiveUp(const std::exception& error);
+  void AbortTransaction(const std::exception& error);
 
   Database database_;
-  Allowance quota_;
-  std::function<void()> ask_for_flush_;
+  RateLimit quota_;
+  std::function<void()> schedule_flush_;
   std::vector<std::pair<Sender, std::string>> replies_;
-  std::time_t second_ = 0;
-  int lines_ = 0;
+  std::time_t current_second_ = 0;
+  int lines_this_second_ = 0;
 };
 
 }  // namespace hh::server

@@ -7,7 +7,7 @@
 namespace hh::bench {
 
 inline constexpr std::uint32_t kMillion = 1000000;
-inline constexpr auto kMadeUpInputs = JoinGroups(devices::kAnalog, devices::kGpio);
+inline constexpr auto kSimulatedInputs = JoinGroups(devices::kAnalog, devices::kGpio);
 
 inline std::uint32_t now = 0;
 // A checksum of the times at which the inputs were read.

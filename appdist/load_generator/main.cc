@@ -31,62 +31,65 @@ class Unit {
   void Start(const tcp::endpoint& server) {
     socket_.async_connect(server, [this](std::error_code error) {
       if (error) return;
-      Greet();
+      SendHello();
       Read();
     });
   }
 
  private:
-  void Greet() {
+  void SendHello() {
     getentropy(nonce_.data(), nonce_.size());
     session_.clear();
-    Ask(kHello, {});
+    SendRequest(kHello, {});
   }
 
-  void Ask(Format format, const Fields& payload) {
+  void SendRequest(Format format, const Fields& payload) {
     Message message{session_, payload};
-    message.header.insert({{kNonce, nonce_}, {kFormat, asked_ = format}});
+    message.header.insert({{kNonce, nonce_}, {kFormat, request_format_ = format}});
     message.header.insert(format == kHello ? Fields::value_type(kSerial, serial_)
                                            : Fields::value_type(kSequence, ++sequence_));
-    std::error_code lost;
-    asio::write(socket_, asio::buffer(Frame(Seal({secret_, nonce_}, Side::kUnit, message))), lost);
+    std::error_code ignored;
+    asio::write(socket_, asio::buffer(Frame(Seal({secret_, nonce_}, Side::kUnit, message))),
+                ignored);
   }
 
   void Read() {
     socket_.async_read_some(asio::buffer(input_), [this](std::error_code error, std::size_t size) {
-      for (const std::string& bytes : unframer_.Feed({input_.data(), size})) {
+      for (const std::string& bytes : decoder_.Feed({input_.data(), size})) {
         const std::optional<Message> reply =
             Open({secret_, nonce_}, Side::kServer, Decode(bytes).value_or(Message{}));
-        if (!reply || !Take(*reply)) return;
+        if (!reply || !HandleReply(*reply)) return;
       }
       if (!error) Read();
     });
   }
 
   // Handles a reply and sends the next request. Returns false when the unit has finished or failed.
-  bool Take(const Message& reply) {
-    if (asked_ == kHello) {
+  bool HandleReply(const Message& reply) {
+    if (request_format_ == kHello) {
       session_ = {{kUnit, reply.header.at(kUnit)}, {kEpoch, reply.header.at(kEpoch)}};
-      Ask(image_.empty() ? kBoot : kStart, status_);
+      SendRequest(image_.empty() ? kBoot : kStart, status_);
       return true;
     }
-    is_done_ = asked_ == kFirstOfApplications && reply.header.Integer(kAcknowledged) == sequence_;
-    if (reply.header.Integer(kFormat) != asked_) return false;
-    if (asked_ == kStart) {
-      Ask(kFirstOfApplications, {{1, sequence_}});
+    is_done_ =
+        request_format_ == kFirstOfApplications && reply.header.Integer(kAcknowledged) == sequence_;
+    if (reply.header.Integer(kFormat) != request_format_) return false;
+    if (request_format_ == kStart) {
+      SendRequest(kFirstOfApplications, {{1, sequence_}});
       return true;
     }
-    if (asked_ == kBoot) offer_ = reply.payload;
-    if (asked_ == kChunk) image_ += reply.payload.Text(kText).value_or("");
+    if (request_format_ == kBoot) offer_ = reply.payload;
+    if (request_format_ == kChunk) image_ += reply.payload.Text(kText).value_or("");
     const auto size = static_cast<std::int32_t>(image_.size());
     if (size < offer_.Integer(kOfferSize)) {
-      Ask(kChunk,
+      SendRequest(
+          kChunk,
           {{kChunkOffer, offer_.at(kOfferNumber)}, {kChunkStart, size}, {kChunkSize, 1024}});
       return true;
     }
     if (ImageTag(secret_, Sha256(image_)) != offer_.Text(kOfferTag)) return false;
     status_[kRunning] = offer_.at(kOfferNumber);
-    Greet();
+    SendHello();
     return true;
   }
 
@@ -97,18 +100,18 @@ class Unit {
   std::string nonce_ = std::string(kNonceBytes, 0);
   Fields session_;
   std::int32_t sequence_ = 0;
-  Format asked_ = kPoll;
+  Format request_format_ = kPoll;
   Fields offer_;
   std::string image_;
   bool is_done_ = false;
   std::array<char, 2048> input_{};
-  Unframer unframer_;
+  FrameDecoder decoder_;
 };
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw std::invalid_argument("usage: crowd PORT VERSION SEED");
+  if (argc != 4) throw std::invalid_argument("usage: load_generator PORT VERSION SEED");
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
@@ -122,8 +125,8 @@ int main(int argc, char** argv) try {
         .Start({asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(std::stoi(argv[1]))});
   }
   io.run_for(std::chrono::minutes(5));
-  std::cout << std::count_if(units.begin(), units.end(), [](const Unit& it) {
-    return it.is_done();
+  std::cout << std::count_if(units.begin(), units.end(), [](const Unit& unit) {
+    return unit.is_done();
   }) << "\n";
   return 0;
 } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-#include "appdist/server/lines.h"
+#include "appdist/server/transport.h"
 
 #include <sys/resource.h>
 
@@ -12,7 +12,7 @@
 // Asio needs <utility> first.
 #include <asio.hpp>
 
-#include "appdist/server/desk.h"
+#include "appdist/server/dispatcher.h"
 #include "appdist/sparrow/message.h"
 
 namespace hh::server {
@@ -23,26 +23,27 @@ using asio::ip::tcp;
 using asio::ip::udp;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kTimeForAFirstMessage = 30s;
-constexpr auto kLongestSilence = 2h;
-constexpr std::size_t kMostConnections = 50000;
+constexpr auto kAuthenticationTimeout = 30s;
+constexpr auto kIdleTimeout = 2h;
+constexpr std::size_t kMaxConnections = 50000;
 // The limit for one connection is generous, because a relay carries the replies for many units.
-constexpr std::size_t kMostUnsentBytes = 256 << 10;
-constexpr std::size_t kMostUnsentInAll = 64 << 20;
+constexpr std::size_t kMaxUnsentBytes = 256 << 10;
+constexpr std::size_t kMaxTotalUnsentBytes = 64 << 20;
 constexpr unsigned kBaud = 115200;
 
 // A TCP connection or a serial port. Each pending Asio operation holds a reference that keeps it
 // alive.
-class Line : public std::enable_shared_from_this<Line> {
+class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Line(Desk& desk, asio::posix::stream_descriptor stream, bool is_serial)
-      : desk_(desk), stream_(std::move(stream)), is_serial_(is_serial) {}
-  ~Line() { unsent_in_all -= unsent_.size(); }
+  Connection(Dispatcher& dispatcher, asio::posix::stream_descriptor stream, bool is_serial)
+      : dispatcher_(dispatcher), stream_(std::move(stream)), is_serial_(is_serial) {}
+  ~Connection() { total_unsent_bytes -= unsent_.size(); }
 
   bool is_open() const { return stream_.is_open(); }
-  bool is_known() const { return is_known_; }
-  bool is_overdue() const {
-    return Clock::now() - heard_ > (is_known_ ? kLongestSilence : kTimeForAFirstMessage);
+  bool is_authenticated() const { return is_authenticated_; }
+  bool has_timed_out() const {
+    return Clock::now() - last_message_time_ >
+           (is_authenticated_ ? kIdleTimeout : kAuthenticationTimeout);
   }
   void Close() { stream_.close(); }
 
@@ -52,12 +53,13 @@ class Line : public std::enable_shared_from_this<Line> {
     stream_.async_read_some(asio::buffer(input_), [this, self = shared_from_this()](
                                                       std::error_code error, std::size_t size) {
       if (error) return Close();
-      for (const std::string& message : unframer_.Feed({input_.data(), size})) {
-        if (!desk_.Take(message, [this, self](const std::string& reply) { Send(reply); })) continue;
-        is_known_ = true;
-        heard_ = Clock::now();
+      for (const std::string& message : decoder_.Feed({input_.data(), size})) {
+        if (!dispatcher_.Handle(message, [this, self](const std::string& reply) { Send(reply); }))
+          continue;
+        is_authenticated_ = true;
+        last_message_time_ = Clock::now();
       }
-      unframer_.is_overfull() && !is_serial_ ? Close() : Read();
+      decoder_.is_too_long() && !is_serial_ ? Close() : Read();
     });
   }
 
@@ -66,12 +68,12 @@ class Line : public std::enable_shared_from_this<Line> {
   // request.
   void Send(const std::string& reply) {
     const bool is_idle = unsent_.empty();
-    if (!is_open() ||
-        (!is_idle && (unsent_.size() > kMostUnsentBytes || unsent_in_all > kMostUnsentInAll)))
+    if (!is_open() || (!is_idle && (unsent_.size() > kMaxUnsentBytes ||
+                                    total_unsent_bytes > kMaxTotalUnsentBytes)))
       return;
     const std::string frame = sparrow::Frame(reply);
     unsent_ += frame;
-    unsent_in_all += frame.size();
+    total_unsent_bytes += frame.size();
     if (is_idle) Write();
   }
 
@@ -80,7 +82,7 @@ class Line : public std::enable_shared_from_this<Line> {
     stream_.non_blocking(true, error);
     const std::size_t size = stream_.write_some(asio::buffer(unsent_), error);
     unsent_ = unsent_.substr(size);
-    unsent_in_all -= size;
+    total_unsent_bytes -= size;
     if (error && error != asio::error::would_block) return Close();
     if (unsent_.empty()) return;
     stream_.async_wait(asio::posix::descriptor_base::wait_write,
@@ -89,23 +91,23 @@ class Line : public std::enable_shared_from_this<Line> {
                        });
   }
 
-  static inline std::size_t unsent_in_all = 0;
+  static inline std::size_t total_unsent_bytes = 0;
 
-  Desk& desk_;
+  Dispatcher& dispatcher_;
   asio::posix::stream_descriptor stream_;
   bool is_serial_;
-  bool is_known_ = false;
-  Clock::time_point heard_ = Clock::now();
+  bool is_authenticated_ = false;
+  Clock::time_point last_message_time_ = Clock::now();
   std::array<char, 1024> input_{};
-  sparrow::Unframer unframer_;
+  sparrow::FrameDecoder decoder_;
   std::string unsent_;
 };
 
-std::size_t RaiseLimitOfFiles() {
+std::size_t RaiseFileLimit() {
   constexpr rlim_t kKeptFree = 32;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, kMostConnections + kKeptFree);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, kMaxConnections + kKeptFree);
   setrlimit(RLIMIT_NOFILE, &limit);
   return std::max(limit.rlim_cur, 2 * kKeptFree) - kKeptFree;
 }
@@ -113,8 +115,8 @@ std::size_t RaiseLimitOfFiles() {
 class Server {
  public:
   explicit Server(const Settings& settings)
-      : desk_(settings.database, MeasurementBytes(settings.quota_mib),
-              [this] { asio::post(io_, [this] { desk_.Flush(); }); }) {
+      : dispatcher_(settings.database, MeasurementQuota(settings.quota_mib),
+                    [this] { asio::post(io_, [this] { dispatcher_.Flush(); }); }) {
     Listen(asio::ip::make_address(settings.address), settings.port);
     for (const std::string& path : settings.serial_ports)
       serial_.emplace_back(path, OpenSerial(path));
@@ -125,7 +127,7 @@ class Server {
     std::cout << "listening on port " << acceptor_.local_endpoint().port() << std::endl;
     Accept();
     Receive();
-    Tend();
+    RunPeriodicTasks();
     io_.run();
   }
 
@@ -147,14 +149,14 @@ class Server {
     }
   }
 
-  std::shared_ptr<Line> Start(int descriptor, bool is_serial) {
-    auto line =
-        std::make_shared<Line>(desk_, asio::posix::stream_descriptor(io_, descriptor), is_serial);
-    line->Read();
-    return line;
+  std::shared_ptr<Connection> Start(int descriptor, bool is_serial) {
+    auto connection = std::make_shared<Connection>(
+        dispatcher_, asio::posix::stream_descriptor(io_, descriptor), is_serial);
+    connection->Read();
+    return connection;
   }
 
-  std::shared_ptr<Line> OpenSerial(const std::string& path) {
+  std::shared_ptr<Connection> OpenSerial(const std::string& path) {
     asio::serial_port port(io_, path);
     port.set_option(asio::serial_port::baud_rate(kBaud));
     return Start(dup(port.native_handle()), true);
@@ -178,29 +180,31 @@ class Server {
 
   // At the limit, the oldest unauthenticated connection is closed. Returns false if there is none.
   bool MakeRoom() {
-    if (connections_.size() < most_connections_) return true;
-    const auto spare = std::find_if(connections_.begin(), connections_.end(),
-                                    [](auto& it) { return !it->is_open() || !it->is_known(); });
-    if (spare == connections_.end()) {
-      desk_.Log("refused a connection, since there are " + std::to_string(connections_.size()));
+    if (connections_.size() < max_connections_) return true;
+    const auto evicted = std::find_if(
+        connections_.begin(), connections_.end(),
+        [](auto& connection) { return !connection->is_open() || !connection->is_authenticated(); });
+    if (evicted == connections_.end()) {
+      dispatcher_.Log("refused a connection, since there are " +
+                      std::to_string(connections_.size()));
       return false;
     }
-    (*spare)->Close();
-    connections_.erase(spare);
+    (*evicted)->Close();
+    connections_.erase(evicted);
     return true;
   }
 
   // Reads the pending datagrams in a batch, so that they share one commit.
   void Receive() {
     datagrams_.async_wait(udp::socket::wait_read, [this](std::error_code error) {
-      std::array<char, sparrow::kLongestMessage + 1> datagram{};
+      std::array<char, sparrow::kMaxMessageBytes + 1> datagram{};
       for (int count = 0; count < 256 && !error; ++count) {
         udp::endpoint sender;
         const std::size_t size = datagrams_.receive_from(asio::buffer(datagram), sender, 0, error);
         if (error) break;
-        desk_.Take({datagram.data(), size}, [this, sender](const std::string& reply) {
-          std::error_code lost;
-          datagrams_.send_to(asio::buffer(reply), sender, 0, lost);
+        dispatcher_.Handle({datagram.data(), size}, [this, sender](const std::string& reply) {
+          std::error_code ignored;
+          datagrams_.send_to(asio::buffer(reply), sender, 0, ignored);
         });
       }
       Receive();
@@ -208,32 +212,32 @@ class Server {
   }
 
   // Runs once a second: closes idle connections, reopens serial ports and advances roll-outs.
-  void Tend() {
-    std::erase_if(connections_, [](const auto& line) {
-      if (line->is_overdue()) line->Close();
-      return !line->is_open();
+  void RunPeriodicTasks() {
+    std::erase_if(connections_, [](const auto& connection) {
+      if (connection->has_timed_out()) connection->Close();
+      return !connection->is_open();
     });
-    for (auto& [path, line] : serial_) {
+    for (auto& [path, connection] : serial_) {
       try {
-        if (!line->is_open()) line = OpenSerial(path);
+        if (!connection->is_open()) connection = OpenSerial(path);
       } catch (const std::system_error& error) {
-        desk_.Log(path + ": " + error.what());
+        dispatcher_.Log(path + ": " + error.what());
       }
     }
-    desk_.TendRollouts();
+    dispatcher_.UpdateRollouts();
     timer_.expires_after(1s);
-    timer_.async_wait([this](std::error_code /*error*/) { Tend(); });
+    timer_.async_wait([this](std::error_code /*error*/) { RunPeriodicTasks(); });
   }
 
   asio::io_context io_{1};
-  Desk desk_;
-  std::size_t most_connections_ = RaiseLimitOfFiles();
+  Dispatcher dispatcher_;
+  std::size_t max_connections_ = RaiseFileLimit();
   tcp::acceptor acceptor_{io_};
   udp::socket datagrams_{io_};
   asio::steady_timer timer_{io_};
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
-  std::list<std::shared_ptr<Line>> connections_;
-  std::vector<std::pair<std::string, std::shared_ptr<Line>>> serial_;
+  std::list<std::shared_ptr<Connection>> connections_;
+  std::vector<std::pair<std::string, std::shared_ptr<Connection>>> serial_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "appdist/server/allowance.h"
+#include "appdist/server/rate_limit.h"
 
 namespace hh::server {
 

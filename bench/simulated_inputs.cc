@@ -1,4 +1,4 @@
-#include "bench/made_up_inputs.h"
+#include "bench/simulated_inputs.h"
 
 namespace hh {
 

@@ -1,4 +1,4 @@
-#include "appdist/server/desk.h"
+#include "appdist/server/dispatcher.h"
 
 #include <algorithm>
 #include <iostream>
@@ -7,53 +7,54 @@
 
 namespace hh::server {
 
-bool Desk::Take(std::string_view message, Sender sender) try {
+bool Dispatcher::Handle(std::string_view message, Sender sender) try {
   Answer answer = Respond(database_, message, quota_);
   if (answer.reply.empty()) {
-    Log("ignored " + answer.objection);
+    Log("ignored " + answer.ignore_reason);
     return false;
   }
-  if (replies_.empty()) ask_for_flush_();
+  if (replies_.empty()) schedule_flush_();
   replies_.emplace_back(std::move(sender), std::move(answer.reply));
   return true;
 } catch (const std::exception& error) {
-  GiveUp(error);
+  AbortTransaction(error);
   return false;
 }
 
-void Desk::Flush() {
+void Dispatcher::Flush() {
   try {
     database_.Commit();
   } catch (const std::exception& error) {
-    GiveUp(error);
+    AbortTransaction(error);
   }
   for (const auto& [send, reply] : std::exchange(replies_, {})) send(reply);
 }
 
-void Desk::TendRollouts() try {
+void Dispatcher::UpdateRollouts() try {
   AdvanceRollouts(database_);
   Flush();
 } catch (const std::exception& error) {
-  GiveUp(error);
+  AbortTransaction(error);
 }
 
 // No reply has been sent for anything since the last commit, so the units will send those messages
 // again.
-void Desk::GiveUp(const std::exception& error) {
+void Dispatcher::AbortTransaction(const std::exception& error) {
   Log(std::string("the database failed: ") + error.what());
   replies_.clear();
   database_.RollBack();
 }
 
-void Desk::Log(std::string_view text) {
-  constexpr int kMostLines = 10;
+void Dispatcher::Log(std::string_view text) {
+  constexpr int kMaxLines = 10;
   const std::time_t now = std::time(nullptr);
-  lines_ = std::exchange(second_, now) == now ? lines_ + 1 : 1;
-  if (lines_ > kMostLines) return;
+  lines_this_second_ = std::exchange(current_second_, now) == now ? lines_this_second_ + 1 : 1;
+  if (lines_this_second_ > kMaxLines) return;
   std::string line = "sparrowd: " + std::string(text);
   std::replace_if(
-      line.begin(), line.end(), [](char it) { return it < ' ' || it > '~'; }, '?');
-  std::cerr << line + (lines_ == kMostLines ? "; no more of these this second\n" : "\n");
+      line.begin(), line.end(), [](char character) { return character < ' ' || character > '~'; },
+      '?');
+  std::cerr << line + (lines_this_second_ == kMaxLines ? "; no more of these this second\n" : "\n");
 }
 
 }  // namespace hh::server
