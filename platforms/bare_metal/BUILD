@@ -47,17 +47,3 @@ cc_library(
     deps = [":board"],
     alwayslink = True,
 )
-
-cc_library(
-    name = "stm32f4",
-    srcs = [
-        "stm32f4.cc",
-        "stm32f4_devices.cc",
-    ],
-    tags = ["manual"],
-    deps = [
-        ":board",
-        ":systick",
-    ],
-    alwayslink = True,
-)

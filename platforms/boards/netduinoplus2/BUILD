@@ -29,5 +29,5 @@ hh_board(
     ],
     ram_kib = 128,
     summary = "Netduino Plus 2, Cortex-M4",
-    deps = ["//platforms/bare_metal:stm32f4"],
+    deps = ["//platforms/chips/stm32f4"],
 )

@@ -32,5 +32,5 @@ hh_board(
         "0483:374b",
         "0483:3752",
     ],
-    deps = ["//platforms/bare_metal:stm32f4"],
+    deps = ["//platforms/chips/stm32f4"],
 )
