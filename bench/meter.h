@@ -3,6 +3,7 @@
 #pragma once
 
 #include "platforms/bare_metal/board.h"
+#include "vm/image_header.h"
 
 namespace hh::bench {
 
@@ -21,7 +22,7 @@ inline std::uint32_t Ticks() { return ~board::Register(kTimerValue); }
 // The image that QEMU has loaded into memory at a fixed address.
 inline Bytes LoadedImage() {
   const auto* image = reinterpret_cast<const std::uint8_t*>(0x100000);
-  return {image, Read32(image + 4)};
+  return {image, ReadImageLength(image)};
 }
 
 inline void SendNumber(std::uint32_t number) {

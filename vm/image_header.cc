@@ -1,22 +1,9 @@
 #include "vm/image_header.h"
 
-#include <array>
-
 namespace hh {
 namespace {
 
-constexpr std::array<std::uint8_t, 3> kMagic{'H', 'H', 'L'};
-
-enum Offset : std::uint8_t {
-  kSizeAt = 3,
-  kLengthAt = 4,
-  kChecksumAt = 8,
-  kSeedAt = 12,
-  kMajorAt = 16,
-  kMinorAt = 18,
-  kPatchAt = 20,
-  kLetterAt = 22,
-};
+using namespace image_header;
 
 std::uint32_t Checksum(Bytes image) {
   return Crc32(image.subspan(kSeedAt), Crc32(image.first(kChecksumAt), Read32(&image[kSeedAt])));

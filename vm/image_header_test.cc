@@ -43,8 +43,9 @@ TEST(ImageHeader, EverySingleBitChangeIsRefusedAsDamage) {
   for (std::size_t bit = 0; bit < 8 * image.size(); ++bit) {
     std::vector<std::uint8_t> changed = image;
     changed[bit / 8] ^= 1 << bit % 8;
-    Refusal expected = bit / 8 < 3 ? Refusal::kNotAnImage : Refusal::kCorrupt;
-    if (Read32(&changed[4]) > image.size()) expected = Refusal::kTruncated;
+    Refusal expected =
+        bit / 8 < image_header::kMagic.size() ? Refusal::kNotAnImage : Refusal::kCorrupt;
+    if (ReadImageLength(changed.data()) > image.size()) expected = Refusal::kTruncated;
     TestMachine test;
     EXPECT_EQ(test.Load(changed), expected) << bit;
     ExpectNothingRuns(test);

@@ -17,6 +17,8 @@
 namespace {
 
 using namespace hh;
+using image_header::kLetterAt;
+using image_header::kMagic;
 
 // The builtins are in the same order as on mps2-an385, for which the seed corpus is compiled.
 constexpr auto kDeclared =
@@ -41,8 +43,8 @@ struct Sink final : Host {
 // any such inner headers are repaired first.
 void Repair(std::span<std::uint8_t> image) {
   for (std::size_t at = image.size() - kHeaderSize; at > 0; --at) {
-    const std::size_t length = Read32(&image[at + 4]);
-    if (std::equal(&image[at], &image[at + 3], "HHL") && length >= kHeaderSize &&
+    const std::size_t length = ReadImageLength(&image[at]);
+    if (std::equal(kMagic.begin(), kMagic.end(), &image[at]) && length >= kHeaderSize &&
         length <= image.size() - at) {
       WriteHeader(image.subspan(at, length), {kAnyVersion, 1, 0});
     }
@@ -76,20 +78,21 @@ const StreamKind drivers::kUart{
                                                                           : Error::kOutputFailed;
         }};
 
-// Bytes 22 and 23 of the header hold the compiler's letter, which the VM ignores. Here they choose
-// the sizes of the stack and the heap.
+// The VM ignores the compiler's letter, so its two bytes choose the sizes of the stack and the
+// heap.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size < kHeaderSize) return 0;
   std::vector<std::uint8_t> image(data, data + size);
-  std::vector<Value> stack(200 - data[22] % 192);
-  std::vector<Word> heap(1100 - std::size_t{4} * data[23]);
+  std::vector<Value> stack(200 - data[kLetterAt] % 192);
+  std::vector<Word> heap(1100 - std::size_t{4} * data[kLetterAt + 1]);
   std::vector<Stream> table(2);
   Repair(image);
 
   Sink sink;
   Machine machine(kFuzzed, sink, stack, heap, 256);
   Streams streams(table);
-  if ((data[23] % 8 != 7 && !machine.Attach(streams)) || machine.Load(image) != Refusal::kNone)
+  if ((data[kLetterAt + 1] % 8 != 7 && !machine.Attach(streams)) ||
+      machine.Load(image) != Refusal::kNone)
     return 0;
   State state = State::kPaused;
   for (int slice = 0; slice < 30 && (state = machine.Run(100)) == State::kPaused; ++slice) {
