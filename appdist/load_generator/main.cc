@@ -4,6 +4,7 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 
+#include <CLI/CLI.hpp>
 #include <array>
 #include <iostream>
 #include <list>
@@ -111,18 +112,30 @@ class Unit {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw std::invalid_argument("usage: load_generator PORT VERSION SEED");
+  std::uint16_t port = 0;
+  std::string version;
+  std::uint32_t seed = 0;
+  CLI::App app("Simulates the units on standard input, all connected to a server at once.");
+  app.add_option("PORT", port, "The server's TCP port on this machine")->required();
+  app.add_option("VERSION", version, "The interpreter version that the units report")->required();
+  app.add_option("SEED", seed, "The seed that the units report")->required();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
 
   asio::io_context io(1);
-  const Fields status{{kVersion, argv[2]}, {kSeed, static_cast<std::int32_t>(std::stoul(argv[3]))}};
+  const Fields status{{kVersion, version}, {kSeed, static_cast<std::int32_t>(seed)}};
   std::list<Unit> units;
   for (std::string serial, secret; std::cin >> serial >> secret;) {
     units.emplace_back(io, serial, FromHex(secret), status)
-        .Start({asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(std::stoi(argv[1]))});
+        .Start({asio::ip::address_v4::loopback(), port});
   }
   io.run_for(std::chrono::minutes(5));
   std::cout << std::count_if(units.begin(), units.end(), [](const Unit& unit) {

@@ -59,7 +59,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
         is_authenticated_ = true;
         last_message_time_ = Clock::now();
       }
-      decoder_.is_too_long() && !is_serial_ ? Close() : Read();
+      if (decoder_.is_too_long() && !is_serial_) return Close();
+      Read();
     });
   }
 
