@@ -41,7 +41,11 @@ std::uint32_t FindMinimumBytes(auto suffices) {
   std::size_t enough = kMaxSlots;
   while (enough - too_few > 1) {
     const std::size_t probe = (too_few + enough) / 2;
-    (suffices(probe) ? enough : too_few) = probe;
+    if (suffices(probe)) {
+      enough = probe;
+    } else {
+      too_few = probe;
+    }
   }
   return enough * sizeof(Value);
 }

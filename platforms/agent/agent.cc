@@ -156,7 +156,8 @@ void Agent::SendProfile() {
   constexpr std::size_t kNodeBytes = 16;
   FlushOutput();
   for (std::uint32_t index = 0; const Profile::Node& node : profile_.nodes()) {
-    if (++index, node.key == 0 || is_aborted_) continue;
+    ++index;
+    if (node.key == 0 || is_aborted_) continue;
     link_.Put(index, 2);
     link_.Put(node.parent, 2);
     for (const std::uint32_t field : {node.key, node.count, node.bytes}) link_.Put(field, 4);

@@ -49,9 +49,10 @@ class UartStream {
 
   static Error Open(Context& /*context*/, Stream& /*stream*/, Arguments arguments) {
     if (arguments[0] != Value::Int(1)) return Error::kNotFound;
-    if (arguments[1].low() - 300 > 460800 - 300) return Error::kOutOfRange;
+    const std::uint32_t baud = arguments[1].low();
+    if (baud < 300 || baud > 460800) return Error::kOutOfRange;
     if (std::exchange(state.is_open, true)) return Error::kBusy;
-    kStart(arguments[1].low());
+    kStart(baud);
     while (Uart::HasByte()) Uart::Take();
     state.input.Clear();
     state.has_overrun = false;

@@ -42,7 +42,9 @@ class Listener final : public testing::EmptyTestEventListener {
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (part.passed() || ++(part.failed() ? failures_ : skips_) > kMaxMessages) return;
+    if (part.passed()) return;
+    int& count = part.failed() ? failures_ : skips_;
+    if (++count > kMaxMessages) return;
     const Event event = part.failed() ? Event::kFailure : Event::kSkip;
     const auto message = std::string_view(part.summary()).substr(0, kMaxMessageBytes);
     if (part.failed() && part.file_name() != nullptr) {

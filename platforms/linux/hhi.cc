@@ -52,21 +52,30 @@ std::size_t ParseCount(std::string_view text, std::size_t max_bytes, const char*
 
 error_t ParseOption(int key, char* argument, argp_state* state) {
   CommandLine& command = *static_cast<CommandLine*>(state->input);
-  if (key == kHeap || key == kStack) {
-    (key == kHeap ? command.heap_bytes : command.stack_bytes) =
-        ParseCount(argument, kMaxHeapBytes, "a size is a number of bytes", state);
-  } else if (key == kStreams) {
-    command.streams = ParseCount(argument, kMaxStreams, "--streams takes a number", state);
-  } else if (key == kReport) {
-    command.report = argument;
-  } else if (key == ARGP_KEY_ARG && command.file == nullptr) {
-    command.file = argument;
-  } else if (key == ARGP_KEY_NO_ARGS) {
-    argp_error(state, "no image given");
-  } else {
-    return ARGP_ERR_UNKNOWN;
+  constexpr const char* kSizeMessage = "a size is a number of bytes";
+  switch (key) {
+    case kHeap:
+      command.heap_bytes = ParseCount(argument, kMaxHeapBytes, kSizeMessage, state);
+      return 0;
+    case kStack:
+      command.stack_bytes = ParseCount(argument, kMaxHeapBytes, kSizeMessage, state);
+      return 0;
+    case kStreams:
+      command.streams = ParseCount(argument, kMaxStreams, "--streams takes a number", state);
+      return 0;
+    case kReport:
+      command.report = argument;
+      return 0;
+    case ARGP_KEY_ARG:
+      if (command.file != nullptr) return ARGP_ERR_UNKNOWN;
+      command.file = argument;
+      return 0;
+    case ARGP_KEY_NO_ARGS:
+      argp_error(state, "no image given");
+      return 0;
+    default:
+      return ARGP_ERR_UNKNOWN;
   }
-  return 0;
 }
 
 std::string ToString(Version version) {
@@ -74,6 +83,8 @@ std::string ToString(Version version) {
          std::to_string(version.patch);
 }
 
+// This uses glibc's argp, although the other commands use CLI11. Linked statically for ARM, CLI11
+// adds about 670 KB, and `hhi` would no longer fit in the BlueGiga's 1 MiB of flash.
 CommandLine ParseCommandLine(int argc, char** argv) {
   constexpr std::array<argp_option, 5> kOptions{{
       {"heap", kHeap, "BYTES", 0, "The size of the heap (default: 1048576)", 0},

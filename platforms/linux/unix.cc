@@ -410,8 +410,10 @@ Error OutputSpeed(Context& context, Arguments arguments) {
 }
 
 Error MakeRaw(Context& context, Arguments arguments) {
-  return ChangeTermios(context, arguments[0],
-                       [](termios* settings) { return cfmakeraw(settings), 0; });
+  return ChangeTermios(context, arguments[0], [](termios* settings) {
+    cfmakeraw(settings);
+    return 0;
+  });
 }
 
 Error WithInputSpeed(Context& context, Arguments arguments) {

@@ -48,7 +48,7 @@ enum PinTrait : std::uint8_t {
   const std::uintptr_t address = EnablePort(port);
   traits |= kIsDigital;
   for (const PortRegister offset : kRegisters) {
-    Modify(address + offset, pins, (traits & 1) * pins);
+    Modify(address + offset, pins, (traits & 1) != 0 ? pins : 0);
     traits >>= 1;
   }
 }
