@@ -88,7 +88,8 @@ class Printer {
       case Kind::kTuple:
       case Kind::kNode:
         return level < limit_ ? Suspend(value.word(), 0, level + kLevelsPerDepth) : Put("...");
-      default:
+      case Kind::kSpecial:
+      case Kind::kBox:  // Never in a `Value`, because `Heap::Unpack` turns it into an integer.
         return Put(value.IsTrue() ? "T" : "NIL");
     }
   }

@@ -87,11 +87,18 @@ constexpr std::size_t Write(char* to, std::span<const Declaration> all, std::uin
 
   AddBuiltins(rows, "builtin", all);
   for (const Declaration& declared : all) {
-    if (declared.sort == Declaration::Sort::kConstant)
-      rows.Row("constant", declared.name, declared.value, declared.doc);
-    if (declared.sort == Declaration::Sort::kFeature)
-      rows.Row("feature", declared.name, declared.doc);
+    switch (declared.sort) {
+      case Declaration::Sort::kBuiltin:  // Listed above.
+        break;
+      case Declaration::Sort::kConstant:
+        rows.Row("constant", declared.name, declared.value, declared.doc);
+        break;
+      case Declaration::Sort::kFeature:
+        rows.Row("feature", declared.name, declared.doc);
+        break;
+    }
   }
+
   // List all of Hedgehog's own builtins, whether or not this target has them. A program may not
   // bind the names of the reserved ones.
   AddBuiltins(rows, "reserved",

@@ -29,7 +29,25 @@ enum class Event : char {
 
 // Whether the event shows that the program has made progress, which restarts its time limit.
 constexpr bool IsProgress(Event event) {
-  return event != Event::kFailure && event != Event::kSkip && event != Event::kAddress;
+  switch (event) {
+    case Event::kFailure:
+    case Event::kSkip:
+    case Event::kAddress:
+      return false;
+    case Event::kBegan:
+    case Event::kListed:
+    case Event::kSuiteStarted:
+    case Event::kCaseStarted:
+    case Event::kCaseEnded:
+    case Event::kSuiteEnded:
+    case Event::kRunEnded:
+    case Event::kPrinted:
+    case Event::kCrashed:
+    case Event::kOutOfTime:
+    case Event::kExited:
+      break;
+  }
+  return true;
 }
 
 // The parts of an event's text. They must not contain a zero byte.

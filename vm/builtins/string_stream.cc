@@ -50,10 +50,21 @@ Error Write(Context& context, Stream& stream, Bytes& bytes) {
   return Error::kNone;
 }
 
+std::uint32_t Origin(const Cursor& cursor, Whence whence) {
+  switch (whence) {
+    case Whence::kStart:
+      break;
+    case Whence::kHere:
+      return cursor.position;
+    case Whence::kEnd:
+      return cursor.size;
+  }
+  return 0;
+}
+
 Error Seek(Context& /*context*/, Stream& stream, std::int32_t& offset, Whence whence) {
   Cursor& cursor = stream.As<Cursor>();
-  const std::uint32_t from = whence == Whence::kHere ? cursor.position : cursor.size;
-  const std::uint32_t position = (whence == Whence::kStart ? 0 : from) + offset;
+  const std::uint32_t position = Origin(cursor, whence) + offset;
   if (position > cursor.size) return Error::kOutOfRange;
   offset = static_cast<std::int32_t>(cursor.position = position);
   return Error::kNone;

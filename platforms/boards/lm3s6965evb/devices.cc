@@ -39,19 +39,31 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   const std::uint32_t bit = 1 << pin % 8;
   const std::uintptr_t port = EnablePort(pin / 8);
   volatile std::uint32_t& level = Register(port + sizeof(bit) * bit);
-  if (action == PinAction::kRead) {
-    Modify(port + kDigital, 0, bit);
-  } else {
-    // The data register ignores writes to an input pin. To avoid a glitch, an input's digital
-    // function is disabled until its direction and level are both set.
-    Modify(port + kDigital, bit & ~Register(port + kDirection), 0);
-    Modify(port + kDirection, bit, action < PinAction::kFloat ? bit : 0);
-    level = action == PinAction::kHigh ? bit : 0;
-    ConfigurePins(pin / 8, bit,
-                  action == PinAction::kPullUp     ? kIsPulledUp
-                  : action == PinAction::kPullDown ? kIsPulledDown
-                                                   : 0);
+  std::uint32_t direction = 0;
+  std::uint32_t traits = 0;
+  switch (action) {
+    case PinAction::kRead:
+      Modify(port + kDigital, 0, bit);
+      return level != 0 ? 1 : 0;
+    case PinAction::kLow:
+    case PinAction::kHigh:
+      direction = bit;
+      break;
+    case PinAction::kFloat:
+      break;
+    case PinAction::kPullUp:
+      traits = kIsPulledUp;
+      break;
+    case PinAction::kPullDown:
+      traits = kIsPulledDown;
+      break;
   }
+  // The data register ignores writes to an input pin. To avoid a glitch, an input's digital
+  // function is disabled until its direction and level are both set.
+  Modify(port + kDigital, bit & ~Register(port + kDirection), 0);
+  Modify(port + kDirection, bit, direction);
+  level = action == PinAction::kHigh ? bit : 0;
+  ConfigurePins(pin / 8, bit, traits);
   return level != 0 ? 1 : 0;
 }
 

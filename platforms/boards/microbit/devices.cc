@@ -33,7 +33,8 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
     case PinAction::kPullDown: Register(configuration) = 1 << 2;           break;
     case PinAction::kPullUp:   Register(configuration) = 3 << 2;           break;
       // clang-format on
-    default:
+    case PinAction::kLow:
+    case PinAction::kHigh:
       Register(action == PinAction::kHigh ? kPinsSetHigh : kPinsSetLow) = 1U << pin;
       Register(configuration) = 1;
   }

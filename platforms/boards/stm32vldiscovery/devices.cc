@@ -49,13 +49,24 @@ std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   const std::uintptr_t port = kPortA + pin / 16 * std::uintptr_t{0x400};
   Modify(kApb2Enable, 0, 4 << pin / 16);
   board::Spin(8);
-  if (action != PinAction::kRead) {
-    const bool is_high = action == PinAction::kHigh || action == PinAction::kPullUp;
-    const bool is_output = action < PinAction::kFloat;
-    // This order avoids glitches: the pin never drives a level that was not requested.
-    if (!is_output) Configure(port, pin % 16, action == PinAction::kFloat ? kFloating : kPulled);
-    Register(port + kSetReset) = (is_high ? 1U : 0x10000U) << pin % 16;
-    if (is_output) Configure(port, pin % 16, kOutput);
+  const bool is_high = action == PinAction::kHigh || action == PinAction::kPullUp;
+  const std::uint32_t set_or_reset = (is_high ? 1U : 0x10000U) << pin % 16;
+  // The order of the two writes avoids glitches: the pin never drives a level that was not
+  // requested.
+  switch (action) {
+    case PinAction::kRead:
+      break;
+    case PinAction::kLow:
+    case PinAction::kHigh:
+      Register(port + kSetReset) = set_or_reset;
+      Configure(port, pin % 16, kOutput);
+      break;
+    case PinAction::kFloat:
+    case PinAction::kPullUp:
+    case PinAction::kPullDown:
+      Configure(port, pin % 16, action == PinAction::kFloat ? kFloating : kPulled);
+      Register(port + kSetReset) = set_or_reset;
+      break;
   }
   return Register(port + kInput) >> pin % 16 & 1;
 }

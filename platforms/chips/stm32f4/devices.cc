@@ -25,6 +25,7 @@ enum PortRegister : std::uint8_t {
   kFunctionLow = 0x20
 };
 enum Mode : std::uint8_t { kAsInput, kAsOutput, kAlternate, kAsAnalog };
+enum Pull : std::uint8_t { kNoPull, kPulledUp, kPulledDown };
 
 bool IsFree(std::uint32_t pin) {
   return pin < kPins && (pin >= 16 || (kReservedPins >> pin & 1) == 0);
@@ -36,10 +37,10 @@ std::uintptr_t EnablePort(std::uint32_t pin) {
   return 0x40020000 + pin / 16 * 0x400;
 }
 
-void Configure(std::uint32_t pin, Mode mode, std::uint32_t pull) {
+void Configure(std::uint32_t pin, Mode mode, Pull pull) {
   const std::uintptr_t port = EnablePort(pin);
   const std::uint32_t shift = pin % 16 * 2;
-  Modify(port + kPull, 3U << shift, pull << shift);
+  Modify(port + kPull, 3U << shift, std::uint32_t{pull} << shift);
   Modify(port + kMode, 3U << shift, std::uint32_t{mode} << shift);
 }
 
@@ -49,8 +50,8 @@ void StartUsart6(std::uint32_t baud) {
   constexpr std::uint32_t kTransmitPin = 38;
   Modify(kApb2Enable, 0, 1 << 5);
   Modify(EnablePort(kTransmitPin) + kFunctionLow, 0xFF000000, 0x88000000);
-  Configure(kTransmitPin, kAlternate, 0);
-  Configure(kTransmitPin + 1, kAlternate, 1);
+  Configure(kTransmitPin, kAlternate, kNoPull);
+  Configure(kTransmitPin + 1, kAlternate, kPulledUp);
   Usart6::Start(16000000, baud);
 }
 
@@ -65,11 +66,23 @@ extern "C" void Interrupt() { Port1::OnInterrupt(); }
 std::int32_t drivers::Pin(std::uint32_t pin, PinAction action) {
   if (!IsFree(pin)) return kNoSuchDevice;
   const std::uintptr_t port = EnablePort(pin);
-  if (action == PinAction::kLow || action == PinAction::kHigh) {
-    Register(port + kSetReset) = (action == PinAction::kHigh ? 1U : 0x10000U) << pin % 16;
-    Configure(pin, kAsOutput, 0);
-  } else if (action != PinAction::kRead) {
-    Configure(pin, kAsInput, static_cast<int>(action) - static_cast<int>(PinAction::kFloat));
+  switch (action) {
+    case PinAction::kRead:
+      break;
+    case PinAction::kLow:
+    case PinAction::kHigh:
+      Register(port + kSetReset) = (action == PinAction::kHigh ? 1U : 0x10000U) << pin % 16;
+      Configure(pin, kAsOutput, kNoPull);
+      break;
+    case PinAction::kFloat:
+      Configure(pin, kAsInput, kNoPull);
+      break;
+    case PinAction::kPullUp:
+      Configure(pin, kAsInput, kPulledUp);
+      break;
+    case PinAction::kPullDown:
+      Configure(pin, kAsInput, kPulledDown);
+      break;
   }
   return Register(port + kInput) >> pin % 16 & 1;
 }
@@ -83,7 +96,7 @@ std::int32_t drivers::Analog(std::uint32_t channel) {
   const std::uintptr_t port = EnablePort(pin);
   const std::uint32_t modes = Register(port + kMode);
   const std::uint32_t pulls = Register(port + kPull);
-  Configure(pin, kAsAnalog, 0);
+  Configure(pin, kAsAnalog, kNoPull);
   Register(kAdc + 0x0C) = 0x24924;  // SMPR1, SMPR2: every channel is sampled for 84 cycles.
   Register(kAdc + 0x10) = 0x24924924;
   Register(kAdc + 0x34) = channel;      // SQR3
