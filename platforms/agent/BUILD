@@ -30,6 +30,7 @@ cc_library(
         "link.h",
         "profile.h",
         "protocol.h",
+        "request_loop.h",
     ],
     defines = defines,
     deps = [

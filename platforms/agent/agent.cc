@@ -50,33 +50,18 @@ Agent::Agent(const Configuration& configuration, std::span<std::uint8_t> memory,
 void Agent::Serve() {
   while (true) {
     if (std::exchange(is_aborted_, false)) SendGreeting();
-    const Message message = link_.Await();
-    const auto request = static_cast<Request>(message.type);
-    if (request == Request::kHello) {
-      SendGreeting();
-    } else if (request == Request::kLoad && message.body.size() >= sizeof(Sizes)) {
-      BeginUpload(message.body);
-    } else if (request == Request::kData && is_loading_ && upload_.AddPieces(message.body)) {
-      link_.Reply(Record::kAccepted);
-    } else if (request == Request::kNext && std::exchange(is_loading_, false) &&
-               upload_.AddPieces(message.body)) {
-      Run();
-#ifdef HH_PROFILER
-    } else if (request == Request::kCountFlat) {
-      profile_.set_flat(true);
-      link_.Reply(Record::kAccepted);
-#endif
-    } else {
-      link_.Reply(Record::kIgnored);
-    }
+    AwaitImage();
+    Run();
   }
 }
+
+// Not inlined, so that the request loop's locals are off the stack while the program runs.
+[[gnu::noinline]] void Agent::AwaitImage() { AwaitUpload(link_, upload_, *this); }
 
 void Agent::SendGreeting() {
 #ifdef HH_PROFILER
   profile_.set_flat(false);
 #endif
-  is_loading_ = false;
   link_.PutGreeting(kPackedRevision, configuration_, arena_.size(), window_, build_id_);
   link_.Put(upload_.SumOfPrevious(), 4);
   link_.Put(upload_.SumOfKept(), 4);
@@ -84,17 +69,34 @@ void Agent::SendGreeting() {
 }
 
 // Functions with a single caller are forced inline, to save flash.
-[[gnu::always_inline]] inline void Agent::BeginUpload(Bytes body) {
-  sizes_ = {Read32(body.data()), Read32(&body[4]), Read32(&body[8])};
-  is_loading_ = false;
-  // The first comparison makes sure that the sum in the second cannot overflow.
-  if (std::max(std::max(sizes_.image, sizes_.stack), sizes_.heap) > arena_.size() ||
-      RoundUpToSlots(sizes_.image) + RoundUpToSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
-    return Refuse(Refusal::kTooLarge);
+[[gnu::always_inline]] inline bool Agent::BeginUpload(Bytes body) {
+  bool is_valid = body.size() >= sizeof(Sizes);
+  if (is_valid) {
+    sizes_ = {Read32(body.data()), Read32(&body[4]), Read32(&body[8])};
+    // The first comparison makes sure that the sum in the second cannot overflow.
+    if (std::max(std::max(sizes_.image, sizes_.stack), sizes_.heap) > arena_.size() ||
+        RoundUpToSlots(sizes_.image) + RoundUpToSlots(sizes_.stack) + sizes_.heap > arena_.size()) {
+      Refuse(Refusal::kTooLarge);
+      return false;
+    }
+    upload_.Begin(sizes_.image);
+    is_valid = body.size() == sizeof(Sizes) || upload_.BeginPacked(body.subspan(sizeof(Sizes)));
   }
-  upload_.Begin(sizes_.image);
-  is_loading_ = body.size() == sizeof(Sizes) || upload_.BeginPacked(body.subspan(sizeof(Sizes)));
-  link_.Reply(is_loading_ ? Record::kAccepted : Record::kIgnored);
+  link_.Reply(is_valid ? Record::kAccepted : Record::kIgnored);
+  return is_valid;
+}
+
+[[gnu::always_inline]] inline bool Agent::FinishUpload(Bytes body) {
+  return upload_.AddPieces(body);
+}
+
+[[gnu::always_inline]] inline bool Agent::SelectFlatProfile() {
+#ifdef HH_PROFILER
+  profile_.set_flat(true);
+  return true;
+#else
+  return false;
+#endif
 }
 
 void Agent::Refuse(Refusal refusal) {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "platforms/agent/link.h"
+#include "platforms/agent/request_loop.h"
 #include "platforms/agent/upload.h"
 #include "vm/machine.h"
 #ifdef HH_PROFILER
@@ -40,8 +41,15 @@ class Agent final : private Host {
   void FeedWatchdog(std::uint32_t milliseconds) override;
   void OnMilestone(Milestone milestone) override;
 
+  // The steps of the request loop, which request_loop.h describes.
+  template <typename Firmware>
+  friend void AwaitUpload(Link& link, Upload& upload, Firmware& firmware);
   void SendGreeting();
-  void BeginUpload(Bytes body);
+  bool BeginUpload(Bytes body);
+  bool FinishUpload(Bytes body);
+  bool SelectFlatProfile();
+
+  void AwaitImage();
   void Refuse(Refusal refusal);
   void Run();
   void Sleep(const Machine& machine);
@@ -53,7 +61,6 @@ class Agent final : private Host {
   void FlushOutput();
   void Report(Record record);
 
-  bool is_loading_ = false;  // An upload with `sizes_` is in progress.
   bool is_aborted_ = false;  // The host has started a new session, and waits for a greeting.
   bool test_began_ = false;
 #ifdef HH_PROFILER

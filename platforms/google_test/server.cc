@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "platforms/agent/upload.h"
+#include "platforms/agent/request_loop.h"
 #include "platforms/configs/linked.h"
 #include "platforms/port/port.h"
 
@@ -11,7 +11,6 @@ namespace hh::google_test {
 namespace {
 
 using agent::Record;
-using agent::Request;
 
 // A plan starts with three 32-bit numbers: the time limit in milliseconds, the index of the first
 // case to run, and the index at which to stop. A bitmap follows, starting at the first case. A set
@@ -24,30 +23,29 @@ constexpr std::uint32_t kMillisecondsPerHeartbeat = 500;
 
 }  // namespace
 
-void Server::AwaitPlan() {
-  agent::Upload upload(plan_);
-  bool is_loading = false;
-  if (std::exchange(is_aborted_, false)) SendGreeting();
-  while (true) {
-    const agent::Message message = link_.Await();
-    const auto request = static_cast<Request>(message.type);
-    if (request == Request::kHello) {
-      is_loading = false;
-      SendGreeting();
-    } else if (request == Request::kLoad && message.body.size() >= 4 &&
-               Read32(message.body.data()) <= plan_.size()) {
-      upload.Begin(Read32(message.body.data()));
-      is_loading = true;
-      link_.Reply(Record::kAccepted);
-    } else if (request == Request::kData && is_loading && upload.AddPieces(message.body)) {
-      link_.Reply(Record::kAccepted);
-    } else if (request == Request::kNext && is_loading && upload.received().size() >= kBitsOffset) {
-      break;
-    } else {
-      link_.Reply(Record::kIgnored);
-    }
+// The steps of the request loop, which platforms/agent/request_loop.h describes.
+struct Server::PlanReceiver {
+  void SendGreeting() { server.SendGreeting(); }
+
+  bool BeginUpload(Bytes body) {
+    const bool fits = body.size() >= 4 && Read32(body.data()) <= server.plan_.size();
+    if (fits) upload.Begin(Read32(body.data()));
+    server.link_.Reply(fits ? Record::kAccepted : Record::kIgnored);
+    return fits;
   }
-  plan_size_ = upload.received().size();
+
+  bool FinishUpload(Bytes /*body*/) const { return upload.received().size() >= kBitsOffset; }
+  static bool SelectFlatProfile() { return false; }
+
+  Server& server;
+  agent::Upload upload{server.plan_};
+};
+
+void Server::AwaitPlan() {
+  if (std::exchange(is_aborted_, false)) SendGreeting();
+  PlanReceiver receiver{*this};
+  agent::AwaitUpload(link_, receiver.upload, receiver);
+  plan_size_ = receiver.upload.received().size();
   printed_count_ = 0;
   Send(Event::kBegan);
 }

@@ -34,6 +34,8 @@ class Server {
   bool is_aborted() const { return is_aborted_; }
 
  private:
+  struct PlanReceiver;
+
   void SendGreeting();
   void Put(std::string_view bytes);
   void Report(agent::Record record);
