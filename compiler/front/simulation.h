@@ -1,5 +1,5 @@
-// What the compiler adds to a program that runs in the simulated box of stdlib/simulation/box.hl. Both passes
-// run before lifting.
+// What the compiler adds to a program that runs in the simulated box of stdlib/simulation/box.hl.
+// Both passes run before lifting.
 #pragma once
 
 #include "compiler/front/checks.h"

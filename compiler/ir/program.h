@@ -106,8 +106,8 @@ struct TopLevel {
 inline constexpr std::string_view kSuspended = "$suspended";
 inline constexpr std::string_view kCaught = "$caught";
 
-// The definitions in stdlib/tasks/thread.hl that generated code uses. All are null unless the program
-// uses `run-threads`.
+// The definitions in stdlib/tasks/thread.hl that generated code uses. All are null unless the
+// program uses `run-threads`.
 struct ThreadSupport {
   Lambda* wait = nullptr;
   Lambda* suspend = nullptr;

@@ -1,6 +1,6 @@
 // Turns a target's declarations into rows of text at compile time, so that constants have the
-// values of the target's own headers and nothing needs to run. //rules/impl/actions:describe reads the rows
-// out of the object file.
+// values of the target's own headers and nothing needs to run. //rules/impl/actions:describe reads
+// the rows out of the object file.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// One group of builtins for each kind of device. Programs use them through stdlib/device.hl.
+// One group of builtins for each kind of device. Programs use them through stdlib/io/device.hl.
 #pragma once
 
 #include <array>

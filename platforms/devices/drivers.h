@@ -11,7 +11,7 @@ namespace hh::drivers {
 
 inline constexpr std::int32_t kNoSuchDevice = -1;
 
-// stdlib/device.hl passes these as numbers, so do not reorder them.
+// stdlib/io/device.hl passes these as numbers, so do not reorder them.
 enum class PinAction : std::uint8_t { kRead, kLow, kHigh, kFloat, kPullUp, kPullDown };
 
 // `Pin`, `SetLed` and `Analog` return `kNoSuchDevice` if the board has no such pin, LED or channel.

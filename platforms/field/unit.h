@@ -1,4 +1,5 @@
-// The builtins of a board that can go into the field. stdlib/field/unit.hl and bootstrap.hl use them.
+// The builtins of a board that can go into the field. stdlib/field/unit.hl and bootstrap.hl use
+// them.
 #pragma once
 
 #include <array>

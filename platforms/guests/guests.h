@@ -1,4 +1,5 @@
-// Guests: programs that an application runs beside itself. stdlib/tasks/guest.hl has the public names.
+// Guests: programs that an application runs beside itself. stdlib/tasks/guest.hl has the public
+// names.
 #pragma once
 
 #include <array>

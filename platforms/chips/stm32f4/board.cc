@@ -1,5 +1,6 @@
 // An STM32F4 on its internal 16 MHz oscillator, with USART2 on PA2 (TX) and PA3 (RX).
 #include "platforms/bare_metal/board.h"
+
 #include "platforms/bare_metal/stm32_usart.h"
 #include "platforms/bare_metal/systick.h"
 
