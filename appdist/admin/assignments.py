@@ -105,9 +105,12 @@ def _note_rolled_back(registry: Registry, scope: Scope, build: int, assignment: 
 
 
 def _assign_last_healthy(registry: Registry, scope: Scope, current: int) -> int | None:
+    """A group never goes back to a build that only an unfinished roll-out gave to a part of it."""
     candidates = registry.rows(
         "SELECT build, trial_seconds, max(assignment) FROM proven JOIN units ON id = unit"
-        f" WHERE {IN_SCOPE} AND build != ?3 GROUP BY build ORDER BY 3 DESC",
+        f" WHERE {IN_SCOPE} AND build != ?3"
+        " AND (?2 IS NULL OR assignment NOT IN (SELECT id FROM rollouts WHERE state != 'done'))"
+        " GROUP BY build ORDER BY 3 DESC",
         *scope.values,
         current,
     )
@@ -124,8 +127,8 @@ def _withdraw(registry: Registry, scope: Scope, rollout: rollouts.Rollout) -> in
     Units that the roll-out has not reached keep their build, unless that is the withdrawn build or
     has mostly failed too.
     """
-    rollouts.withdraw(registry, rollout)
-    _note_rolled_back(registry, scope, rollout.build, rollout.id)
+    for assignment, build in rollouts.withdraw(registry, rollout.group):
+        _note_rolled_back(registry, scope, build, assignment)
     earlier = _assigned_build(registry, scope)
     if earlier and (earlier == rollout.build or _has_mostly_failed(registry, earlier, scope)):
         return _assign_last_healthy(registry, scope, earlier) or earlier

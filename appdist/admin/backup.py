@@ -212,11 +212,12 @@ def _skip_lost_ids(registry: Registry) -> None:
     """Makes new measurement ids start above any id that the lost database gave out.
 
     Other systems may have read measurements that the backup lacks, and their ids are unknown. No
-    server stores a million a second, so the time in microseconds is above all of them.
+    server stores 100,000 a second, so the time in units of 10 microseconds is above all of them.
+    That number has 15 digits, which is as many as a spreadsheet keeps.
     """
     registry.rows("DELETE FROM main.sqlite_sequence WHERE name = 'measurements'")
     registry.rows(
-        "INSERT INTO main.sqlite_sequence VALUES ('measurements', ?)", time.time_ns() // 1000
+        "INSERT INTO main.sqlite_sequence VALUES ('measurements', ?)", time.time_ns() // 10_000
     )
 
 

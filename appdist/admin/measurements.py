@@ -1,6 +1,7 @@
 """Reads the stored measurements in the order of their ids, as JSON or as rows for a spreadsheet."""
 
 import json
+import re
 import sqlite3
 import time
 from collections import Counter
@@ -19,7 +20,8 @@ CSV_HEADINGS = [
 ]
 POLL_SECONDS = 0.2
 _BATCH_SIZE = 500
-_FORMULA_PREFIXES = ("=", "+", "-", "@")
+# A spreadsheet that splits at semicolons or tabs starts a new cell there, even inside quotes.
+_FORMULA_START = re.compile(r"(^|[;\t\n])(?=[\s\"]*[-=+@])")
 
 
 @lru_cache
@@ -42,8 +44,7 @@ def _text(value: bytes) -> str:
 
 def _cell(text: str) -> str:
     """Escapes the text so that a spreadsheet shows it and does not evaluate it as a formula."""
-    shown = printable(text)
-    return f"'{shown}" if shown.lstrip().startswith(_FORMULA_PREFIXES) else shown
+    return _FORMULA_START.sub(r"\1'", printable(text))
 
 
 @dataclass(frozen=True)

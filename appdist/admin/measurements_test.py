@@ -50,11 +50,12 @@ def test_json_names_every_field_once(registry):
 
 
 def test_csv_holds_no_formula_and_keeps_negative_numbers(registry):
-    rows = store(registry, {1: -4, 2: b" =1", 9: b"\r"}).as_csv_rows()
+    rows = store(registry, {1: -4, 2: b" =1", 9: b"\r", 10: b"a;=1"}).as_csv_rows()
     assert [row[-4:] for row in rows] == [
         [1, "fill", -4, ""],
         [2, "'=state", "' =1", "20 3d 31"],
         [9, "", "\\r", "0d"],
+        [10, "", "a;'=1", "61 3b 3d 31"],
     ]
     assert [len(row) for row in store(registry, {}).as_csv_rows()] == [len(CSV_HEADINGS)]
 

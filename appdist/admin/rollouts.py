@@ -119,8 +119,20 @@ def _set_state(registry: Registry, rollout: Rollout, state: str) -> None:
     registry.rows("UPDATE rollouts SET state = ? WHERE id = ?", state, rollout.id)
 
 
-def withdraw(registry: Registry, rollout: Rollout) -> None:
-    _set_state(registry, rollout, "rolled back")
+def withdraw(registry: Registry, group: str) -> list[tuple[int, int]]:
+    """Withdraws the group's unfinished roll-out, and the unfinished ones that it replaced.
+
+    Returns the id and the build of each, the oldest first.
+    """
+    since_last_whole = registry.rows(
+        "SELECT id, build FROM assignments WHERE group_name = ?1 AND id > ("
+        " SELECT coalesce(max(id), 0) FROM assignments LEFT JOIN rollouts USING (id)"
+        " WHERE group_name = ?1 AND coalesce(state, 'done') = 'done') ORDER BY id",
+        group,
+    )
+    for rollout, _ in since_last_whole:
+        registry.rows("UPDATE rollouts SET state = 'rolled back' WHERE id = ?", rollout)
+    return [(rollout, build) for rollout, build in since_last_whole]
 
 
 def _in_state(registry: Registry, group: str, *states: str) -> Rollout:
@@ -140,12 +152,12 @@ def pause(registry: Registry, group: str) -> None:
 
 
 def resume(registry: Registry, group: str) -> None:
-    """Resumes a paused or halted roll-out. After a halt, the units that failed are excused.
+    """Lets an unfinished roll-out go on. After a halt, the units that failed are excused.
 
     The server chooses other units to replace the excused units and those not yet offered the build.
     """
     with registry.changing():
-        rollout = _in_state(registry, group, "paused", "halted")
+        rollout = _in_state(registry, group, "running", "paused", "halted")
         registry.rows("DELETE FROM admitted WHERE rollout = ? AND NOT was_offered", rollout.id)
         if rollout.is_halted:
             sql = "UPDATE admitted SET is_excused = has_failed WHERE rollout = ?"

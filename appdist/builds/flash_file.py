@@ -1,6 +1,7 @@
 """Joins field firmware and a provisioning page into the one file that a real unit is given."""
 
 import io
+import re
 import tarfile
 import tempfile
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from intelhex import IntelHex
 
+from appdist.admin.provisioning import Identity
 from appdist.builds.field_firmware import FieldFirmware
 from support.errors import InputError
 
@@ -47,12 +49,23 @@ def _content(suffix: str, firmware: FieldFirmware, page: bytes) -> bytes:
     return text.getvalue().encode()
 
 
+def _check_line(firmware: FieldFirmware, page: bytes) -> None:
+    """Sockets and ports with a path exist only on Linux. Elsewhere the unit could never call."""
+    line = Identity.of_page(page).line
+    if not firmware.is_linux and re.match(r"tcp |udp |\w+ /", line):
+        raise InputError(
+            f"{firmware.board['name']} does not run Linux, so it cannot use the line {line!r};"
+            " give the unit another with enrol --renew"
+        )
+
+
 def write_flash_file(path: Path, firmware: FieldFirmware, page: bytes) -> None:
     """Writes the file so that only its owner can read it, even if it replaces a public file."""
     suffixes = [".tar"] if firmware.is_linux else [".hex", ".bin"]
     if path.suffix.lower() not in suffixes:
         board = firmware.board["name"]
         raise InputError(f"for {board}, the name of {path} must end in {' or '.join(suffixes)}")
+    _check_line(firmware, page)
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -20,7 +20,7 @@ from versions.fleet.answers import Sources, answer_for_fleet
 from versions.fleet.compilers import Answer
 from versions.fleet.fleet_file import Group, read_fleet
 from versions.fleet.table import print_answers
-from versions.fleet.trial_start import Build, StartFailure
+from versions.fleet.trial_start import Build, StartFailure, line_table
 from versions.number import Numbers
 from versions.releases import PastReleases, default_boards
 

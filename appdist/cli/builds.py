@@ -86,7 +86,7 @@ def _pause(arguments: Namespace) -> ExitStatus:
 def _resume(arguments: Namespace) -> ExitStatus:
     with open_registry(arguments.fleet) as registry:
         rollouts.resume(registry, arguments.group)
-    say(f"the roll-out to group {arguments.group} is running again")
+    say(f"the roll-out to group {arguments.group} is running")
     return ExitStatus.OK
 
 

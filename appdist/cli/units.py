@@ -31,6 +31,25 @@ def _print_pages(registry: Registry, serials: Sequence[str]) -> None:
     warn_of_unencrypted(units)
 
 
+def _report_other_settings(registry: Registry, serials: Sequence[str], group: str) -> None:
+    """Settings belong to a unit, so one that joins a group does not get those of the others."""
+    joined = set(serials)
+    members = [
+        unit for unit in registry.units() if unit["group_name"] == group and not unit["is_revoked"]
+    ]
+    usual = {unit["settings"] for unit in members if unit["serial"] not in joined}
+    unlike = [
+        unit["serial"]
+        for unit in members
+        if unit["serial"] in joined and unit["settings"] not in usual
+    ]
+    if usual and unlike:
+        say(
+            f"the settings of {abbreviated(unlike)} differ from those of the rest of group {group};"
+            " use configure to change them"
+        )
+
+
 def _check_kept_interpreters(registry: Registry, serials: Sequence[str], board: str) -> None:
     renewed = set(serials)
     units = [unit for unit in registry.units() if unit["serial"] in renewed]
@@ -50,6 +69,7 @@ def _enrol(arguments: Namespace) -> ExitStatus:
         else:
             group = "all" if arguments.group is None else arguments.group
             registry.enrol(identities, arguments.board, interpreter, group)
+            _report_other_settings(registry, arguments.serials, group)
         _print_pages(registry, arguments.serials)
     return ExitStatus.OK
 
@@ -73,6 +93,7 @@ def _move(arguments: Namespace) -> ExitStatus:
     lacking: list[str] = []
     with open_registry(arguments.fleet) as registry:
         registry.move(arguments.serials, arguments.group)
+        _report_other_settings(registry, arguments.serials, arguments.group)
         for unit in registry.units():
             if unit["serial"] in moved and not unit["is_revoked"]:
                 serials_by_build[unit["assigned"] or ""].append(unit["serial"])

@@ -158,7 +158,10 @@ class Server {
   }
 
   std::shared_ptr<Connection> OpenSerial(const std::string& path) {
-    asio::serial_port port(io_, path);
+    asio::serial_port port(io_);
+    std::error_code error;
+    port.open(path, error);
+    if (error) throw std::system_error(error, "the serial port " + path);
     port.set_option(asio::serial_port::baud_rate(kBaud));
     return Start(dup(port.native_handle()), true);
   }

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from appdist.web.page import page_of
-from support.errors import InputError, ReportedError
+from support.errors import InputError, ReportedError, ToolError
 
 _MIN_PASSWORD_LENGTH = 12
 
@@ -98,9 +98,13 @@ def serving_page(folder: Path, settings: WebSettings) -> Iterator[str]:
         def handle_error(self, *_: object, **__: object) -> None:
             """Logs nothing, because browsers routinely drop their connections."""
 
-    with Server(
-        (settings.address, settings.port), _handler(folder, (settings.password or "").encode())
-    ) as server:
+    handler = _handler(folder, (settings.password or "").encode())
+    try:
+        server = Server((settings.address, settings.port), handler)
+    except OSError as error:
+        place = f"{settings.address} port {settings.port}"
+        raise ToolError(f"cannot serve the page on {place}: {error.strerror}") from error
+    with server:
         if settings.certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             try:

@@ -208,3 +208,34 @@ def test_field_firmware_that_crash_loops_halts_it_too(fleet):
     eventually(lambda: any(unit["instead_of"] for unit in fleet.registry.units()))
     assert rollout(fleet).is_halted
     assert sorted(unit["failures"] for unit in fleet.registry.units()) == [0, 0, 3]
+
+
+def test_a_rollback_never_spreads_a_roll_out_that_was_replaced(fleet):
+    crowd = Crowd(fleet, 20)
+
+    def begin_a_slow_rollout():
+        before = crowd.builds()["good"]
+        fleet.run("assign", "good", "--group=all", "--stages=20,100")
+        crowd.run_until(lambda: crowd.builds()["good"] == before + 4)
+        crowd.run_a_while()
+
+    begin_a_slow_rollout()
+    fleet.run("resume", "--group=all")
+    fleet.run("assign", "loops", "--group=all", "--stages=5,100")
+    assert "is assigned old@1" in fleet.run("rollback", "--group=all")
+    crowd.run_until(lambda: crowd.builds() == {"old": 20})
+    assert "no other build has been healthy" in fleet.run("rollback", "--group=all", expect=2)
+
+    begin_a_slow_rollout()
+    fleet.run("assign", "loops@1", "--group=all")
+    assert "is assigned old@1" in fleet.run("rollback", "--group=all")
+
+
+def test_a_unit_that_joins_a_configured_group_is_said_to_lack_its_settings(fleet):
+    fleet.enrol("first")
+    fleet.enrol("second")
+    fleet.run("move", "second", "--group=spare")
+    fleet.run("configure", "1=5", "--group=all")
+    assert "settings of second differ" in fleet.run("move", "second", "--group=all")
+    fleet.run("configure", "1=5", "--group=all")
+    assert "differ" not in fleet.run("move", "second", "--group=all")

@@ -227,6 +227,8 @@ def test_emulated_and_flashed_units_call_the_server(tree, appdist, tmp_path):
     tree.hh("bazel", "build", "//appdist/server:sparrowd", expect=0)
     sparrowd, fleet = tree.root / "bazel-bin/appdist/server/sparrowd", tmp_path / "fleet"
     appdist("enrol", "c", "--board=microbit", "--line=console")
+    mismatch = ["firmware", "fleet/pages/a.page", "a.hex", "--board=microbit"]
+    assert "does not run Linux" in appdist(*mismatch, expect=2).stderr
     assert "must end in .hex or .bin" in appdist("firmware", "c", "c.tar", expect=2).stderr
     appdist("firmware", "fleet/pages/c.page", "c.hex", "--board=microbit")
     assert (tmp_path / "c.hex").stat().st_mode & 0o777 == 0o600
