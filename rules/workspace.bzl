@@ -2,9 +2,9 @@
 
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load("//platforms/toolchain:installed_tools.bzl", "installed_tools")
-load("//rules/impl:board_list.bzl", "board_list")
-load("//rules/impl:chosen_cases.bzl", "chosen_cases")
-load("//rules/impl:skip_list.bzl", "skip_list")
+load("//rules/impl/repositories:board_list.bzl", "board_list")
+load("//rules/impl/repositories:chosen_cases.bzl", "chosen_cases")
+load("//rules/impl/repositories:skip_list.bzl", "skip_list")
 
 def _rules_python_impl(ctx):
     ctx.symlink(Label("//third_party:rules_python.bzl"), "python/defs.bzl")
