@@ -43,7 +43,7 @@ bundle(
 
 filegroup(
     name = "specification",
-    srcs = ["docs/{}.md".format(it) for it in [
+    srcs = ["docs/{}.md".format(page) for page in [
         "field",
         "guests",
         "language",

@@ -61,11 +61,12 @@ class Report:
 
     def __post_init__(self) -> None:
         only_built = {result.board for result in self._not_passed if result.is_only_built}
-        if only_built:
-            self.notes.append(
-                f"{BUILT_NOT_RUN}, for lack of an emulator: {', '.join(sorted(only_built))}; "
-                "./hh hil run tests such a board on a rig"
-            )
+        note = (
+            f"{BUILT_NOT_RUN}, for lack of an emulator: {', '.join(sorted(only_built))}; "
+            "./hh hil run tests such a board on a rig"
+        )
+        if only_built and note not in self.notes:  # A copy of a cached report has it already.
+            self.notes.append(note)
         # A shard may have only suites that a board cannot run. The merged report sees them all.
         if not self.shard:
             self.problems += [(ExitStatus.UNTESTED, gap) for gap in self._gaps(only_built)]

@@ -57,20 +57,20 @@ def bootstrap(fleet, count, bad_clients):
         slow = add_bad_clients(fleet, stack, bad_clients)
         start = time.monotonic()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        crowd = stack.enter_context(subprocess.Popen(map(str, command), **pipes))
-        with crowd.stdin as lines:
+        generator = stack.enter_context(subprocess.Popen(map(str, command), **pipes))
+        with generator.stdin as lines:
             lines.writelines(
                 f"{identity.serial} {identity.secret.hex()}\n" for identity in identities
             )
         slowest_status = 0.0
-        while crowd.poll() is None:
+        while generator.poll() is None:
             asked = time.monotonic()
             fleet.run("status")
             slowest_status = max(slowest_status, time.monotonic() - asked)
             for connection in slow:
                 with suppress(OSError):
                     connection.send(b"\x12")
-        seconds, done = time.monotonic() - start, int(crowd.stdout.read())
+        seconds, done = time.monotonic() - start, int(generator.stdout.read())
     status = Path(f"/proc/{fleet.server.process.pid}/status").read_text()
     return done, seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6, slowest_status
 

@@ -21,7 +21,7 @@ const Target& Host() {
     const auto found = std::find_if(files.begin(), files.end(), [](auto& file) {
       return file.path.ends_with("host/full.json");
     });
-    Target target = Target::Parse(found->text, found->path);
+    Target target = ParseTarget(found->text, found->path);
     target.constants.clear();
     std::erase(target.defines, "HH_UNIX_CALLS");
     return target;
