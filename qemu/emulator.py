@@ -28,7 +28,7 @@ class Emulator(ABC):
     def command(self, options: Sequence[str] = ()) -> list[str]:
         """Starts the firmware with its console on standard input and output.
 
-        `options` are further options of the emulator's program.
+        `options` add to the emulated machine, such as a device. A Linux process ignores them.
         """
 
     @abstractmethod

@@ -33,7 +33,7 @@ class LinuxProcess(Emulator):
         return "qemu" if self.firmware.emulator else "native"
 
     def command(self, options: Sequence[str] = ()) -> list[str]:
-        return [*self.firmware.emulator, *options, str(self.firmware.elf)]
+        return [*self.firmware.emulator, str(self.firmware.elf)]
 
     def is_firmware_fault(self, status: int, diagnosis: str) -> bool:
         return status not in _FROM_OUTSIDE | _COULD_NOT_START
