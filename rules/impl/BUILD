@@ -4,3 +4,12 @@ system(
     name = "system",
     visibility = ["//visibility:public"],
 )
+
+constraint_setting(name = "attached_hardware")
+
+# No platform has this, so Bazel skips a test that asks for it.
+constraint_value(
+    name = "needs_a_rig",
+    constraint_setting = ":attached_hardware",
+    visibility = ["//visibility:public"],
+)

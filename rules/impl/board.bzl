@@ -148,7 +148,7 @@ def hh_board(
 
     # The board's tests need this constraint, so `bazel test` skips them if they cannot run here.
     can_run_here = emulator or core.startswith("native")
-    native.alias(name = "runs_here", actual = "@platforms//os:linux" if can_run_here else "@platforms//:incompatible", visibility = _PUBLIC)
+    native.alias(name = "runs_here", actual = "@platforms//os:linux" if can_run_here else Label("//rules/impl:needs_a_rig"), visibility = _PUBLIC)
     has_unit = provisioning_origin != None or Label("//platforms/linux") in [native.package_relative_label(device) for device in devices]
     field_firmware("field", native.package_relative_label(name), has_unit and configs == CONFIGS, 256 if os == "linux" else 4)
     for config in configs:

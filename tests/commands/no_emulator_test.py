@@ -31,7 +31,10 @@ def test_the_farm_builds_it_and_runs_nothing_on_it(scratch, tmp_path):
     ]
     assert {(result["runner"], result["status"]) for result in results} == {("none", "skipped")}
     assert "nothing was tested" in scratch.hh("farm", "--board", "pump", *SUITES, expect=3).stdout
-    assert "SKIPPED" in scratch.hh("bazel", "test", "//mine:all", expect=0).stdout
+    assert (
+        "SKIPPED"
+        in scratch.hh("bazel", "test", "//mine:all", "//hil/run:results_test", expect=0).stdout
+    )
 
     (tmp_path / "a.hl").write_text("(print 1)")
     assert "no emulator" in scratch.hh("run", tmp_path / "a.hl", "--board", "pump", expect=2).stderr
