@@ -6,7 +6,7 @@ Bazel takes a while over each query.
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -36,7 +36,7 @@ class FirmwareRule:
 
 @dataclass(frozen=True)
 class SuiteTest:
-    """One suite on one target. rules/impl/runner.bzl writes all fields but `label`."""
+    """One suite on one target. rules/impl/runner.bzl writes most of the fields."""
 
     label: str
     suite: str
@@ -48,6 +48,8 @@ class SuiteTest:
     """The label of the firmware under test."""
     case_seconds: float = 0
     over_serial: bool = False
+    can_run_here: bool = True
+    """False if the board has no emulator."""
     description: str = ""
     """The path among Bazel's outputs of that firmware's description."""
     cases: str = ""
@@ -118,6 +120,8 @@ def list_tests(workspace: Workspace) -> Sequence[SuiteTest]:
     """A project has its own tests, and Hedgehog's on the boards that the project has added."""
     tests = [suite_test(label, facts) for label, facts in _metadata(workspace, "suite_run").items()]
     tests = [test for test in tests if not (test.is_external and test.firmware.startswith("@"))]
+    only_built = boards_without_emulator(workspace)
+    tests = [replace(test, can_run_here=test.board not in only_built) for test in tests]
     declarations: dict[str, str] = {}
     for test in tests:
         other = declarations.setdefault(test.suite, test.declaration)

@@ -49,9 +49,11 @@ def _report_of(test: SuiteTest, events: Events, outputs: Path) -> dict[str, Any]
 
 
 def _runner_of(test: SuiteTest, firmware: Firmware | None) -> str:
+    if not test.can_run_here:
+        return NO_RUNNER
     if firmware is None:  # It did not build, so there is no description to ask.
         return "native" if test.board == "host" else "qemu"
-    return emulator_for(firmware).runner if firmware.can_run_here else NO_RUNNER
+    return emulator_for(firmware).runner
 
 
 def _results_of(

@@ -61,18 +61,26 @@ class Report:
 
     def __post_init__(self) -> None:
         only_built = {result.board for result in self._not_passed if result.is_only_built}
-        note = (
-            f"{BUILT_NOT_RUN}, for lack of an emulator: {', '.join(sorted(only_built))}; "
-            "./hh hil run tests such a board on a rig"
-        )
-        if only_built and note not in self.notes:  # A copy of a cached report has it already.
-            self.notes.append(note)
+        if only_built:
+            # A copy of a cached report has these notes already.
+            self.notes += [note for note in self._unrun(only_built) if note not in self.notes]
         # A shard may have only suites that a board cannot run. The merged report sees them all.
         if not self.shard:
             self.problems += [(ExitStatus.UNTESTED, gap) for gap in self._gaps(only_built)]
         has_nothing = not self.results or (self.total.is_only_built and not self.shard)
         if has_nothing and not self.is_matrix_only:
             self.problems.append((ExitStatus.UNTESTED, "nothing was tested"))
+
+    def _unrun(self, only_built: set[str]) -> Iterator[str]:
+        """Notes that name the boards with no emulator, and the suites that are only for those."""
+        yield (
+            f"{BUILT_NOT_RUN}, for lack of an emulator: {', '.join(sorted(only_built))}; "
+            "./hh hil run tests such a board on a rig"
+        )
+        emulated = {result.suite for result in self.results if not result.is_only_built}
+        suites = sorted({result.suite for result in self.results} - emulated)
+        if emulated and suites and not self.shard:
+            yield f"these suites ran on no board, and need a rig: {', '.join(suites)}"
 
     def _gaps(self, only_built: set[str]) -> Iterator[str]:
         """A message for each board or target that could have run a case, and ran none."""

@@ -33,6 +33,7 @@ from farm.runs.rerun import nothing_to_rerun, plan_rerun
 from farm.runs.shards import take_shard
 from farm.runs.skips import accept_skips, fail_cases_that_never_run, listed_skips, stale_skips
 from farm.runs.unchanged import RunCache, has_own_bazel_options
+from hil.run.results import NO_RUNNER
 from support.errors import InputError, ReportedError
 from support.exit_status import ExitStatus
 from support.folders import SOURCE_ROOT
@@ -80,10 +81,15 @@ def _add_matrix(
     try:
         if options.config and not configs:
             raise NoMatrixError("no release has these configurations")
+        # The report says of the other boards that they were built and not run.
+        only_built = {result.board for result in summary.results if result.runner == NO_RUNNER}
+        boards = [board for board in options.board if board not in only_built]
+        if options.board and not boards:
+            raise NoMatrixError("these boards have no emulator")
         choose = (
             unretired if options.all else release_filter(workspace, options.interpreter, window)
         )
-        matrix = run_matrix(workspace, options.board, configs, choose, ran=ran)
+        matrix = run_matrix(workspace, boards, configs, choose, ran=ran)
         summary.matrix = matrix_report.write(matrix, workspace.reports())
         require_interpreters(matrix, options.interpreter)
     except ReportedError as error:

@@ -180,11 +180,8 @@ def run_matrix(
             say(f"warning: {alteration}")
         targets = choose_targets(releases.tree_targets, default_boards(boards), configs)
         left_out = boards_without_emulator(workspace) if run is run_trials else set()
-        targets = [target for target in targets if target.board not in left_out]
-        if not targets:
-            raise NoMatrixError(
-                "these boards have no emulator; ./hh matrix --rigs runs them on a rig"
-            )
+        if named := sorted(left_out.intersection(boards)):
+            raise NoMatrixError(f"{', '.join(named)} has no emulator, so it needs --rigs")
         suites = _project_suites(workspace, releases) if workspace.is_project else None
         if suites is not None:
             targets = _project_targets(suites, boards, configs, left_out)

@@ -26,6 +26,7 @@ def test_the_farm_builds_it_and_runs_nothing_on_it(scratch, tmp_path):
     add_board(scratch)
     printed = scratch.hh("farm", *SUITES, expect=0).stdout
     assert re.search(r"pump +no emulator +built, not run", printed)
+    assert "ran on no board, and need a rig: native" in printed
     results = [
         result for result in scratch.report("report.json")["results"] if result["board"] == "pump"
     ]
@@ -39,7 +40,11 @@ def test_the_farm_builds_it_and_runs_nothing_on_it(scratch, tmp_path):
     (tmp_path / "a.hl").write_text("(print 1)")
     assert "no emulator" in scratch.hh("run", tmp_path / "a.hl", "--board", "pump", expect=2).stderr
     scratch.edit("boards/pump/board.cc", "#include", "#error\n#include")
-    assert "could not be built" in scratch.hh("farm", *SUITES, expect=1).stdout
+    printed = scratch.hh("farm", *SUITES, expect=1).stdout
+    assert "could not be built" in printed
+    assert re.search(r"pump +no emulator +2 failed", printed)
+    refusal = scratch.hh("matrix", "--board=host", "--board=pump", expect=2).stderr
+    assert "pump has no emulator" in refusal
 
 
 def test_a_rig_tests_it(scratch, tmp_path):
