@@ -180,6 +180,20 @@ def _keep_failures(registry: Registry) -> None:
     )
 
 
+def _keep_offers(registry: Registry) -> None:
+    """Keeps the offers made since the backup, as assignments that cover no unit.
+
+    A unit names what it runs by its offer. It may stay on such a build, if the one that the backup
+    assigns fails on it.
+    """
+    registry.rows(
+        "INSERT INTO main.assignments (offer, build, trial_seconds)"
+        " SELECT offer, builds.id, trial_seconds FROM present_offers"
+        " JOIN main.builds USING (name, published)"
+        " WHERE offer NOT IN (SELECT offer FROM main.assignments) ORDER BY present_offers.id"
+    )
+
+
 def _replace(registry: Registry) -> None:
     registry.rows("CREATE TEMP TABLE present AS SELECT * FROM main.units")
     registry.rows(
@@ -191,6 +205,10 @@ def _replace(registry: Registry) -> None:
         " FROM main.outcomes JOIN main.units ON units.id = unit"
         " JOIN main.builds ON builds.id = build WHERE outcomes.failed >= max(healthy, 1)"
     )
+    registry.rows(
+        "CREATE TEMP TABLE present_offers AS SELECT assignments.id, offer, trial_seconds, name,"
+        " published FROM main.assignments JOIN main.builds ON builds.id = build"
+    )
     for table in ["queue", *reversed(_RESTORED_TABLES)]:
         registry.rows(f"DELETE FROM main.{table}")
     for table in _RESTORED_TABLES:
@@ -201,6 +219,7 @@ def _replace(registry: Registry) -> None:
         " WHERE (time, who, what) NOT IN (SELECT time, who, what FROM main.changes) ORDER BY id"
     )
     _keep_units(registry)
+    _keep_offers(registry)
     _keep_failures(registry)
     _merge_queues(registry)
     registry.rows("INSERT OR IGNORE INTO main.forwarded SELECT * FROM backup.forwarded")

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from appdist.admin.assignments import assign
 from appdist.admin.backup import back_up, restore
 from appdist.admin.registry import Scope
 from tests.appdist.fleet import eventually
@@ -68,3 +69,16 @@ def test_a_new_build_is_not_taken_for_one_that_the_restore_lost(fleet, go_back, 
     fleet.release("new")
     eventually(lambda: any(fields[9] == b"new" for fields in fleet.measurements()))
     fleet.settles_on("new@1")
+
+
+def test_the_status_names_a_build_that_only_a_lost_assignment_gave(fleet):
+    fleet.enrol()
+    fleet.registry.register("good", [fleet.image("good")], {})
+    fleet.release("broken", "host", "CRASHES")
+    back_up(fleet.registry, fleet.folder / "backup")
+    assign(fleet.registry, "good", UNIT_SCOPE)
+    fleet.power_on(store=fleet.folder / "store")
+    fleet.settles_on("good@1")
+    by_command(fleet)
+    eventually(lambda: fleet.unit()["has_failed"])
+    assert (fleet.unit()["assigned"], fleet.unit()["running"]) == ("broken@1", "good@1")
